@@ -4,7 +4,8 @@
 
 The best of SPACES is taken, and then each of CHANGES if it raises the merit by more than MARGIN.
 A space's merit is its best model's: the mean of the DEVELOPMENT scores, if it reaches TURNEY_FLOOR.
-The share of the correction is then the one with most merit among those within MAX_DRIFT.
+The model and its share are then those with most merit among those within MAX_DRIFT of the formula
+that their uncorrected relations use.
 No other task is loaded.
 $DISTCOMP_DATA/turney2012.txt should hold only the 680 training questions.
 """
@@ -40,8 +41,9 @@ MODELS: list[Any] = [
     ),
 ]
 SHARES = [
-    {"name": "cadd", "label": f"cadd-{share}", "share": share}
-    for share in (1, 1.1, 1.2, 1.3, 1.4, 1.5)
+    {"name": name, "label": f"{name}-{share}", "share": share}
+    for name in ("cadd", "cadapt")
+    for share in (1, 1.2, 1.3, 1.4, 1.5)
 ]
 
 
@@ -64,7 +66,8 @@ def trial(corpus: str, output: str, space: dict[str, Any], models: list[Any]) ->
     table = pd.DataFrame({name: scores[column] for name, column in DEVELOPMENT.items()})
     table["merit"] = table.mean(axis=1)
     table["drift"] = [
-        np.abs(levels(run, model) - levels(run, "add")).max() for model in table.index
+        np.abs(levels(run, model) - levels(run, "adapt" if "adapt" in model else "add")).max()
+        for model in table.index
     ]
     print(json.dumps(space), table.round(3).to_string(), "", sep="\n", flush=True)
     return table.assign(merit=table.merit.where(table.Turney >= TURNEY_FLOOR, 0))
@@ -96,10 +99,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
     parser.add_argument("run")
-    parser.add_argument("--keep-space", action="store_true", help="only choose the share")
+    parser.add_argument("--keep-space", action="store_true", help="only choose the model")
     arguments = parser.parse_args()
     space = {} if arguments.keep_space else choose_space(arguments.corpus, arguments.run)
-    table = trial(arguments.corpus, arguments.run, space, SHARES).query("drift <= @MAX_DRIFT")
+    table = trial(arguments.corpus, arguments.run, space, ["add", "adapt", *SHARES]).query(
+        "drift <= @MAX_DRIFT"
+    )
     print(f"Chosen: {table.merit.idxmax()} in {json.dumps(space)}")
 
 

@@ -5,18 +5,32 @@ from collections import defaultdict
 import numpy as np
 
 from distcomp.composition.linear import Regression
-from distcomp.composition.protocol import ClosedFormModel, Inputs, Model, Parameters
+from distcomp.composition.protocol import ClosedFormModel, Inputs, Lesson, Model, Parameters
 from distcomp.composition.registry import register
-from distcomp.core.arrays import Array, Matrix, unit
-from distcomp.core.phrase import ANY_RELATION
+from distcomp.core.arrays import Array, Matrix, reciprocal, unit
 from distcomp.core.settings import Amount, Positive
+
+
+def _fit_correction(model: Regression, u: Matrix, v: Matrix, errors: Matrix) -> Parameters:
+    from distcomp.composition.ridge import solve_ridge
+
+    design = np.hstack([unit(u), unit(v)])
+    found = solve_ridge(design, errors, model.ridge, model.intercept, model.ridge_grid)
+    model.facts_["ridge"] = found.strength
+    for_u, for_v = np.hsplit(found.weights, 2)
+    return {"A": for_u, "B": for_v, "b": found.intercept}
+
+
+def _correction(u: Matrix, v: Matrix, A: Matrix, B: Matrix, b: Array) -> Matrix:
+    correction: Matrix = unit(u) @ A.T + unit(v) @ B.T + b
+    return correction
 
 
 @register("cadd")
 class CorrectedAddition(Regression, ClosedFormModel):
     """Add, then correct, all at unit length: p = unit(u + v) + s(Au + Bv + b).
 
-    The recommended model: `fadd` shrunk towards addition. Where it has no fit, it adds.
+    `fadd` shrunk towards addition. Where it has no fit, it adds.
 
     distcomp's own.
     """
@@ -27,19 +41,12 @@ class CorrectedAddition(Regression, ClosedFormModel):
     uncorrected: list[str] = ["VO", "SV"]  # relations left at plain u + v
 
     def solve(self, u: Matrix, v: Matrix, p: Matrix) -> Parameters:
-        from distcomp.composition.ridge import solve_ridge
-
-        design, errors = np.hstack([unit(u), unit(v)]), unit(p) - self._sum(u, v)
-        found = solve_ridge(design, errors, self.ridge, self.intercept, self.ridge_grid)
-        self._facts["ridge"] = found.strength
-        for_u, for_v = np.hsplit(found.weights, 2)
-        return {"A": for_u, "B": for_v, "b": found.intercept}
+        return _fit_correction(self, u, v, unit(p) - self._sum(u, v))
 
     def compose(self, u: Matrix, v: Matrix, A: Matrix, B: Matrix, b: Array) -> Matrix:
         if self._facts.get("relation") in self.uncorrected:
             return u + v
-        correction: Matrix = self.share * (unit(u) @ A.T + unit(v) @ B.T + b)
-        return self._sum(u, v) + correction
+        return self._sum(u, v) + self.share * _correction(u, v, A, B, b)
 
     def _sum(self, u: Matrix, v: Matrix) -> Matrix:
         return unit(unit(u) + unit(v))
@@ -64,31 +71,55 @@ class Adaptation(Model):
     def apply(self, inputs: Inputs) -> Matrix:
         composed: Matrix = inputs.u + inputs.v
         for side, vectors in enumerate((inputs.u, inputs.v)):
-            company = self._company(side)
-            for row, (pair, direction) in enumerate(
-                zip(inputs.words or (), unit(vectors), strict=True)
-            ):
-                others = [
-                    number for word, number in company.get(pair[1 - side], ()) if word != pair[side]
-                ]
-                if others:
-                    pull = self._attend(direction, unit(self.space.take(others)))
-                    composed[row] += self.strength * np.linalg.norm(vectors[row]) * pull
+            lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+            composed += self.strength * lengths * self._pulls(unit(vectors), inputs, side)
         return composed
 
-    def _attend(self, word: Array, company: Matrix) -> Array:
-        """The mean of the company, weighted towards those like the word: they share a sense."""
-        likeness = company @ word
-        weights = np.exp((likeness - likeness.max()) / self.temperature)
-        mean: Array = weights @ company / weights.sum()
-        return mean
+    def _pulls(self, directions: Matrix, inputs: Inputs, side: int) -> Matrix:
+        """The mean of the partner's company, weighted towards those like the word itself."""
+        space, pairs = self.space, inputs.words or ()
+        company, keys = space.observed.company(self._facts["relation"], side), space.vocabulary.rows
+        by_partner = defaultdict(list)
+        for row, pair in enumerate(pairs):
+            by_partner[pair[1 - side]].append(row)
+        own = np.array([keys.get(pair[side], -1) for pair in pairs], int)
+        pulls = np.zeros_like(directions)
+        for partner in by_partner.keys() & company.keys():
+            others, rows = np.array([keys[word] for word in company[partner]]), by_partner[partner]
+            vectors = unit(space.take(others))
+            is_other = others != own[rows, None]
+            likeness = np.where(is_other, directions[rows] @ vectors.T, -2)
+            weights = is_other * np.exp((likeness - likeness.max(1)[:, None]) / self.temperature)
+            pulls[rows] = reciprocal(weights.sum(1))[:, None] * (weights @ vectors)
+        return pulls
 
-    def _company(self, side: int) -> dict[str, list[tuple[str, int]]]:
-        """For each partner, the words that the corpus has on this side of it, and their rows."""
-        relation, rows = self._facts["relation"], self.space.vocabulary.rows
-        company = defaultdict(list)
-        for phrase in self.space.observed.phrases:
-            if relation is None or phrase.relation in (relation, ANY_RELATION):
-                word = phrase.words[side]
-                company[phrase.words[1 - side]].append((word, rows[word]))
-        return company
+
+@register("cadapt")
+class CorrectedAdaptation(Regression, Adaptation):
+    """Adapt, then correct, all at unit length: p = unit(adapt(u, v)) + s(Au + Bv + b).
+
+    The recommended model: `cadd` on top of `adapt`. Where it has no fit, it only adapts.
+
+    distcomp's own.
+    """
+
+    trained = True
+    fallback = "adapt"
+
+    share: Amount = 1.4  # s
+    uncorrected: list[str] = ["VO", "SV"]  # relations left at `adapt`
+
+    def learn(self, lesson: Lesson) -> Parameters:
+        inputs, p = lesson.examples
+        u, v, errors = inputs.u, inputs.v, unit(p) - self._adapted(inputs)
+        found = _fit_correction(self, *(values.astype(np.float64) for values in (u, v, errors)))
+        return {name: values.astype(p.dtype) for name, values in found.items()}
+
+    def apply(self, inputs: Inputs) -> Matrix:
+        if self._facts.get("relation") in self.uncorrected:
+            return super().apply(inputs)
+        correction = _correction(inputs.u, inputs.v, **self.parameters_)
+        return self._adapted(inputs) + self.share * correction
+
+    def _adapted(self, inputs: Inputs) -> Matrix:
+        return unit(super().apply(Inputs(unit(inputs.u), unit(inputs.v), inputs.words)))

@@ -41,7 +41,7 @@ class Composer:
                 self._models[relation] = model.restore(chosen.folder, space)
                 model.facts_["relation"] = relation  # a fit may be serving another than its own
             elif model.fallback:
-                self._models[relation] = make_model(model.fallback)
+                self._models[relation] = make_model(model.fallback).attach(space, relation)
             else:
                 self._models[relation] = None if model.trained else model.attach(space, relation)
         return self._models[relation]

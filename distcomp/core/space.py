@@ -28,6 +28,9 @@ class Observed:
     phrases: Sequence[Phrase]
     vectors: Matrix | Sparse
     word_rows: Array  # for a phrase written as one word (Apfelbaum), that word's row; else -1
+    _companies: dict[tuple[str | None, int], dict[str, list[str]]] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     @cached_property
     def rows(self) -> dict[Phrase, int]:
@@ -36,6 +39,16 @@ class Observed:
     def row_of(self, phrase: Phrase) -> int:
         """Or the row of the same words with no stated relation; -1 if there is neither."""
         return self.rows.get(phrase, self.rows.get(phrase._replace(relation=ANY_RELATION), -1))
+
+    def company(self, relation: str | None, side: int) -> dict[str, list[str]]:
+        """For each partner, its dependents (side 0) or heads (side 1). None is any relation."""
+        if (relation, side) not in self._companies:
+            found: dict[str, list[str]] = {}
+            for name, *words in self.phrases:
+                if relation is None or name in (relation, ANY_RELATION):
+                    found.setdefault(words[1 - side], []).append(words[side])
+            self._companies[relation, side] = found
+        return self._companies[relation, side]
 
     @cached_property
     def scales(self) -> Array:

@@ -224,7 +224,8 @@ class Config(Settings):
     compose: Composing = Composing()
     training: Training = Training()
     models: Names[ModelEntry] = Field(
-        ["obs", "add", "mul", "wadd", "fadd", "cadd", "adapt", "rect.bld"], validate_default=True
+        ["obs", "add", "mul", "wadd", "fadd", "cadd", "adapt", "cadapt", "rect.bld"],
+        validate_default=True,
     )
     model_settings: dict[str, dict[str, Any]] = {}
     recommend: str | None = None

@@ -5,7 +5,7 @@ from typing import Any
 
 from distcomp.pipeline.plan import Plan
 
-_PREFERRED = ("cadd", "add")  # chosen on development data; see docs/defaults.md
+_PREFERRED = ("cadapt", "cadd", "add")  # chosen on development data; see docs/defaults.md
 
 
 def record_of(plan: Plan) -> dict[str, Any]:
