@@ -119,6 +119,10 @@ def formula(name, w, facts, u, v, pair):
         "fadd": lambda: w["A"] @ u + w["B"] @ v + w["b"],
         "lexfunc": lexfunc,
         "cadd": lambda: unit(a + b) + 1.2 * (w["A"] @ a + w["B"] @ b + w["b"]),
+        "cadapt": lambda: (
+            unit(a + b + adaptation(a, pair, 0) + adaptation(b, pair, 1))
+            + 1.4 * (w["A"] @ a + w["B"] @ b + w["b"])
+        ),
         "adapt": lambda: u + v + adaptation(u, pair, 0) + adaptation(v, pair, 1),
         "matrix": lambda: affine("", a, b),
         "bilinear": lambda: np.einsum("i,kij,j", a, w["E"].reshape(D, D, D), b) + affine("", a, b),
@@ -224,12 +228,12 @@ def test_a_planted_function_is_recovered(name):
         "epochs": 150,
         "patience": 15,
     }
-    if name == "cadd":  # its targets are scaled to length 1, which only a turn of the sum survives
+    if name in ("cadd", "cadapt"):  # targets are scaled to length 1, which only a turn of the sum survives
         turn = np.linalg.qr(rng.normal(size=(D, D)))[0]
         p = np.array([unit(a) for a in u]) @ turn
-        v = 3 * u
+        v, settings["strength"] = 3 * u, 0
     student = small(name, learning_rate=0.01, **settings)
-    student.fit(u[200:], v[200:], p[200:], words=words[200:])
+    student.fit(u[200:], v[200:], p[200:], words=words[200:], space=SPACE)
     composed = student.predict(u[:200], v[:200], words=words[:200])
     if "epochs" in student.get_params():
         miss, untrained = (1 - cosines(x, p[:200]).mean() for x in (composed, (u + v)[:200]))

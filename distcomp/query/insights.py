@@ -28,7 +28,8 @@ from distcomp.query.tables import (
 
 # A model that answers far fewer items may owe its score to skipping the hard ones.
 _COMPARABLE_COVERAGE = 0.9
-_DEVELOPMENT = ("turney2012", "bird", "men-dev")  # on which `cadd` was chosen
+_DEVELOPMENT = ("turney2012", "bird", "men-dev")  # on which these were chosen
+_TUNED = ("cadd", "cadapt")
 _EXAMPLES, _NEIGHBOURS = 8, 4
 _VERDICTS = {
     "better": "Better than addition on",
@@ -108,7 +109,7 @@ def answer(run: OpenedRun, rows: Sequence[Row]) -> Answer:
 
 def _confidence(own: Sequence[Row], scores: Sequence[Row], is_addition: bool) -> str:
     judged = [row for row in own if row["task"] != "rank"]
-    if judged and own[0]["formula"] == "cadd":
+    if judged and own[0]["formula"] in _TUNED:
         judged = [row for row in judged if row["task"] not in _DEVELOPMENT]
         if not judged:
             return "This run cannot confirm that: it was chosen on these very tasks. Add another."
@@ -118,7 +119,7 @@ def _confidence(own: Sequence[Row], scores: Sequence[Row], is_addition: bool) ->
             "models. Add a task with people's judgements."
         )
     total = plural(len(judged), "task score")
-    total += " that played no part in choosing it" * (own[0]["formula"] == "cadd")
+    total += " that played no part in choosing it" * (own[0]["formula"] in _TUNED)
     if is_addition:
         beaten = {
             _name(row)
