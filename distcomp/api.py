@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from distcomp.query.opened import OpenedRun
 from distcomp.query.run import Run
 from distcomp.store.location import Location
 from distcomp.store.run_folder import RunFolder
+
+if TYPE_CHECKING:
+    from distcomp.pipeline.runner import Request
 
 
 def run(
@@ -19,39 +22,33 @@ def run(
     cluster: Any = None,
     workers: int | None = None,
     quiet: bool = False,
+    performance_report: bool = False,
     **sections: Any,
 ) -> Run:
     """Build whatever `output` lacks, as `distcomp run` does, and open it.
 
     `config` is a YAML file, a preset's name or a mapping. `settings` overrides it, with dotted or
     nested keys. Any top-level key is also an argument: `corpus="wiki/"`, `models=["add"]`.
-    `cluster` is "local", "inline", a scheduler's address, or a Dask client or cluster.
+    `cluster` is a profile's name, file or mapping, a scheduler's address, or a Dask client or
+    cluster. Settings that start with `cluster.` change the profile.
     """
-    build(config, {**(settings or {}), **sections}, output, until, cluster, workers, quiet)
+    from distcomp.pipeline.runner import Request
+
+    overrides, folder = {**(settings or {}), **sections}, RunFolder(output)
+    build(Request(config, overrides, folder, until, cluster, workers, performance_report), quiet)
     return Run(output)
 
 
-def build(
-    config: str | os.PathLike[str] | Mapping[str, Any] | None,
-    overrides: Mapping[str, Any],
-    output: str | os.PathLike[str],
-    until: str | None,
-    cluster: Any,
-    workers: int | None,
-    quiet: bool = False,
-    dry_run: bool = False,
-) -> dict[str, tuple[int, int]]:
+def build(request: "Request", quiet: bool = False) -> None:
     """The pipeline, with the report at its end."""
     from distcomp.pipeline.runner import execute
 
     def write_report(place: Location) -> None:
         from distcomp.web.report import write_report
 
-        write_report(OpenedRun(output), place)
+        write_report(OpenedRun(request.folder.shown), place)
 
-    return execute(
-        config, overrides, RunFolder(output), write_report, until, cluster, workers, quiet, dry_run
-    )
+    execute(request, write_report, quiet)
 
 
 def open(path: str | os.PathLike[str]) -> Run:  # noqa: A001

@@ -10,7 +10,8 @@ from hypothesis import settings
 
 import distcomp
 from distcomp.cli.main import main
-from distcomp.cluster.connect import connect
+from distcomp.cluster.connect import Connection
+from distcomp.cluster.profile import Profile
 from distcomp.corpus.generated import write_demo_corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -19,6 +20,14 @@ settings.load_profile("seeded")
 # No test reaches for the network, or for the tasks of whoever runs it.
 os.environ["DISTCOMP_OFFLINE"] = "1"
 os.environ.pop("DISTCOMP_DATA", None)
+# Nor for their cloud account.
+for _name in [name for name in os.environ if name.startswith(("AWS_", "KUBE"))]:
+    del os.environ[_name]
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ["AWS_CONFIG_FILE"] = os.environ["AWS_SHARED_CREDENTIALS_FILE"] = os.devnull
+os.environ["KUBECONFIG"] = os.devnull
+
+pytest_plugins = ["servers"]
 # The models here are tiny, and on a busy machine torch's threads only wait for each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
@@ -49,8 +58,8 @@ def oracle(data):
 
 @pytest.fixture(scope="session")
 def client():
-    with connect("local", 2) as connected:
-        yield connected
+    with Connection(Profile(kind="local"), 2) as connection:
+        yield connection.client
 
 
 @pytest.fixture(scope="session")
@@ -66,6 +75,28 @@ def small_run(small_corpus, client, tmp_path_factory):
     folder = tmp_path_factory.mktemp("small") / "run"
     quick = {"svd.dimensions": 20, "model_settings.rect.bld.hidden": 50}
     return distcomp.run(corpus=small_corpus, output=folder, settings=quick, cluster=client)
+
+
+@pytest.fixture(scope="session")
+def real_settings(data, tmp_path_factory):
+    """A file of settings for a real treebank, cut into many small tasks."""
+    path = tmp_path_factory.mktemp("real") / "settings.yaml"
+    settings = {
+        "corpus": str(data / "corpora/en_ewt-ud-dev.conllu"),
+        "svd": {"dimensions": 20},
+        "models": ["add", "fadd", "cadapt"],
+        "tasks": ["rank"],
+        "blocks": {"bytes": 200_000, "tokens": 4_000, "cells": 40_000},
+    }
+    path.write_text(json.dumps(settings))
+    return path
+
+
+@pytest.fixture(scope="session")
+def real_run(real_settings):
+    """What every cluster, store and fault should end with. Tests must not change it."""
+    folder = real_settings.parent / "run"
+    return distcomp.run(real_settings, output=folder, cluster="inline", until="evaluate")
 
 
 @pytest.fixture

@@ -1,7 +1,10 @@
 import json
 import random
+import sys
+import time
 
 import pyarrow.parquet as pq
+from numpy.testing import assert_allclose
 from reference import Token
 
 
@@ -71,3 +74,25 @@ def random_sentences(seed, count=150):
             ]
         )
     return sentences
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "distcomp", *map(str, arguments)]
+
+
+def wait_until(condition, seconds=120):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return value
+
+
+def assert_same_run(run, expected):
+    """Counts are identical, and the rest agrees within rounding."""
+    for part in (lambda space: space.vectors, lambda space: space.observed.vectors):
+        assert (part(run.space("counts")) != part(expected.space("counts"))).nnz == 0
+        assert_allclose(part(run.space("svd")), part(expected.space("svd")), atol=1e-4)
+    assert list(run.space().words) == list(expected.space().words)
+    assert_allclose(run.results().value, expected.results().value, atol=1e-3)

@@ -79,7 +79,7 @@ def test_totals_do_not_overflow(tmp_path):
     block = kernels.total([part] * 7)
     block.data = narrowed(block.data)
     write_block(Location(str(tmp_path / "block")), block)
-    assert read_block(Location(str(tmp_path / "block"))).toarray().tolist() == [
+    assert read_block(Location(str(tmp_path / "block")), 3).toarray().tolist() == [
         [0, 7 * (2**32 - 1), 0]
     ]
 
@@ -92,4 +92,4 @@ def test_columns_beyond_sixteen_bits(tmp_path):
     block = kernels.as_csr(*counter.block(0, 2), 70_001)
     write_block(Location(str(tmp_path / "block")), block)
     expected = csr_array(([2, 2, 2], ([0, 0, 1], [3, 70_000, 70_000])), shape=(2, 70_001))
-    assert (read_block(Location(str(tmp_path / "block"))) != expected).nnz == 0
+    assert (read_block(Location(str(tmp_path / "block")), 70_001) != expected).nnz == 0

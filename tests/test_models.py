@@ -228,7 +228,10 @@ def test_a_planted_function_is_recovered(name):
         "epochs": 150,
         "patience": 15,
     }
-    if name in ("cadd", "cadapt"):  # targets are scaled to length 1, which only a turn of the sum survives
+    if name in (
+        "cadd",
+        "cadapt",
+    ):  # targets are scaled to length 1, which only a turn of the sum survives
         turn = np.linalg.qr(rng.normal(size=(D, D)))[0]
         p = np.array([unit(a) for a in u]) @ turn
         v, settings["strength"] = 3 * u, 0

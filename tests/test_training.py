@@ -15,7 +15,7 @@ from distcomp import InputError, make_model
 from distcomp.composition import trainer
 from distcomp.composition.optimisers import Adam, ConjugateGradient
 from distcomp.counting import training_sets
-from distcomp.pipeline.memory_scheduling import each_within_memory, memory_of_workers
+from distcomp.pipeline.memory_scheduling import each_within_memory, most_memory
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
 
@@ -124,9 +124,10 @@ def test_fits_wait_for_memory():
     with Client(
         **options, dashboard_address="127.0.0.1:0", host="127.0.0.1", set_as_default=False
     ) as client:
-        session = Session(client, None, Progress())
-        assert list(memory_of_workers(session).values()) == [(8e9, 2)]
-        spans = dict(each_within_memory(session, "x", span, range(3), [5e9, 5e9, 1e9]))
+        needs, pools = [5e9, 5e9, 1e9], ["workers"] * 3
+        with Session(client, None, Progress()) as session:
+            spans = dict(each_within_memory(session, "x", span, range(3), needs, pools))
+            assert most_memory(session, "workers") == 8e9
     assert spans[1][0] >= spans[0][1]
     assert spans[2][0] < spans[1][0]
 

@@ -5,36 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
-from distcomp.cli.output import AsJson, print_json, print_note, print_table
+from distcomp.cli.options import AsJson, RunPath
+from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import InputError
 
-RunPath = Annotated[str, typer.Argument(metavar="RUN", help="The run's folder.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print every row as CSV.")]
 AsLatex = Annotated[bool, typer.Option("--latex", help="Print LaTeX tables.")]
 SpaceName = Annotated[str | None, typer.Option(help="By default, the recommended one.")]
-
-
-def status(path: RunPath, as_json: AsJson = False) -> None:
-    """Show which stages are done, running and stale, and the dashboard's address."""
-    from distcomp.query.status import read_status
-    from distcomp.store.run_folder import RunFolder
-
-    found = read_status(RunFolder(path))
-    if as_json:
-        print_json(found)
-        return
-    rows = [(s["stage"], s["state"], f"{s['finished']:,} of {s['of']:,}") for s in found["stages"]]
-    print_table(("stage", "state", "artefacts"), rows, left=2)
-    if found["progress"].get("total"):
-        print("now: {step}, {done:,} of {total:,} tasks".format(**found["progress"]))
-    if found["dashboard"]:
-        print(f"dashboard: {found['dashboard']}")
-    for file in found["changed_files"][:10]:
-        print(f"new or changed: {file}")
-    for name, cause in found["failures"].items():
-        print(f"failed: {name}: {cause}")
-    for warning in found["warnings"]:
-        print(f"warning: {warning}")
 
 
 def _print_rows(rows: list[dict[str, Any]], warnings: list[str], *forms: bool) -> None:

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 import distcomp
-from distcomp.cli import asking, building, demo, parsing, reporting
+from distcomp.cli import asking, demo, inspecting, parsing, reporting, running, upkeep
+from distcomp.core.credentials import redacted
 from distcomp.core.errors import DistcompError, InputError
 
 app = typer.Typer(
@@ -21,15 +22,19 @@ app = typer.Typer(
 for command in (
     demo.demo,
     parsing.parse,
-    building.inspect,
-    building.run,
-    asking.status,
+    inspecting.inspect,
+    running.run,
+    running.submit,
+    upkeep.status,
     asking.results,
     reporting.report,
     asking.evaluate,
     asking.neighbours,
     asking.export,
     asking.models,
+    upkeep.verify,
+    upkeep.gc,
+    upkeep.certificate,
 ):
     app.command()(command)
 
@@ -58,5 +63,5 @@ def main() -> None:
     except (DistcompError, OSError) as error:
         here = re.escape(os.path.join(os.getcwd(), ""))
         message = re.sub(rf"(?<![^\s(]){here}", "", str(error)) if os.getcwd() != os.sep else error
-        print(f"error: {message}", file=sys.stderr)
+        print(redacted(f"error: {message}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError | PermissionError) else 1)

@@ -3,19 +3,17 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+from distcomp.core.credentials import redacted
 
 
 def print_json(content: Any) -> None:
-    print(json.dumps(content, indent=1, allow_nan=False))
+    print(json.dumps(redacted(content), indent=1, allow_nan=False))
 
 
 def print_note(text: str) -> None:
-    print(text, file=sys.stderr)
+    print(redacted(text), file=sys.stderr)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:

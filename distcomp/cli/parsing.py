@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from distcomp.cli.building import Workers
-from distcomp.cli.output import AsJson, print_json, print_note
+from distcomp.cli.options import AsJson, Workers
+from distcomp.cli.output import print_json, print_note
 from distcomp.core.errors import plural
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from distcomp.cli.asking import RunPath
+from distcomp.cli.options import RunPath
 from distcomp.core.errors import InputError
 
 
@@ -26,9 +26,9 @@ def report(
     from distcomp.web.report import write_report, write_tables
 
     run = OpenedRun(path)
-    shown = output or os.path.join(path, run.folder.report.path.name)
+    shown = output or os.path.join(path, run.folder.report.name)
     place = Location(os.path.expanduser(shown))
-    if place.path.is_dir():
+    if not place.is_remote and place.path.is_dir():
         raise InputError(f"{shown} is a folder. Name a file, such as {place.path / 'report.html'}.")
     write_report(run, place)
     if tables:

@@ -1,76 +1,182 @@
-"""Start a cluster on this machine, or join one that runs already."""
+"""Start the cluster that a profile describes, or join one that runs already."""
 
+import ipaddress
 import logging
 import os
+import socket
 import sys
+import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
-from distcomp.core.errors import InputError, suggest
+from distcomp.cluster import tls
+from distcomp.cluster.batch import Batch
+from distcomp.cluster.pools import BatchPool, Pool
+from distcomp.cluster.profile import BATCH_SYSTEMS, KUBERNETES, LOCAL, SCHEDULER, Profile
+from distcomp.cluster.tuning import SCHEDULER_SETTINGS, WORKER_SETTINGS
+from distcomp.core.errors import ClusterError, InputError
 
-LOCAL, INLINE = "local", "inline"
 _MEMORY_FOR_A_WORKER = 3 << 30
 
 
-def check_cluster(cluster: Any) -> None:
-    if isinstance(cluster, str) and cluster not in (LOCAL, INLINE) and ":" not in cluster:
-        raise InputError(
-            f"unknown cluster {cluster!r}. {suggest(cluster, [LOCAL, INLINE])} "
-            "A scheduler's address, such as tcp://host:8786, also works."
-        )
+class Connection(ExitStack):
+    """A Dask client, and the pools that supply its workers. `cluster` may be the caller's own."""
 
+    def __init__(
+        self,
+        cluster: Profile | Any,
+        workers: int | None = None,
+        logs: Path = Path(),
+        say: Callable[[str], None] = lambda text: None,
+        profiled: bool = False,
+    ) -> None:
+        from distributed import Client
 
-@contextmanager
-def connect(cluster: Any, workers: int | None) -> Iterator[Any]:
-    """A Dask client for "local", a scheduler's address, or a client or cluster of the caller's."""
-    from distributed import Client
-
-    if isinstance(cluster, Client):
-        yield cluster
-        return
-    with ExitStack() as stack:
-        if cluster == LOCAL:
-            cluster = stack.enter_context(_local_cluster(workers))
+        super().__init__()
+        self.pools: dict[str, Pool] = {}
+        self.client: Any = cluster
         try:
-            client = Client(cluster, set_as_default=False, timeout=15)
+            if isinstance(cluster, Profile):
+                self._open(cluster, workers, logs, say, profiled)
+            elif not isinstance(cluster, Client):
+                self._join(cluster)
+        except BaseException:
+            self.close()
+            raise
+
+    def _open(
+        self, profile: Profile, workers: int | None, logs: Path, say: Any, profiled: bool
+    ) -> None:
+        if profile.kind == LOCAL:
+            self._join(self.enter_context(_local_cluster(profile, workers, profiled)))
+        elif profile.kind in BATCH_SYSTEMS:
+            keys = self._new_keys(profile) if profile.tls else None
+            cluster = self.enter_context(_scheduler(profile, keys))
+            self._join(cluster)
+            for name in profile.pools:
+                pool = BatchPool(name, Batch(profile, logs), cluster.scheduler_address, keys, say)
+                self.pools[name] = pool
+                self.callback(pool.close)
+        elif profile.kind == KUBERNETES and not profile.job:
+            raise InputError("on Kubernetes the driver runs in a pod too. Use `distcomp submit`.")
+        else:
+            self._join_address(profile, say)
+            if profile.kind == KUBERNETES:
+                from distcomp.cluster.kubernetes import KubernetesPool
+
+                self.pools = {name: KubernetesPool(name, profile) for name in profile.pools}
+
+    def _new_keys(self, profile: Profile) -> Path:
+        """For this command alone, in a folder that the workers see and only the user can read."""
+        if profile.certificates:
+            return Path(profile.certificates)
+        (parent := Path(profile.keys).expanduser()).mkdir(parents=True, exist_ok=True)
+        folder = Path(self.enter_context(tempfile.TemporaryDirectory(dir=parent)))
+        tls.write_certificate(folder)
+        return folder
+
+    def _join_address(self, profile: Profile, say: Callable[[str], None]) -> None:
+        address, security = str(profile.address), None
+        if "://" not in address:
+            secure = profile.tls and (profile.certificates or not _is_loopback(address))
+            address = f"{'tls' if secure else 'tcp'}://{address}"
+        if not address.startswith("tls://"):
+            if not _is_loopback(address):
+                say(f"warning: traffic to {address} is not encrypted; tls:// would be")
+        elif profile.certificates:
+            security = tls.security_from(Path(profile.certificates))
+        else:
+            from distributed.security import Security
+
+            if not (security := Security(require_encryption=True)).tls_client_cert:
+                raise InputError(
+                    f"{address} needs a certificate. Add --set cluster.certificates=FOLDER, "
+                    "or write tcp:// for a scheduler without TLS."
+                )
+        self._join(address, security, 15 if profile.kind == SCHEDULER else profile.patience)
+
+    def _join(self, cluster: Any, security: Any = None, timeout: float = 15) -> None:
+        from distributed import Client
+
+        try:
+            client = Client(cluster, set_as_default=False, timeout=timeout, security=security)
         except (OSError, ValueError) as error:
+            cause = f"{error} {error.__cause__ or ''}".strip()
+            if "SSL" in cause or "certificate" in cause:
+                raise InputError(
+                    f"the scheduler at {cluster} and this driver do not share a certificate "
+                    f"({cause}).\nSet cluster.certificates to the folder that it was started with."
+                ) from None
             raise InputError(
-                f"no Dask scheduler answers at {cluster} ({error}).\n"
-                "Check the address, or leave out --cluster to work on this machine."
+                f"no Dask scheduler answers at {cluster} ({cause}).\nCheck the address, and "
+                "whether it is tls:// or tcp://, or leave out --cluster to work on this machine."
             ) from None
-        yield stack.enter_context(client)
+        self.client = self.enter_context(client)
 
 
-@contextmanager
-def _local_cluster(workers: int | None) -> Iterator[Any]:
-    import dask
+def _is_loopback(address: str) -> bool:
+    host = address.rpartition("://")[2].rpartition(":")[0].strip("[]")
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def local_workers(workers: int | None) -> tuple[int, int]:
+    """How many, and the memory of each."""
     from dask.system import CPU_COUNT
-    from distributed import LocalCluster
     from distributed.system import MEMORY_LIMIT
 
     workers = workers or max(1, min(CPU_COUNT, MEMORY_LIMIT // _MEMORY_FOR_A_WORKER))
-    settings = {
-        "distributed.scheduler.worker-ttl": None,  # LAPACK can hold the interpreter for minutes
-        "distributed.scheduler.worker-saturation": 1.0,
-        # Dask's default has the allocator give back, and fault in again, every block of text.
-        "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 256 << 20,
-        "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32 << 20,
-        "distributed.worker.profile.enabled": False,
-        "distributed.worker.memory.pause": False,  # a task's own memory cannot be spilled
-    }
-    with dask.config.set(settings), _environment_kept(), _main_script_hidden():
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Port .* is already in use")
-            cluster = LocalCluster(
-                n_workers=workers,
-                threads_per_worker=1,
-                memory_limit=MEMORY_LIMIT // workers,
-                host="127.0.0.1",
-                dashboard_address="127.0.0.1:8787",
-                silence_logs=logging.CRITICAL,
-            )
+    return workers, MEMORY_LIMIT // workers
+
+
+@contextmanager
+def _local_cluster(profile: Profile, workers: int | None, profiled: bool) -> Iterator[Any]:
+    import dask
+
+    workers, memory = local_workers(workers)
+    settings = {**WORKER_SETTINGS, "distributed.worker.profile.enabled": profiled}
+    with (
+        dask.config.set(settings),
+        _environment_kept(),
+        _main_script_hidden(),
+        _started(profile, n_workers=workers, memory_limit=memory, host="127.0.0.1") as cluster,
+    ):
+        yield cluster
+
+
+def _scheduler(profile: Profile, keys: Path | None) -> Any:
+    """In the driver's process, where other hosts can reach it."""
+    place = {"host": profile.host or socket.gethostname()}
+    if profile.interface and not profile.host:
+        place = {"interface": profile.interface}
+    security = tls.security_from(keys) if keys else None
+    return _started(profile, n_workers=0, security=security, **place)
+
+
+@contextmanager
+def _started(profile: Profile, **options: Any) -> Iterator[Any]:
+    import dask
+    from distributed import LocalCluster
+
+    with dask.config.set(SCHEDULER_SETTINGS):
+        try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Port .* is already in use")
+                cluster = LocalCluster(
+                    threads_per_worker=1,
+                    dashboard_address=profile.dashboard,
+                    silence_logs=logging.CRITICAL,
+                    **options,
+                )
+        except (RuntimeError, ValueError) as error:
+            raise ClusterError(
+                f"Dask could not start ({error}). Check cluster.host, interface and dashboard."
+            ) from error
         with cluster:
             yield cluster
 

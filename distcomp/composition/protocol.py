@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-import safetensors.numpy
 from pydantic import ConfigDict, PrivateAttr, ValidationError
 
 from distcomp.core.arrays import Array, Matrix, cosines, dense
@@ -17,8 +16,8 @@ from distcomp.core.phrase import ANY_RELATION
 from distcomp.core.settings import Settings, explain
 from distcomp.core.space import Space
 from distcomp.corpus.grammar import shipped_relations
-from distcomp.store.artefact import FORMAT_VERSION
-from distcomp.store.location import DamagedError, Location
+from distcomp.store.dense import read_model, write_model
+from distcomp.store.location import Location
 
 Parameters = dict[str, Any]
 Pair = tuple[str, str]
@@ -249,20 +248,13 @@ class Model(Settings):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write `model.json` and `parameters.safetensors`, which `load_model` reads."""
-        place = Location(os.fspath(folder))
-        with (place / "parameters.safetensors").replacing() as path:
-            safetensors.numpy.save_file(self._parameters, path)
-            path.chmod(place.path.stat().st_mode & 0o666)  # safetensors makes it private
         description = {"name": self.name, "settings": self.model_dump(), "facts": self._facts}
-        (place / "model.json").write_json({"format": FORMAT_VERSION, **description})
+        write_model(Location(os.fspath(folder)), description, self._parameters)
 
     def restore(self, folder: Location, space: Space | None) -> Self:
-        saved = (folder / "model.json").read_json()
+        saved, parameters = read_model(folder)
         self.set_params(**saved["settings"])._facts = saved["facts"]
-        try:
-            self._parameters = safetensors.numpy.load_file((folder / "parameters.safetensors").path)
-        except (OSError, safetensors.SafetensorError) as error:
-            raise DamagedError.at(folder / "parameters.safetensors", error) from None
+        self._parameters = parameters
         self.check_space(space)
         self._space = space
         return self

@@ -191,7 +191,7 @@ class _Trainer:
     def resume(self, checkpoint: Location) -> None:
         """A checkpoint that is damaged, or is of other data or settings, is passed over."""
         try:
-            with safetensors.safe_open(checkpoint.path, "pt") as saved:
+            with checkpoint.on_disk() as path, safetensors.safe_open(path, "pt") as saved:
                 if saved.get_tensor("fingerprint") == self.fingerprint:
                     for name, tensor in self._state().items():
                         tensor.copy_(saved.get_tensor(name))

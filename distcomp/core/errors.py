@@ -3,9 +3,14 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from distcomp.core.credentials import redacted
+
 
 class DistcompError(Exception):
     """Base of every error that distcomp raises on purpose."""
+
+    def __init__(self, message: str = "", *details: object) -> None:
+        super().__init__(redacted(message), *details)
 
 
 class InputError(DistcompError, ValueError):
@@ -21,6 +26,14 @@ class UnknownWordError(InputError, KeyError):
 
     def __str__(self) -> str:
         return str(self.args[0])  # KeyError would print the message in quotes
+
+
+class StorageError(DistcompError, OSError):
+    """A disk is full, or a server is out of reach. The same command works once that has passed."""
+
+
+class ClusterError(DistcompError):
+    """Workers could not be had, or were lost."""
 
 
 class FitError(DistcompError):
@@ -43,6 +56,12 @@ def excerpt(text: str, limit: int = 60) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def time_text(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 def size_text(size: float) -> str:

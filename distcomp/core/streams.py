@@ -6,10 +6,11 @@ import io
 import lzma
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any
 
-from distcomp.core.errors import InputError, size_text
+from distcomp.core.errors import DistcompError, InputError, size_text
+from distcomp.core.remote import file_system, reaching
 
 BLOCK = 1 << 20
 
@@ -46,13 +47,15 @@ _CP1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte
 def open_raw(path: str) -> Iterator[IO[bytes]]:
     try:
         if "://" in path:
-            import fsspec
-
+            system, name = file_system(path)
             # Many web servers cannot send part of a file, so take each as one stream.
             options = {"block_size": 0} if path.startswith(("http:", "https:")) else {}
-            file = fsspec.open(path, "rb", expand=False, **options).open()
+            with reaching(path):
+                file = system.open(name, "rb", **options)
         else:
             file = open(path, "rb")  # noqa: SIM115
+    except DistcompError:
+        raise
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the path.") from None
     except OSError as error:
@@ -194,6 +197,21 @@ def _members(raw: Stream, make_decompressor: Callable[[], Any]) -> Iterator[byte
                 yield output
             data = b""
         raw.unread(member.unused_data)
+
+
+def expansion(path: str) -> float:
+    """Bytes of content for each byte of the file, judged by its start."""
+    with open_raw(path) as file:
+        head = next(read_blocks(path, file), b"")
+    compression = next((c for m, c in _COMPRESSIONS.items() if head.startswith(m)), None)
+    if not compression:
+        return 1.0
+    size = 0
+    with suppress(InputError):  # the sample breaks off
+        for block in _decompress(path, Stream(iter([head]), None), compression):
+            if (size := size + len(block)) > 100 * BLOCK:
+                break
+    return max(1.0, size / len(head))
 
 
 @contextmanager

@@ -3,14 +3,16 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import xxhash
 
-from distcomp.core.errors import InputError, suggest
+from distcomp.core.errors import DistcompError, InputError, suggest
+from distcomp.core.remote import file_system, reaching, version_of
 from distcomp.core.streams import open_raw, read_blocks
 from distcomp.store.run_folder import RUN_FILE
 
@@ -31,17 +33,22 @@ class CorpusFile:
     def at(cls, path: str) -> "CorpusFile":
         try:
             if "://" in path:
-                system, name = _remote(path)
-                info = system.info(name)
-                stamps = (info.get(k) for k in ("ETag", "LastModified", "Last-Modified", "mtime"))
-                return cls(path, info.get("size") or 0, next((str(s) for s in stamps if s), None))
+                system, name = file_system(path)
+                with reaching(path):
+                    return cls.described(path, system.info(name))
             status = os.stat(path)
+        except DistcompError:
+            raise
         except OSError as error:
             cause = error.strerror or "no such file, or its server cannot be reached"
             raise InputError(f"{path} cannot be read: {cause}. Check the path.") from None
         if not os.path.isfile(path):
             raise InputError(f"{path} is a pipe, a device or a folder. Name a file here.")
         return cls(path, status.st_size, str(status.st_mtime_ns))
+
+    @classmethod
+    def described(cls, url: str, info: Mapping[str, Any]) -> "CorpusFile":
+        return cls(url, info.get("size") or 0, version_of(info))
 
     def content_hash(self) -> str:
         digest = xxhash.xxh3_128()
@@ -61,15 +68,17 @@ class CorpusFile:
 
 def find_files(pattern: str) -> tuple[list[CorpusFile], list[str]]:
     """The files to read, and the documentation that lies among them."""
-    paths = _remote_paths(pattern) if "://" in pattern else _local_paths(pattern)
+    remote = _remote_files(pattern) if "://" in pattern else {}
+    paths = list(remote) if "://" in pattern else _local_paths(pattern)
     if paths == [pattern]:
-        return [CorpusFile.at(pattern)], []
+        return [remote.get(pattern) or CorpusFile.at(pattern)], []
     documents = [path for path in paths if _DOCUMENTATION.fullmatch(path.rpartition("/")[2])]
     if not paths and os.path.exists(os.path.join(pattern, RUN_FILE)):
         raise InputError(f"{pattern} is a run's folder, not a corpus. Name the corpus's files.")
     if len(documents) == len(paths):
         raise InputError(f"{pattern} holds no corpus files. Check the path.")
-    return [CorpusFile.at(path) for path in sorted(set(paths) - set(documents))], documents
+    wanted = sorted(set(paths) - set(documents))
+    return [remote.get(path) or CorpusFile.at(path) for path in wanted], documents
 
 
 def _local_paths(pattern: str) -> list[str]:
@@ -98,22 +107,24 @@ def _walk(path: Path, visited: set[Path]) -> Iterator[str]:
                 yield from _walk(child, visited)
 
 
-def _remote(url: str) -> tuple[Any, str]:
-    from fsspec.core import url_to_fs
-
-    try:
-        system, name = url_to_fs(url)
-    except (ImportError, ValueError) as error:
-        raise InputError(f"{url} cannot be opened: {error}") from None
-    return system, name
-
-
-def _remote_paths(url: str) -> list[str]:
+def _remote_files(url: str) -> dict[str, CorpusFile]:
+    """One listing describes them all."""
     if url.startswith(("http://", "https://")):
-        return [url]
-    system, name = _remote(url)
-    found = system.glob(name) if glob.has_magic(name) else system.find(name)
+        return {url: CorpusFile.at(url)}
+    system, name = file_system(url)
+    found: dict[str, Any] = {}
+    with suppress(FileNotFoundError), reaching(url):
+        found = (system.glob if glob.has_magic(name) else system.find)(name, detail=True)
+        for folder in [path for path, info in found.items() if info["type"] == "directory"]:
+            found |= system.find(folder, detail=True)
     if not found:
         raise InputError(f"{url} does not exist. Check the address.")
-    names = [path for path in found if not path.rpartition("/")[2].startswith(".")]
-    return [url] if found == [name] else [system.unstrip_protocol(path) for path in names]
+    runs = tuple(path.removesuffix(RUN_FILE) for path in found if path.endswith(f"/{RUN_FILE}"))
+    files = (
+        CorpusFile.described(url if path == name else system.unstrip_protocol(path), info)
+        for path, info in found.items()
+        if info["type"] != "directory"
+        and not (path.endswith("/") or path.rpartition("/")[2].startswith("."))
+        and not path.startswith(runs)
+    )
+    return {file.path: file for file in files}

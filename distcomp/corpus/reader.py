@@ -13,7 +13,7 @@ from distcomp.core.streams import BLOCK, Stream, open_text
 from distcomp.corpus.detect import SAMPLE_BYTES, detect
 from distcomp.corpus.files import CorpusFile
 from distcomp.corpus.layout import Layout, Reading
-from distcomp.store.artefact import Artefact
+from distcomp.store.artefact import Artefact, read_stamped, sealed
 
 Record = dict[str, Any]
 _TOTALS = ("sentences", "tokens", "skipped", "skipped_tokens", "fallbacks")
@@ -61,7 +61,7 @@ def read_pieces(
     with open_corpus(file.path, reading) as (stream, layout):
         for number in count(first, step):
             name = f"bytes-{number * size}-{(number + 1) * size}"
-            saved = into.scratch / f"{name}.json"
+            saved = into.scratch / f"{name}.record.json"
             if not saved.exists():
                 try:
                     piece = scan_piece(stream, layout, reading, number * size, (number + 1) * size)
@@ -72,17 +72,19 @@ def read_pieces(
                 if len(shard.words):
                     shard.write(into / name)
                 saved.write_json(
-                    {
-                        "number": number,
-                        "name": name,
-                        "layout": asdict(layout),
-                        "sentences": len(shard.starts) - 1,
-                        "tokens": len(shard.words),
-                        "seen": shard.histograms(),
-                        **{key: value for key, value in vars(piece).items() if key != "shard"},
-                    }
+                    sealed(
+                        {
+                            "number": number,
+                            "name": name,
+                            "layout": asdict(layout),
+                            "sentences": len(shard.starts) - 1,
+                            "tokens": len(shard.words),
+                            "seen": shard.histograms(),
+                            **{key: value for key, value in vars(piece).items() if key != "shard"},
+                        }
+                    )
                 )
-            records.append(saved.read_json())
+            records.append(read_stamped(saved))
             if records[-1]["at_end"]:
                 break
     return records

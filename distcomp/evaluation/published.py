@@ -8,6 +8,7 @@ from typing import NamedTuple
 from distcomp.core.errors import InputError
 from distcomp.evaluation import layouts
 from distcomp.evaluation.task import Task
+from distcomp.store.location import Location
 
 _HOST = "https://raw.githubusercontent.com"
 
@@ -63,13 +64,13 @@ PUBLISHED = {
 }
 
 
-def locate(name: str, kept_copy: Path) -> Path:
+def locate(name: str, kept_copy: Location) -> Location:
     """In $DISTCOMP_DATA; else the run's own copy; else downloaded once into the user's cache."""
     file = f"{name}.txt"
     folder = os.environ.get("DISTCOMP_DATA")
     if folder and (supplied := Path(folder).expanduser() / file).is_file():
-        return supplied
-    if kept_copy.is_file():
+        return Location(str(supplied))
+    if kept_copy.exists():
         return kept_copy
 
     import pooch
@@ -81,7 +82,7 @@ def locate(name: str, kept_copy: Path) -> Path:
         url = f"{os.environ.get('DISTCOMP_MIRROR', _HOST)}/{task.address}"
         downloader = pooch.HTTPDownloader(timeout=10)
         try:
-            return Path(pooch.retrieve(url, task.sha256, file, cache, downloader=downloader))
+            return Location(pooch.retrieve(url, task.sha256, file, cache, downloader=downloader))
         except ValueError:
             cause = "the download does not match its SHA-256"
         except OSError:

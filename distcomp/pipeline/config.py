@@ -235,6 +235,7 @@ class Config(Settings):
     seed: Annotated[Whole, Field(lt=1 << 32)] = 0
     seeds: Names[Annotated[Whole, Field(lt=1 << 32)]] = []
     blocks: Blocks = Blocks()
+    cache: Annotated[str, Field(min_length=1)] | None = None
 
     @field_validator("relations", mode="before")
     @classmethod

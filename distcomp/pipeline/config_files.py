@@ -95,6 +95,8 @@ def _nested(settings: Mapping[str, Any], folder: Path) -> Raw:
             value = {part: value}
         if value is None and top in Config.model_fields:  # a section with nothing under it
             continue
+        if top == "cache":
+            value = _anchored(value, folder)
         if top == "phrases" and isinstance(value, dict) and "lists" in value:
             value = {**value, "lists": _anchored(value["lists"], folder)}
         if top == "tasks" and isinstance(value, list | dict):

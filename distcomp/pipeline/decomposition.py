@@ -41,7 +41,7 @@ def truncated_svd(matrix: BlockMatrix, k: int, scratch: Location, session: Sessi
     factor = partial(_r_factor, matrix, place)
     factors = session.map("projecting", factor, _shares(matrix, [1.0] * len(matrix.spans), 2))
     chunks = [da.from_delayed(delayed(_read_r)(r.url), (width, width), float) for r in factors]
-    with session.as_scheduler(), session.progress.step("decomposing", 1):
+    with session.as_scheduler("decomposing"):
         return svd.decompose(da.concatenate(chunks), found["vectors"]).leading(k)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from distcomp.core.arrays import spans
 from distcomp.counting.coding import StoredShard
 from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.stages import ingest
 from distcomp.store.artefact import digest
@@ -37,6 +38,10 @@ def shard_groups(plan: Plan, session: Session) -> list[Group]:
         Group(digest([shard.place.url for shard in shards[start:stop]]), shards[start:stop])
         for start, stop in spans(tokens, capacity)
     ]
+
+
+def tokens_of(groups: list[Group]) -> Sizes:
+    return Sizes([sum(shard.tokens for shard in group.shards) for group in groups], "tokens")
 
 
 def owners(groups: list[Group]) -> int:

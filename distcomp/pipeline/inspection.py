@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
 
-from distcomp.cluster.connect import INLINE
+from distcomp.cluster.profile import INLINE
 from distcomp.core.errors import InputError
 from distcomp.core.phrase import typed_text
 from distcomp.pipeline.config_files import load_config

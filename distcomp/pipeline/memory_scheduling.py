@@ -3,21 +3,41 @@
 Dask's resources would do this, but only on workers that were started with them declared.
 """
 
+import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
+from distcomp.cluster.tuning import GPU
+from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Item, Result, Session
 
 
-def memory_of_workers(session: Session) -> dict[str, tuple[float, int]]:
-    """Each worker's bytes and threads."""
+def pool_for(session: Session, likes_gpu: bool) -> str:
+    """A scheduler of the user's own has a GPU pool if some of its workers declare the resource."""
+    return (
+        "gpu" if likes_gpu and ("gpu" in session.pools or _members(session, "gpu")) else "workers"
+    )
+
+
+def _members(session: Session, pool: str) -> dict[str, tuple[float, int]]:
+    """Each worker's bytes and threads. Any worker can do what needs no GPU."""
+    return {
+        address: (worker["memory_limit"] or math.inf, worker["nthreads"])
+        for address, worker in session.present.items()
+        if pool != "gpu" or worker["resources"].get(GPU)
+    }
+
+
+def most_memory(session: Session, pool: str) -> float:
     from distributed.system import MEMORY_LIMIT
 
-    if not session.client:
-        return {"inline": (MEMORY_LIMIT, 1)}
-    session.client.wait_for_workers(1)
-    workers = session.client.scheduler_info(n_workers=-1)["workers"]
-    return {a: (w["memory_limit"] or float("inf"), w["nthreads"]) for a, w in workers.items()}
+    if job := session.pools.get(pool):
+        return job.memory / (1 if pool == "gpu" else job.cores)
+    if session.is_inline:
+        return MEMORY_LIMIT
+    return max((memory for memory, _ in _members(session, pool).values()), default=math.inf)
 
 
 def each_within_memory(
@@ -26,33 +46,47 @@ def each_within_memory(
     function: Callable[[Item], Result],
     items: Sequence[Item],
     needs: Sequence[int],
+    pools: Sequence[str],
+    sizes: Sizes | None = None,
 ) -> Iterator[tuple[int, Result]]:
     """As `Session.each`, but an item waits until some worker has a thread and its memory free."""
     if not session.client or not items:
-        yield from session.each(label, function, items)
+        yield from session.each(label, function, items, sizes)
         return
     from distributed import wait
 
     waiting = list(range(len(items)))
     running: dict[Any, tuple[int, str]] = {}
-    with session.watching(label, len(items), running) as advance:
+
+    def start(number: int, address: str) -> None:
+        options: dict[str, Any] = {"workers": [address], "allow_other_workers": True}
+        options = options if address else {}
+        if pools[number] == "gpu" and ("gpu" in session.pools or address):
+            # Dask would drop this with a loose choice of worker, and a GPU takes one fit at a time.
+            options = {"resources": {GPU: 1}}
+        waiting.remove(number)
+        running[session.submit(label, function, items[number], **options)] = number, address
+
+    with session.watching(label, len(items), running, sizes) as advance:
         while waiting or running:
-            workers = memory_of_workers(session)
-            for address, (memory, threads) in sorted(workers.items(), key=lambda w: -w[1][0]):
-                for number in list(waiting):
+            unfinished = Counter(pools[n] for n in [*waiting, *(n for n, _ in running.values())])
+            for pool in ("gpu", "workers"):
+                session.need(unfinished[pool], pool)
+                members = _members(session, pool).items()
+                for address, (memory, threads) in sorted(members, key=lambda each: -each[1][0]):
                     held = [needs[n] for n, place in running.values() if place == address]
-                    if len(held) < threads and sum(held) + needs[number] <= memory:
-                        waiting.remove(number)
-                        place = {"workers": [address], "allow_other_workers": True}
-                        running[session.submit(label, function, items[number], **place)] = (
-                            number,
-                            address,
-                        )
-            if not running:  # the only workers large enough have gone: try on any
-                number = waiting.pop(0)
-                running[session.submit(label, function, items[number])] = number, ""
-            with session.client.as_current():
-                done = wait(list(running), return_when="FIRST_COMPLETED").done
-            for future in done:
-                yield running.pop(future)[0], session.unwrap(future.result())
-                advance()
+                    for number in (n for n in list(waiting) if pools[n] == pool):
+                        if len(held) >= threads:
+                            break
+                        if sum(held) + needs[number] <= memory:
+                            start(number, address)
+                            held.append(needs[number])
+            if not running:  # no worker is there yet, or none large enough: take the first to come
+                start(waiting[0], "")
+            with session.client.as_current(), suppress(TimeoutError):
+                wait(list(running), timeout=1, return_when="FIRST_COMPLETED")  # workers may join
+            for future in [future for future in running if future.done()]:
+                result, (number, _) = session.unwrap(future.result()), running.pop(future)
+                future.release()
+                yield number, result
+                advance(number)

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from distcomp.cluster.connect import INLINE, LOCAL
+from distcomp.cluster.profile import INLINE, LOCAL
 from distcomp.core.errors import InputError, plural
 from distcomp.core.zstd import zstd
 from distcomp.corpus.files import CorpusFile, find_files

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.phrase import ANY_RELATION, COMPOUND
 from distcomp.corpus.phrase_lists import Listed, read_list
@@ -39,14 +40,18 @@ def plan_run(
             f"recommend: the run has no model {config.recommend!r}. "
             + suggest(config.recommend, models)
         )
+    store = folder.store(config.cache)
+    if config.cache and RunFolder(config.cache).exists():
+        raise InputError(f"cache: {config.cache} is a run. Give a cache a folder of its own.")
     try:
-        plan = start_plan(config, folder.store)
+        plan = start_plan(config, store)
     except InputError as error:
         origin = f"\nThe inputs are those of the last command on {folder.shown}." * bool(resumed)
         raise InputError(f"{error}{origin}") from None
     plan.given, plan.models = given, models
     _load_tasks(plan, folder)
-    if last and (changed := list(changes(last["settings"], config.model_dump(mode="json")))):
+    settings = redacted(config.model_dump(mode="json"))
+    if last and (changed := list(changes(last["settings"], settings))):
         plan.notes.append(f"changed since the last command: {'; '.join(changed)}")
     return plan
 
@@ -97,7 +102,7 @@ def _load_tasks(plan: Plan, folder: RunFolder) -> None:
             plan.notes += notes
         elif name in PUBLISHED:
             try:
-                path = locate(name, folder.task_copy(name).path)
+                path = locate(name, folder.task_copy(name))
             except TaskUnavailableError as error:
                 plan.warnings.append(str(error))
             else:

@@ -1,58 +1,97 @@
 """Show progress: bars on a terminal, plain lines in a log, a file for `status`."""
 
 import sys
+import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple, Protocol
 
+from distcomp.core.credentials import redacted
+from distcomp.core.errors import StorageError
 from distcomp.store.location import Location
+from distcomp.store.pace import describe_pace
 
 _LOG_EVERY, _SAVE_EVERY = 30.0, 1.0
 
 
+class Sizes(NamedTuple):
+    """How much each task of a step takes on."""
+
+    amounts: Sequence[float]
+    unit: str
+
+
+class Advance(Protocol):
+    def __call__(self, number: int = 0) -> None:
+        """The task of this number has ended."""
+
+
 class Progress:
-    def __init__(self, file: Location | None = None, quiet: bool = False) -> None:
-        self._file = file
-        self._quiet = quiet
-        self._state: dict[str, Any] = {}
+    def __init__(
+        self,
+        file: Location | None = None,
+        quiet: bool = False,
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`check` is called as tasks end, and raises if the work should stop."""
+        self._file, self._quiet, self._check = file, quiet, check
+        self._state: dict[str, Any] = {"begun": time.time()}
+        self._saving = threading.Lock()
+        self._saved, self._unsaved = 0.0, False
         self._in_step = False
         self.stage = ""
 
     def say(self, text: str) -> None:
         if not self._quiet:
-            for line in text.splitlines():
-                print(
-                    f"{self.stage:<11}{line}" if self.stage else line, file=sys.stderr, flush=True
-                )
+            for line in redacted(text).splitlines():
+                sys.stderr.write(f"{self.stage:<11}{line}\n" if self.stage else f"{line}\n")
+            sys.stderr.flush()
 
     def note(self, **state: Any) -> None:
-        self._state.update(state, stage=self.stage)
-        if self._file:
-            self._file.write_json(self._state)
+        with self._saving:
+            self._state.update(state, stage=self.stage)
+            self._saved, self._unsaved = time.time(), False
+            if self._file:
+                with suppress(StorageError):  # the work itself will say so, if it lasts
+                    self._file.write_json(self._state)
+
+    def _note_soon(self, **state: Any) -> None:
+        with self._saving:
+            self._state.update(state)
+            self._unsaved = True
+        if time.time() - self._saved > _SAVE_EVERY:
+            self.note()
+
+    def tick(self, workers: int) -> None:
+        """For the thread that watches the cluster."""
+        if self._unsaved or workers != self._state.get("workers"):
+            self.note(workers=workers)
+        self._check()
 
     @contextmanager
-    def step(self, label: str, total: int) -> Iterator[Callable[[], None]]:
+    def step(self, label: str, total: int, sizes: Sizes | None = None) -> Iterator[Advance]:
         """Yields a function to call as each of `total` tasks ends."""
         if self._in_step:  # a part of a longer step, which has the bar
-            yield lambda: None
+            yield lambda number=0: None
             return
-        started = logged = saved = time.time()
-        done = 0
-        self.note(step=label, done=0, total=total, started=started)
+        started = logged = time.time()
+        amounts, unit = sizes or Sizes([1] * total, "tasks")
+        done, amount = 0, 0.0
+        scale = {"unit": unit, "amount": 0, "total_amount": sum(amounts)}
+        self.note(step=label, done=0, total=total, started=started, **scale)
         with self._bar(label, total) as move_bar:
 
-            def advance() -> None:
-                nonlocal done, logged, saved
-                done, now = done + 1, time.time()
-                if now - saved > _SAVE_EVERY:
-                    saved = now
-                    self.note(done=done)
+            def advance(number: int = 0) -> None:
+                nonlocal done, amount, logged
+                self._check()
+                done, amount, now = done + 1, amount + amounts[number], time.time()
+                self._note_soon(done=done, amount=amount, advanced=now)
                 if move_bar:
                     move_bar()
                 elif now - logged > _LOG_EVERY:
                     logged = now
-                    self.say(f"{label}: {done:,} of {total:,} tasks")
+                    self.say(describe_pace(self._state, now))
 
             self._in_step = True
             try:

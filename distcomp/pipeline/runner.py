@@ -3,59 +3,104 @@
 import os
 import time
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack, nullcontext, suppress
+from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from distcomp.core.errors import FitError, InputError, suggest
+from distcomp.cluster.profile import INLINE
+from distcomp.core.errors import DistcompError, FitError, InputError, plural, suggest
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.planning import plan_run
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.record import record_of
-from distcomp.pipeline.session import Session
+from distcomp.pipeline.session import Session, resolve_cluster
+from distcomp.pipeline.sources import shown
 from distcomp.pipeline.stages import ingest, reduce
-from distcomp.store.artefact import digest
-from distcomp.store.location import Location
+from distcomp.store.artefact import digest, in_parallel
+from distcomp.store.claims import Claim
+from distcomp.store.integrity import clear_if_damaged, fault_of, suspects
+from distcomp.store.location import DamagedError, Location
 from distcomp.store.run_folder import STAGES, RunFolder
 
+_REPAIRS = 3  # in one command; a disk that needs more is failing
 
-def execute(
-    source: str | os.PathLike[str] | Mapping[str, Any] | None,
-    overrides: Mapping[str, Any],
-    folder: RunFolder,
-    write_report: Callable[[Location], None],
-    until: str | None = None,
-    cluster: Any = None,
-    workers: int | None = None,
-    quiet: bool = False,
-    dry_run: bool = False,
-) -> dict[str, tuple[int, int]]:
-    """Returns, for each stage, how many artefacts were missing and how many it has."""
-    if until and until not in STAGES:
-        raise InputError(f"unknown stage {until!r}. {suggest(until, STAGES)}")
-    plan = plan_run(source, overrides, folder)
-    stages = STAGES[: STAGES.index(until or STAGES[-1]) + 1]
-    progress = Progress(None if dry_run else folder.progress, quiet)
-    session = Session(cluster, workers, progress)
-    if dry_run:
-        with session:
-            return _declare(plan, session, stages, remember=False)
 
-    with folder.locked(), session:
-        for name, content in plan.task_files.items():
-            folder.keep_task(name, content)
+@dataclass
+class Request:
+    """What a command asks for."""
+
+    source: str | os.PathLike[str] | Mapping[str, Any] | None
+    overrides: Mapping[str, Any]  # of the configuration, and under `cluster.` of the profile
+    folder: RunFolder
+    until: str | None = None
+    cluster: Any = None
+    workers: int | None = None
+    performance_report: bool = False
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        if self.until and self.until not in STAGES:
+            raise InputError(f"unknown stage {self.until!r}. {suggest(self.until, STAGES)}")
+        return STAGES[: STAGES.index(self.until or STAGES[-1]) + 1]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {k: v for k, v in self.overrides.items() if not str(k).startswith("cluster.")}
+
+    @property
+    def cluster_settings(self) -> dict[str, Any]:
+        own = self.overrides.keys() - self.settings.keys()
+        return {k.removeprefix("cluster."): v for k, v in self.overrides.items() if k in own}
+
+    def where(self) -> Any:
+        return resolve_cluster(self.cluster, self.cluster_settings, self.workers)
+
+    def plan(self) -> Plan:
+        return plan_run(self.source, self.settings, self.folder)
+
+    def logs(self, given: str | None) -> Path:
+        """Batch jobs can write only to a disk."""
+        root = self.folder.root
+        return Path(given or ("distcomp-logs" if root.is_remote else root.path / "logs")).absolute()
+
+
+def look_ahead(request: Request) -> Plan:
+    """The plan with every artefact's key. No cluster is started, and nothing is written."""
+    plan = request.plan()
+    with Session(INLINE, None, Progress()) as session:
+        _declare(plan, session, remember=False)
+    return plan
+
+
+def execute(request: Request, write_report: Callable[[Location], None], quiet: bool) -> None:
+    stages, folder, where, plan = request.stages, request.folder, request.where(), request.plan()
+    progress = Progress(folder.progress, quiet, folder.check_lock)
+    logs = request.logs(getattr(where, "logs", None))
+    performance = folder.performance if request.performance_report else None
+    session = Session(where, request.workers, progress, logs, performance)
+    claim = Claim(plan.store, folder.root, progress.say) if plan.config.cache else None
+    with folder.locked(), claim.active() if claim else nullcontext(), session:
+        folder.note_job(os.environ.get("DISTCOMP_JOB"))
+        folder.keep_tasks(plan.task_files)
         for note in plan.notes:
             progress.say(note)
-        work = _declare(plan, session, stages, remember=True)
-        with folder.attempt(record_of(plan)):
-            for stage in stages:
-                if stage != "report" and stage in plan.stages.values():
-                    _run_stage(plan, session, folder, stage)
-        folder.end(record_of(plan))
-        if "report" in stages:
-            _report(plan, progress, folder, write_report)
+        for repairs_left in range(_REPAIRS, -1, -1):
+            try:
+                _build(plan, session, folder, stages, claim, write_report)
+                break
+            except DamagedError as error:
+                if not repairs_left:
+                    raise
+                progress.say(f"warning: {str(error).splitlines()[0]}")
+                plan = request.plan()
+                for artefact in folder.needed(plan.store):  # damage seldom comes alone
+                    if artefact.finished:
+                        fault_of(artefact)
     progress.stage = ""
-    for warning in plan.warnings:
+    for warning in [*plan.warnings, *_changed_files(plan)]:
         progress.say(f"warning: {warning}")
     if plan.failures:
         raise FitError(
@@ -64,7 +109,44 @@ def execute(
                 f"  {name.partition('/')[2]}: {cause}" for name, cause in plan.failures.items()
             )
         )
-    return work
+
+
+def _build(
+    plan: Plan,
+    session: Session,
+    folder: RunFolder,
+    stages: tuple[str, ...],
+    claim: Claim | None,
+    write_report: Callable[[Location], None],
+) -> None:
+    _declare(plan, session, remember=True)
+    if claim:
+        claim.use({*folder.names_in(plan.store), *(each.name for each in plan.values())})
+    if doubtful := suspects(plan.store):
+        with claim.building(lambda: [each.name for each in doubtful]) if claim else nullcontext():
+            removed = [gone.name for each in doubtful for gone in clear_if_damaged(each)]
+        if removed:
+            session.progress.say(f"removed {plural(len(removed), 'artefact')} for damage")
+    in_parallel(lambda each: each.finished, list(plan.values()))
+    with folder.attempt(record_of(plan)):
+        for stage in stages:
+            if stage != "report" and stage in plan.stages.values():
+                _run_stage(plan, session, folder, stage, claim)
+    folder.end(record_of(plan))
+    if "report" in stages:
+        _report(plan, session.progress, folder, write_report)
+
+
+def _changed_files(plan: Plan) -> list[str]:
+    changed = []
+    for file in plan.files:
+        with suppress(DistcompError):  # one that has gone leaves the run as good as it was
+            if "://" not in file.path and file.at(file.path) != file:
+                changed.append(shown(file.path))
+    return [
+        f"{path} has changed since it was read. Repeat the command to take that in."
+        for path in changed[:10]
+    ]
 
 
 def _modules(plan: Plan) -> dict[str, ModuleType]:
@@ -77,29 +159,36 @@ def _modules(plan: Plan) -> dict[str, ModuleType]:
     return {s: import_module(f"distcomp.pipeline.stages.{name}") for s, name in names.items()}
 
 
-def _declare(
-    plan: Plan, session: Session, stages: tuple[str, ...], remember: bool
-) -> dict[str, tuple[int, int]]:
+def _declare(plan: Plan, session: Session, remember: bool) -> None:
     first, *later = _modules(plan).values()
     first.declare(plan, session, remember)
     for module in later:
         module.declare(plan)
-    described = {"settings": plan.config.model_dump(exclude={"blocks"}), "warnings": plan.warnings}
+    settings = plan.config.model_dump(exclude={"blocks", "cache"})
+    described = {"settings": settings, "warnings": plan.warnings}
     plan.add("report", "report", "report", {"run": digest(described)}, [plan["comparison"]])
-    declared = list(plan.stages.values())
-    return {stage: (len(plan.unfinished(stage)), declared.count(stage)) for stage in stages}
 
 
-def _run_stage(plan: Plan, session: Session, folder: RunFolder, name: str) -> None:
-    stage, progress, started = _modules(plan)[name], session.progress, time.time()
-    if work := plan.unfinished(name):
-        progress.stage = "cluster"
-        session.start()
+def _run_stage(
+    plan: Plan, session: Session, folder: RunFolder, name: str, claim: Claim | None
+) -> None:
+    stage, progress = _modules(plan)[name], session.progress
     progress.stage = name
-    if work:
-        progress.note(step="", done=0, total=0)
-        stage.build(plan, session)
-        folder.note_time(name, time.time() - started)
+    with ExitStack() as stack:
+        if claim:
+            progress.note(step="", done=0, total=0)
+            stack.enter_context(
+                claim.building(lambda: [plan[n].name for n in plan.unfinished(name)])
+            )
+        started = time.time()
+        if work := plan.unfinished(name):
+            progress.stage = "cluster"
+            session.start()
+            progress.stage = name
+            progress.note(step="", done=0, total=0)
+            with session.span(name):
+                stage.build(plan, session)
+            folder.note_time(name, time.time() - started)
     if stage is ingest:
         ingest.check(plan)
         ingest.check_relations(plan)
@@ -124,4 +213,4 @@ def _report(
     page = (report / "report.html").read_bytes()
     if not folder.report.exists() or folder.report.read_bytes() != page:
         folder.report.write_bytes(page)
-    progress.say(os.path.join(folder.shown, folder.report.path.name))
+    progress.say(os.path.join(folder.shown, folder.report.name))

@@ -1,15 +1,23 @@
 """Run tasks on a cluster that starts only when there is work for it."""
 
+import math
+import os
+import socket
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from distcomp.cluster.connect import INLINE, LOCAL, check_cluster, connect
-from distcomp.core.errors import DistcompError, InputError, plural
-from distcomp.pipeline.progress import Progress
+from distcomp.cluster.connect import Connection
+from distcomp.cluster.performance import performance_report
+from distcomp.cluster.profile import BATCH_SYSTEMS, INLINE, LOCAL, Profile, load_profile
+from distcomp.cluster.supervisor import Supervisor, lost_scheduler
+from distcomp.core.errors import ClusterError, DistcompError, InputError, plural
+from distcomp.pipeline.progress import Advance, Progress, Sizes
+from distcomp.store.location import Location
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -39,18 +47,41 @@ def _guarded(function: Callable[[Item], Result], item: _Opaque) -> Result | _Ref
         return _Refused(error)
 
 
+def _partition(function: Callable[[Item], Result], piece: _Opaque) -> list[Result | _Refused]:
+    return [_guarded(function, piece)]
+
+
 def _in_order(numbered: Iterator[tuple[int, Result]]) -> list[Result]:
     return [result for _, result in sorted(numbered, key=lambda pair: pair[0])]
 
 
+def resolve_cluster(cluster: Any, settings: Mapping[str, Any], workers: int | None) -> Any:
+    """A profile; or the caller's own Dask client or cluster, as it is."""
+    if cluster is None or isinstance(cluster, str | os.PathLike | Mapping):
+        return load_profile(cluster or LOCAL, settings, workers)[0]
+    if settings:
+        raise InputError(f"cluster.{next(iter(settings))} cannot change a running Dask cluster.")
+    return cluster
+
+
 class Session(ExitStack):
-    def __init__(self, cluster: Any, workers: int | None, progress: Progress) -> None:
+    def __init__(
+        self,
+        cluster: Any,
+        workers: int | None,
+        progress: Progress,
+        logs: Path = Path(),
+        performance: Location | None = None,
+    ) -> None:
         super().__init__()
-        check_cluster(cluster)
-        if workers is not None and workers < 1:
-            raise InputError(f"workers is {workers}, but should be at least 1.")
-        self._cluster = cluster or LOCAL
-        self._workers = workers
+        self._cluster = resolve_cluster(cluster, {}, workers)
+        self.profile = self._cluster if isinstance(self._cluster, Profile) else None
+        self.pools = self.profile.pools if self.profile else {}
+        self.is_inline = bool(self.profile and self.profile.kind == INLINE)
+        if performance and self.is_inline:
+            raise InputError("a performance report needs workers, and `inline` has none.")
+        self._workers, self._logs, self._performance = workers, logs, performance
+        self._supervisor: Supervisor | None = None
         self.progress = progress
 
     def __enter__(self) -> Self:
@@ -59,48 +90,102 @@ class Session(ExitStack):
     @cached_property
     def client(self) -> Any:
         """None when tasks run inline, in this process."""
-        if self._cluster == INLINE:
+        if self.is_inline:
             return None
-        client = self.enter_context(connect(self._cluster, self._workers))
-        self.progress.note(dashboard=client.dashboard_link)
-        workers = plural(len(client.nthreads()), "worker")
-        self.progress.say(f"{workers}; the dashboard is at {client.dashboard_link}")
+        say, report = self.progress.say, self._performance
+        connection = Connection(self._cluster, self._workers, self._logs, say, bool(report))
+        client = self.enter_context(connection).client
+        if report:
+            self.enter_context(performance_report(client, report, say))
+        patience = self.profile.patience if self.profile else 600
+        in_queues = self.profile and self.profile.kind in BATCH_SYSTEMS  # which may take days
+        self._supervisor = self.enter_context(
+            Supervisor(connection, math.inf if in_queues else patience, say, self.progress.tick)
+        )
+        link, present = client.dashboard_link, len(self.present)
+        self.progress.note(dashboard=link, host=socket.gethostname(), workers=present)
+        workers = plural(present, "worker")
+        if self.pools:
+            workers = f"up to {plural(self.workers, 'worker')}"
+        say(f"{workers}; the dashboard is at {link}")
         return client
 
     def start(self) -> None:
         _ = self.client
 
     @property
+    def present(self) -> dict[str, Any]:
+        """The scheduler's description of each worker, about a second old."""
+        return self._supervisor.present if self._supervisor else {}
+
+    @property
     def workers(self) -> int:
-        """How many tasks can run at once."""
-        return max(1, sum(self.client.nthreads().values())) if self.client else 1
+        """How many tasks can run at once, when all the workers that may be asked for are there."""
+        if pool := self.pools.get("workers"):
+            return pool.max * pool.cores
+        self.start()
+        return max(1, sum(worker["nthreads"] for worker in self.present.values()))
+
+    def need(self, tasks: int, pool: str = "workers") -> None:
+        if self._supervisor:
+            self._supervisor.need(tasks, pool)
+
+    def check(self) -> None:
+        if self._supervisor and self._supervisor.failure:
+            raise self._supervisor.failure
 
     @contextmanager
-    def as_scheduler(self) -> Iterator[None]:
+    def span(self, name: str) -> Iterator[None]:
+        """Dask files the tasks, and their time, under this name."""
+        if not self.client:
+            yield
+            return
+        from distributed import span
+
+        with span(name):
+            yield
+
+    @contextmanager
+    def as_scheduler(self, label: str) -> Iterator[None]:
         """For libraries that compute Dask collections by themselves."""
         import dask
 
-        with dask.config.set(scheduler=self.client or "synchronous"):
+        with dask.config.set(scheduler=self.client or "synchronous"), self.watching(label, 1, ()):
+            self.need(1)
             yield
 
     def stream(
-        self, label: str, function: Callable[[Item], Result], pieces: Sequence[Item]
+        self,
+        label: str,
+        function: Callable[[Item], Result],
+        pieces: Sequence[Item],
+        sizes: Sizes | None = None,
     ) -> list[Result]:
-        return _in_order(self.stream_each(label, function, pieces))
+        return _in_order(self.stream_each(label, function, pieces, sizes))
 
     def stream_each(
-        self, label: str, function: Callable[[Item], Result], pieces: Sequence[Item]
+        self,
+        label: str,
+        function: Callable[[Item], Result],
+        pieces: Sequence[Item],
+        sizes: Sizes | None = None,
     ) -> Iterator[tuple[int, Result]]:
         """A pass over the corpus: a Dask bag with a partition for each piece."""
         if not pieces or not self.client:
-            return self.each(label, function, pieces)
+            return self.each(label, function, pieces, sizes)
         import dask.bag
+        from distributed import futures_of
 
-        bag = dask.bag.from_sequence([_Opaque(piece) for piece in pieces], partition_size=1)
-        task = partial(_guarded, function)
-        task.__name__ = self._task_name(label)  # type: ignore[attr-defined]
-        futures = self.client.compute(bag.map(task).to_delayed())
-        return self._collect(label, futures, lambda partition: partition[0])
+        # Built from its graph, since mapping over a sequence would lose the tasks' name.
+        name, task = f"{self._task_name(label)}-{uuid.uuid4().hex}", partial(_partition, function)
+        graph = {(name, number): (task, _Opaque(piece)) for number, piece in enumerate(pieces)}
+        bag = dask.bag.Bag(graph, name, len(pieces))
+
+        def submit() -> Any:
+            futures = futures_of(self.client.persist(bag, optimize_graph=False))
+            return sorted(futures, key=lambda future: future.key[1])
+
+        return self._collect(label, len(pieces), submit, lambda partition: partition[0], sizes)
 
     def map(
         self, label: str, function: Callable[[Item], Result], items: Sequence[Item]
@@ -111,33 +196,50 @@ class Session(ExitStack):
         return self.map(label, function, [item])[0]
 
     def each(
-        self, label: str, function: Callable[[Item], Result], items: Sequence[Item]
+        self,
+        label: str,
+        function: Callable[[Item], Result],
+        items: Sequence[Item],
+        sizes: Sizes | None = None,
     ) -> Iterator[tuple[int, Result]]:
         """Each item's number and result, as they finish. Earlier items start first."""
         if not items:
             return
         if not self.client:
-            with self.progress.step(label, len(items)) as advance:
+            with self.progress.step(label, len(items), sizes) as advance:
                 for number, item in enumerate(items):
                     yield number, function(item)
-                    advance()
+                    advance(number)
             return
-        futures = [self.submit(label, function, item, priority=-n) for n, item in enumerate(items)]
-        yield from self._collect(label, futures, lambda result: result)
+
+        def submit() -> Any:
+            return [self.submit(label, function, item, priority=-n) for n, item in enumerate(items)]
+
+        yield from self._collect(label, len(items), submit, lambda result: result, sizes)
 
     def _task_name(self, label: str) -> str:
         return f"{self.progress.stage}:{label}".replace(" ", "_")
 
     def _collect(
-        self, label: str, futures: list[Any], unpack: Callable[[Any], Any]
+        self,
+        label: str,
+        total: int,
+        submit: Callable[[], list[Any]],
+        unpack: Callable[[Any], Any],
+        sizes: Sizes | None,
     ) -> Iterator[tuple[int, Any]]:
         from distributed import as_completed
 
-        numbers = {future.key: number for number, future in enumerate(futures)}
-        with self.watching(label, len(futures), futures) as advance:
-            for future in as_completed(futures, loop=self.client.loop):
-                yield numbers[future.key], self.unwrap(unpack(future.result()))
-                advance()
+        numbers: dict[Any, int] = {}
+        with self.watching(label, total, numbers, sizes) as advance:
+            self.need(total)
+            numbers.update((future, number) for number, future in enumerate(submit()))
+            for future in as_completed(list(numbers), loop=self.client.loop):
+                result, number = self.unwrap(unpack(future.result())), numbers.pop(future)
+                future.release()  # or the loss of its worker would have it computed again
+                yield number, result
+                self.need(len(numbers))
+                advance(number)
 
     def submit(
         self, label: str, function: Callable[[Item], Any], item: Item, **options: Any
@@ -153,19 +255,33 @@ class Session(ExitStack):
 
     @contextmanager
     def watching(
-        self, label: str, total: int, futures: Iterable[Any]
-    ) -> Iterator[Callable[[], None]]:
-        """Show progress, and leave no task running if one fails."""
+        self, label: str, total: int, futures: Iterable[Any], sizes: Sizes | None = None
+    ) -> Iterator[Advance]:
+        """Show progress, explain a cluster's failure, and leave no task running after one."""
+        from concurrent.futures import CancelledError
+
         from distributed import KilledWorker
+        from distributed.comm import CommClosedError
 
         try:
-            with self.progress.step(label, total) as advance:
+            self.check()
+            with self.progress.step(label, total, sizes) as advance:
                 yield advance
         except KilledWorker:
-            raise DistcompError(
+            remedy = "more cluster.workers.memory" if self.pools else "fewer --workers"
+            raise ClusterError(
                 f"workers kept dying while {label}, probably for lack of memory.\n"
-                "Repeat the command with fewer --workers; finished work is kept."
+                f"Repeat the command with {remedy}; finished work is kept."
             ) from None
+        except Exception as error:
+            self.check()
+            gone = self.client and self.client.status != "running"
+            if gone or isinstance(error, CancelledError | CommClosedError):
+                raise lost_scheduler() from None
+            raise
         finally:
-            if unfinished := [future for future in futures if not future.done()]:
+            for pool in ("workers", "gpu"):
+                self.need(0, pool)
+            unfinished = [future for future in futures if not future.done()]
+            if unfinished and self.client.status == "running":
                 self.client.cancel(unfinished)

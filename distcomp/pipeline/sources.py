@@ -2,20 +2,24 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+from distcomp.core.credentials import redacted
 from distcomp.corpus.files import CorpusFile, find_files
 from distcomp.pipeline.config import Config
 from distcomp.pipeline.plan import Source
+from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
-from distcomp.store.artefact import FORMAT_VERSION, read_stamped
-from distcomp.store.location import Location
+from distcomp.store.artefact import digest, read_stamped, sealed
+from distcomp.store.location import DamagedError, Location
 
 _WORTH_A_CLUSTER = 4 << 30
 
 
 def shown(path: str) -> str:
     """A path as the user is likely to have typed it."""
-    return path.removeprefix(os.getcwd() + os.sep)
+    return str(redacted(path.removeprefix(os.getcwd() + os.sep)))
 
 
 def find_sources(config: Config) -> tuple[list[Source], list[str]]:
@@ -38,14 +42,22 @@ def content_hashes(
 ) -> list[str]:
     """Hashes are remembered by size and modification time."""
     memory = store / "hashes.json"
-    known = read_stamped(memory)["files"] if memory.exists() else {}
-    new = [f for f in files if not f.modified or known.get(f.path, [])[:2] != [f.size, f.modified]]
-    if sum(file.size for file in new) > _WORTH_A_CLUSTER:
-        hashes = session.stream("hashing files", CorpusFile.content_hash, new)
+    known = {}
+    with suppress(DamagedError):  # it only saves time
+        known = read_stamped(memory)["files"] if memory.exists() else {}
+    new = [f for f in files if not f.modified or known.get(_key(f), [])[:2] != [f.size, f.modified]]
+    if remember and sum(file.size for file in new) > _WORTH_A_CLUSTER:
+        sizes = Sizes([file.size for file in new], "bytes")
+        hashes = session.stream("hashing files", CorpusFile.content_hash, new, sizes)
     else:
-        hashes = [file.content_hash() for file in new]
-    for file, digest in zip(new, hashes, strict=True):
-        known[file.path] = [file.size, file.modified, digest]
+        with ThreadPoolExecutor(4) as threads:
+            hashes = list(threads.map(CorpusFile.content_hash, new))
+    for file, content in zip(new, hashes, strict=True):
+        known[_key(file)] = [file.size, file.modified, content]
     if new and remember:
-        memory.write_json({"format": FORMAT_VERSION, "files": known})
-    return [known[file.path][2] for file in files]
+        memory.write_json(sealed({"files": known}))
+    return [known[_key(file)][2] for file in files]
+
+
+def _key(file: CorpusFile) -> str:
+    return file.path if redacted(file.path) == file.path else digest(file.path)

@@ -36,7 +36,13 @@ class Run:
 
     @property
     def path(self) -> Path:
+        """For a run on a disk."""
         return self._folder.root.path
+
+    @property
+    def url(self) -> str:
+        """Its absolute path, or its address in S3."""
+        return self._folder.root.url
 
     @property
     def settings(self) -> dict[str, Any]:

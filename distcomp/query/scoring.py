@@ -59,7 +59,7 @@ def _load(run: OpenedRun, name: str, kind: str | None) -> tuple[Task, list[str]]
     if name not in PUBLISHED:
         hint = "For a file of your own, give its --kind." if os.path.exists(name) else None
         raise InputError(f"unknown task {name!r}. {hint or suggest(name, [*PUBLISHED, RANK])}")
-    return PUBLISHED[name].read(str(locate(name, run.folder.task_copy(name).path))), []
+    return PUBLISHED[name].read(str(locate(name, run.folder.task_copy(name)))), []
 
 
 def _guesses(run: OpenedRun, task: Task) -> list[str]:

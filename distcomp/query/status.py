@@ -1,14 +1,22 @@
 """Which stages of a run are done, running or stale."""
 
+import time
 from typing import Any
 
 from distcomp.core.errors import InputError
 from distcomp.corpus.files import CorpusFile, find_files
+from distcomp.store.artefact import in_parallel, read_stamped
 from distcomp.store.location import DamagedError
+from distcomp.store.pace import pace
 from distcomp.store.run_folder import STAGES, RunFolder
 
 
 def read_status(folder: RunFolder) -> dict[str, Any]:
+    job = _job(folder)
+    if job and not folder.exists():
+        nothing: dict[str, Any] = {"progress": {}, "failures": {}, "dashboard": None}
+        lists: dict[str, Any] = {key: [] for key in ("stages", "changed_files", "warnings")}
+        return {"running": False, "job": job, **nothing, **lists}
     content = folder.read()
     record = content["latest"]
     try:
@@ -23,7 +31,7 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
     stages = []
     for stage in STAGES:
         artefacts = folder.artefacts(record, stage)
-        finished = sum(artefact.finished for artefact in artefacts.values())
+        finished = sum(in_parallel(lambda each: each.finished, list(artefacts.values())))
         if progress.get("stage") == stage:
             state = "running"
         elif not artefacts:
@@ -38,12 +46,23 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
     return {
         "running": bool(progress),
         "dashboard": progress.get("dashboard"),
-        "progress": progress,
+        "progress": {**progress, **pace(progress, time.time())} if progress else {},
+        "job": job,
         "stages": stages,
         "changed_files": changed,
         "failures": record["failures"],
         "warnings": record["warnings"],
     }
+
+
+def _job(folder: RunFolder) -> dict[str, Any] | None:
+    """The last one that was submitted. `active` is None where its system cannot be asked."""
+    if not folder.job.exists():
+        return None
+    from distcomp.cluster.batch import is_queued
+
+    job = read_stamped(folder.job)
+    return {**job, "active": is_queued(job["kind"], job["id"])}
 
 
 def _paths(pattern: str) -> list[str]:

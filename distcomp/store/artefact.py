@@ -2,15 +2,18 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from distcomp.core.errors import InputError
-from distcomp.store.location import Location
+from distcomp.store.location import PARTIAL, Location
 
 FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+Result = TypeVar("Result")
 
 
 def digest(content: Any) -> str:
@@ -18,10 +21,24 @@ def digest(content: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
+def sealed(content: Mapping[str, Any]) -> dict[str, Any]:
+    """Stamped, and with a checksum: a flipped bit in JSON is often just another number."""
+    plain = json.loads(json.dumps({"format": FORMAT_VERSION, **content}))
+    return {**plain, "checksum": digest(plain)}
+
+
 def read_stamped(place: Location) -> dict[str, Any]:
     content: dict[str, Any] = place.read_json()
+    if (
+        isinstance(content, dict)
+        and "checksum" in content
+        and content.pop("checksum") != digest(content)
+    ):
+        raise place.damaged("it does not match its checksum")
     version = content.get("format") if isinstance(content, dict) else None
     if not isinstance(version, int):
+        if place.name == MANIFEST:
+            raise place.damaged("it has no format version")
         raise InputError(f"{place} was not written by distcomp. Choose another folder.")
     if version > FORMAT_VERSION:
         raise InputError(
@@ -48,13 +65,17 @@ class Artefact:
             "kind": kind,
             "version": version,
             "settings": json.loads(json.dumps(settings, default=lambda s: s.model_dump())),
-            "inputs": [f"{artefact.kind}/{artefact.key}" for artefact in inputs],
+            "inputs": [artefact.name for artefact in inputs],
         }
         return cls(store, kind, digest(recipe), recipe)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Tasks need only the place, and a recipe can list thousands of inputs.
         return Artefact, (self.store, self.kind, self.key)
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind}/{self.key}"
 
     @property
     def folder(self) -> Location:
@@ -70,11 +91,13 @@ class Artefact:
 
     @property
     def finished(self) -> bool:
-        return (self / "manifest.json").exists()
+        if "_finished" not in vars(self) and (self / MANIFEST).exists():
+            vars(self)["_finished"] = True  # in S3, each look is a request
+        return "_finished" in vars(self)
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
-        return read_stamped(self / "manifest.json")
+        return read_stamped(self / MANIFEST)
 
     @property
     def info(self) -> dict[str, Any]:
@@ -90,7 +113,35 @@ class Artefact:
         kind, _, key = name.partition("/")
         return Artefact(self.store, kind, key)
 
+    @staticmethod
+    def own_files(paths: Iterable[str]) -> list[str]:
+        """Zarr's files are left out, since each block has a hash of all that it holds."""
+        passed_over = (MANIFEST, PARTIAL)
+        return sorted(
+            path
+            for path in paths
+            if not (path.startswith("scratch/") or path.endswith(passed_over) or ".zarr/" in path)
+        )
+
     def commit(self, info: Mapping[str, Any]) -> None:
-        manifest = {"format": FORMAT_VERSION, "key": self.key, **self.recipe, "info": info}
-        (self / "manifest.json").write_json(manifest)
+        files = self.own_files(self.folder.files())
+        manifest = {"key": self.key, **self.recipe, "files": files, "info": info}
+        (self / MANIFEST).write_json(sealed(manifest))
+        vars(self).pop("manifest", None)
         self.scratch.remove()
+
+    def discard(self) -> None:
+        (self / MANIFEST).unlink()  # first, so that what is half removed is unfinished
+        self.folder.remove()
+        for remembered in ("_finished", "manifest"):
+            vars(self).pop(remembered, None)
+
+
+def in_parallel(
+    function: Callable[[Artefact], Result], artefacts: Sequence[Artefact]
+) -> list[Result]:
+    """In S3 the time goes in waiting for replies."""
+    if not artefacts or not artefacts[0].store.is_remote:
+        return list(map(function, artefacts))
+    with ThreadPoolExecutor(16) as threads:
+        return list(threads.map(function, artefacts))

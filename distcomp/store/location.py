@@ -1,34 +1,41 @@
-"""A place in the store. Small and picklable, so that tasks carry it instead of data."""
+"""A place on a disk or in S3. Small and picklable, so that tasks carry it instead of data."""
 
+import errno
 import json
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from distcomp.core.errors import InputError
+from distcomp.core.errors import DistcompError, InputError, StorageError
+from distcomp.core.remote import file_system, reaching, version_of
+
+STORE, SUSPECTS, PARTIAL = "artefacts", "suspects", ".partial"
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class DamagedError(InputError):
     """Stored data that is missing, or is not what was written."""
 
-    @classmethod
-    def at(cls, place: "Location", cause: object) -> "DamagedError":
-        parts = place.path.parts
-        depth = len(parts) - parts[::-1].index("artefacts") + 2 if "artefacts" in parts else None
-        return cls(
-            f"{place} is missing or damaged ({cause}).\n"
-            f"Remove {Path(*parts[:depth])} and repeat `distcomp run` to rebuild it."
-        )
-
 
 @dataclass(frozen=True)
 class Location:
     url: str
+
+    @classmethod
+    def given(cls, path: str | os.PathLike[str]) -> "Location":
+        """As a user names it."""
+        text = os.fspath(path)
+        if "://" not in text:
+            return cls(os.path.abspath(os.path.expanduser(text)))
+        if not text.startswith("s3://") or not text[5:].strip("/"):
+            raise InputError(f"{text}: this should be on a disk, or be s3://BUCKET/NAME.")
+        return cls(text.rstrip("/"))
 
     def __truediv__(self, name: str) -> "Location":
         return Location(f"{self.url}/{name}")
@@ -37,25 +44,82 @@ class Location:
         return self.url
 
     @property
+    def is_remote(self) -> bool:
+        return "://" in self.url
+
+    @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
+    @property
     def path(self) -> Path:
+        if self.is_remote:
+            raise InputError(f"{self} is not on a disk, which is needed here.")
         return Path(self.url)
 
+    @contextmanager
+    def remote(self) -> Iterator[tuple[Any, str]]:
+        with reaching(self.url):
+            yield file_system(self.url)
+
+    def version(self) -> str | None:
+        """Changes whenever the file is replaced. None if there is no such file."""
+        try:
+            if self.is_remote:
+                with self.remote() as (system, name):
+                    return version_of(system.info(name)) or ""
+            status = self.path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return f"{status.st_ino}-{status.st_size}-{status.st_mtime_ns}"
+
     def exists(self) -> bool:
-        return self.path.exists()
+        return self.version() is not None
+
+    def files(self) -> dict[str, int]:
+        """The size of every file below, by its path from here."""
+        if self.is_remote:
+            with suppress(FileNotFoundError), self.remote() as (system, name):
+                found = system.find(f"{name}/", detail=True).items()
+                inside = (each for each in found if each[0].startswith(f"{name}/"))
+                return {path[len(name) + 1 :]: info["size"] for path, info in inside}
+            return {}
+        sizes = {}
+        for folder, _, names in os.walk(self.url):
+            for path in (Path(folder, name) for name in names):
+                with suppress(FileNotFoundError):
+                    sizes[path.relative_to(self.url).as_posix()] = path.stat().st_size
+        return sizes
 
     @contextmanager
     def replacing(self) -> Iterator[Path]:
         """A path to write to. The file appears whole or not at all, even if two tasks write it."""
+        folder = Path(tempfile.gettempdir()) if self.is_remote else self.path.parent
+        partial = folder / f".{uuid.uuid4().hex}{PARTIAL}"
+        with _noticing_full_disk(folder):
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+            except (FileExistsError, NotADirectoryError):
+                raise InputError(
+                    f"{self} cannot be written: a part of that path is a file."
+                ) from None
+            try:
+                yield partial
+                if self.is_remote:
+                    with self._uploading() as (system, name):
+                        system.put_file(str(partial), name)
+                else:
+                    os.replace(partial, self.path)
+            finally:
+                partial.unlink(missing_ok=True)
+
+    @contextmanager
+    def _uploading(self) -> Iterator[tuple[Any, str]]:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-        except (FileExistsError, NotADirectoryError):
-            raise InputError(f"{self} cannot be written: a part of that path is a file.") from None
-        partial = self.path.with_name(f".{uuid.uuid4().hex}.partial")
-        try:
-            yield partial
-            os.replace(partial, self.path)
-        finally:
-            partial.unlink(missing_ok=True)
+            with self.remote() as found:
+                yield found
+        except FileNotFoundError:
+            raise InputError(f"the bucket of {self} does not exist. Create it first.") from None
 
     @contextmanager
     def writing(self) -> Iterator[IO[bytes]]:
@@ -63,14 +127,40 @@ class Location:
             yield file
 
     def write_bytes(self, data: bytes) -> None:
-        with self.writing() as file:
-            file.write(data)
+        if self.is_remote:
+            with self._uploading() as (system, name):
+                system.pipe_file(name, data)
+        else:
+            with self.writing() as file:
+                file.write(data)
+
+    @contextmanager
+    def _expected(self) -> Iterator[None]:
+        try:
+            yield
+        except FileNotFoundError:
+            raise self.damaged("no such file") from None
 
     def read_bytes(self) -> bytes:
-        try:
-            return self.path.read_bytes()
-        except FileNotFoundError:
-            raise DamagedError.at(self, "no such file") from None
+        with self._expected():
+            if not self.is_remote:
+                return self.path.read_bytes()
+            with self.remote() as (system, name):
+                content: bytes = system.cat_file(name)
+                return content
+
+    @contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        """The file itself, or a temporary copy. What is mapped from a copy outlives it."""
+        if not self.is_remote:
+            with self._expected():
+                yield self.path
+            return
+        with tempfile.TemporaryDirectory(prefix="distcomp-") as folder:
+            copy = Path(folder, self.name)
+            with self._expected(), self.remote() as (system, name), _noticing_full_disk(copy):
+                system.get_file(name, str(copy))
+            yield copy
 
     def write_json(self, content: Any) -> None:
         self.write_bytes(json.dumps(content, indent=1).encode())
@@ -80,7 +170,46 @@ class Location:
         try:
             return json.loads(raw)
         except ValueError as error:
-            raise DamagedError.at(self, error) from None
+            raise self.damaged(error) from None
+
+    def unlink(self) -> None:
+        with suppress(FileNotFoundError):
+            if self.is_remote:
+                with self.remote() as (system, name):
+                    system.rm_file(name)
+            else:
+                self.path.unlink()
 
     def remove(self) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
+        """A folder and all in it."""
+        if not self.is_remote:
+            shutil.rmtree(self.path, ignore_errors=True)
+        elif files := self.files():
+            with self.remote() as (system, name):
+                system.rm([f"{name}/{file}" for file in files])
+
+    def damaged(self, cause: object) -> DamagedError:
+        """The error to raise. It also leaves a note for the next run to check this artefact."""
+        above, within, below = self.url.rpartition(f"/{STORE}/")
+        message = f"{self} is missing or damaged ({cause})."
+        if not within or below.count("/") < 2:
+            return DamagedError(message)
+        with suppress(OSError, DistcompError):  # the reader may have no right to write
+            note = ".".join(below.split("/")[:2])
+            (Location(above) / STORE / SUSPECTS / note).write_bytes(b"")
+        return DamagedError(f"{message}\nRepeat `distcomp run` to rebuild it.")
+
+
+@contextmanager
+def _noticing_full_disk(place: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # safetensors passes on only the text of the system's error.
+        said = any(f"(os error {code})" in str(error) for code in _FULL)
+        if not said and getattr(error, "errno", None) not in _FULL:
+            raise
+        raise StorageError(
+            f"the disk of {place} is full, or your quota is.\nFree some space (`distcomp gc` "
+            "removes what a run no longer uses) and repeat the command; finished work is kept."
+        ) from None

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
-from distcomp.core.errors import InputError, SettingError
-from distcomp.store.artefact import FORMAT_VERSION, Artefact, read_stamped
-from distcomp.store.location import Location
+from distcomp.core.credentials import redacted
+from distcomp.core.errors import DistcompError, InputError, SettingError
+from distcomp.store.artefact import FORMAT_VERSION, Artefact, in_parallel, read_stamped, sealed
+from distcomp.store.location import STORE, Location
+from distcomp.store.locks import Lock, lock_at
 
 RUN_FILE = "distcomp-run.json"
 STAGES = ("ingest", "vocabulary", "count", "weight", "reduce", "train", "evaluate", "report")
@@ -18,21 +20,41 @@ Record = dict[str, Any]
 class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.shown = os.fspath(path)
-        if "://" in self.shown:
-            raise InputError(f"{self.shown}: a run's folder should be on a disk.")
-        self.root = Location(os.path.abspath(os.path.expanduser(path)))
-        self.store = self.root / "artefacts"
+        self.root = Location.given(path)
         self.progress = self.root / "progress.json"
+        self.performance = self.root / "performance.html"
+        self.job = self.root / "job.json"
         self.report = self.root / "report.html"
         self._file = self.root / RUN_FILE
+        self._lock: Lock | None = None
+
+    def store(self, cache: str | None) -> Location:
+        """Its own, or a cache that it shares with other runs."""
+        return (Location.given(cache) if cache else self.root) / STORE
+
+    def store_of(self, record: Record) -> Location:
+        return self.store(record["settings"].get("cache"))
+
+    def records(self) -> list[Record]:
+        """The plans whose artefacts the run needs."""
+        content = self.read() if self.exists() else {}
+        return [record for name in ("latest", "completed") if (record := content.get(name))]
+
+    def needed(self, store: Location) -> set[Artefact]:
+        records = (record for record in self.records() if self.store_of(record) == store)
+        return {each for record in records for each in self.artefacts(record).values()}
+
+    def names_in(self, store: Location) -> set[str]:
+        return {each.name for each in self.needed(store)}
 
     def task_copy(self, name: str) -> Location:
         return self.root / "tasks" / f"{name}.txt"
 
-    def keep_task(self, name: str, content: bytes) -> None:
-        """With its own copy, the run's keys do not change when it goes offline."""
-        if not (copy := self.task_copy(name)).exists() or copy.read_bytes() != content:
-            copy.write_bytes(content)
+    def keep_tasks(self, contents: dict[str, bytes]) -> None:
+        """With its own copies, the run's keys do not change when it goes offline."""
+        for name, content in contents.items():
+            if not (copy := self.task_copy(name)).exists() or copy.read_bytes() != content:
+                copy.write_bytes(content)
 
     def exists(self) -> bool:
         return self._file.exists()
@@ -40,20 +62,26 @@ class RunFolder:
     def read(self) -> Record:
         """`latest` is the last command's plan, and `completed` the last that ran to its end."""
         if not self.exists():
+            if self.job.exists():
+                raise InputError(
+                    f"the job that is to build {self.shown} has not begun. "
+                    f"See `distcomp status {self.shown}`."
+                )
             found = "is not a distcomp run" if self.root.exists() else "does not exist"
             raise InputError(f"{self.shown} {found}. Name the folder given to `distcomp run -o`.")
         return read_stamped(self._file)
 
     def artefacts(self, record: Record, stage: str | None = None) -> dict[str, Artefact]:
+        store = self.store_of(record)
         return {
-            name: Artefact(self.store, kind, key)
+            name: Artefact(store, kind, key)
             for name, (own_stage, kind, key) in record["artefacts"].items()
             if stage in (None, own_stage)
         }
 
     def is_built(self, record: Record, stage: str) -> bool:
-        artefacts = self.artefacts(record, stage).values()
-        return bool(artefacts) and all(artefact.finished for artefact in artefacts)
+        artefacts = list(self.artefacts(record, stage).values())
+        return bool(artefacts) and all(in_parallel(lambda each: each.finished, artefacts))
 
     @contextmanager
     def attempt(self, record: Record) -> Iterator[None]:
@@ -73,6 +101,13 @@ class RunFolder:
                 self._write(before)
             raise
 
+    def note_job(self, number: str | None) -> None:
+        """A driver that has renewed itself has a new id."""
+        if number and self.job.exists():
+            job, number = read_stamped(self.job), number.partition(".")[0]
+            cancel = f"{job['cancel'].split()[0]} {number}"
+            self.job.write_json(sealed({**job, "id": number, "cancel": cancel}))
+
     def note_time(self, stage: str, seconds: float) -> None:
         content = self.read()
         self._write({**content, "timings": {**content.get("timings", {}), stage: seconds}})
@@ -81,39 +116,38 @@ class RunFolder:
         self._write({**self.read(), "latest": record, "completed": record})
 
     def _write(self, content: Record) -> None:
-        self._file.write_json(
-            {**content, "format": FORMAT_VERSION, "distcomp": version("distcomp")}
-        )
+        self.check_lock()
+        stamps = {"format": FORMAT_VERSION, "distcomp": version("distcomp")}
+        self._file.write_json({**redacted(content), **stamps})
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The system frees the lock when its holder dies, so none is ever left behind."""
-        from filelock import FileLock, Timeout
-
+        lock = lock_at(self.root / ".lock")
         try:
-            self.root.path.mkdir(parents=True, exist_ok=True)
-            held = FileLock(self.root.path / ".lock").acquire(timeout=2)
-        except Timeout:
-            raise InputError(
-                f"another distcomp is working on {self.shown}.\n"
-                f"Wait for it (`distcomp status {self.shown}`), or choose another folder."
-            ) from None
+            held = lock.acquire()
+        except DistcompError:
+            raise
         except OSError as error:
             cause = "it is a file" if self.root.path.is_file() else error.strerror
             raise InputError(f"{self.shown} cannot hold a run: {cause}.") from None
-        with held:
-            try:
-                yield
-            finally:
-                self.progress.path.unlink(missing_ok=True)
+        if not held:
+            raise InputError(
+                f"another distcomp is working on {self.shown}.\n"
+                f"Wait for it (`distcomp status {self.shown}`), or choose another folder."
+            )
+        self._lock = lock
+        try:
+            yield
+        finally:
+            with suppress(DistcompError):
+                lock.check()
+                self.progress.unlink()
+            self._lock = None
+            lock.release()
+
+    def check_lock(self) -> None:
+        if self._lock:
+            self._lock.check()
 
     def is_running(self) -> bool:
-        from filelock import FileLock, Timeout
-
-        if not self.progress.exists():
-            return False
-        try:
-            with FileLock(self.root.path / ".lock", blocking=False):
-                return False
-        except (Timeout, PermissionError):  # who may not try the lock has only the file to go by
-            return True
+        return self.progress.exists() and lock_at(self.root / ".lock").is_held()

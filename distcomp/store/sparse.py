@@ -9,7 +9,7 @@ import xxhash
 
 from distcomp.core.arrays import Array, Sparse
 from distcomp.store.artefact import Artefact
-from distcomp.store.location import DamagedError, Location
+from distcomp.store.location import PARTIAL, Location
 
 Span = tuple[int, int]  # a block's first row, and the row after its last
 _PARTS = ("data", "indices", "indptr")
@@ -29,33 +29,44 @@ def narrowed(counts: Array, smallest: type = np.uint32) -> Array:
 
 
 def write_block(place: Location, block: Sparse) -> None:
+    """Zarr works in memory, and each file is replaced whole: a task may be running twice."""
     import zarr
     from zarr.codecs import ZstdCodec
 
     index_type = np.uint16 if block.shape[1] <= 1 << 16 else np.uint32
     parts = (block.data, block.indices.astype(index_type), block.indptr.astype(np.int64))
     attributes = {**csr_attributes(block.shape), "xxh3": _checksum(parts)}
-    group = zarr.create_group(place.url, attributes=attributes, overwrite=True)
+    files: dict[str, Any] = {}
+    group = zarr.create_group(files, attributes=attributes)
     for name, values in zip(_PARTS, parts, strict=True):
         chunks = (min(max(len(values), 1), CHUNK),)
         codec = ZstdCodec(level=1, checksum=True)
         group.create_array(name, data=values, chunks=chunks, compressors=codec)
+    for name, content in files.items():
+        (place / name).write_bytes(content.to_bytes())
 
 
-def read_block(place: Location) -> Sparse:
+def read_block(place: Location, columns: int) -> Sparse:
     import zarr
     from scipy.sparse import csr_array
+    from zarr.buffer.cpu import Buffer
+    from zarr.storage import MemoryStore
 
+    names = (name for name in place.files() if not name.endswith(PARTIAL))
+    files: Any = {name: Buffer.from_bytes((place / name).read_bytes()) for name in names}
     try:
-        group: Any = zarr.open_group(place.url, mode="r", zarr_format=3)
+        group: Any = zarr.open_group(MemoryStore(files, read_only=True), mode="r", zarr_format=3)
         data, indices, indptr = parts = tuple(group[name][:] for name in _PARTS)
-    except (OSError, KeyError, ValueError, RuntimeError) as error:
-        raise DamagedError.at(place, error) from None
-    if _checksum(parts) != group.attrs["xxh3"]:  # Zarr reads a missing chunk as zeros
-        raise DamagedError.at(place, "a chunk is missing")
+        checksum, shape = group.attrs["xxh3"], tuple(group.attrs["shape"])
+    except Exception as error:  # nothing is read from outside here, so it is the content
+        raise place.damaged(error if files else "no such folder") from None
+    if _checksum(parts) != checksum:  # Zarr reads a missing chunk as zeros
+        raise place.damaged("a chunk is missing")
+    if len(indptr) != shape[0] + 1 or shape[1] != columns:
+        raise place.damaged("its shape has changed")
     index_type = np.int32 if len(data) < 1 << 31 else np.int64
     arrays = (data, indices.astype(index_type), indptr.astype(index_type))
-    return csr_array(arrays, shape=tuple(group.attrs["shape"]))
+    return csr_array(arrays, shape=shape)
 
 
 def _checksum(parts: tuple[Array, ...]) -> str:
@@ -84,7 +95,7 @@ class BlockMatrix:
         return self.artefact / f"rows-{span[0]}-{span[1]}.zarr"
 
     def read(self, span: Span) -> Sparse:
-        return read_block(self.place(span))
+        return read_block(self.place(span), self.shape[1])
 
     def __iter__(self) -> Iterator[Sparse]:
         return map(self.read, self.spans)

@@ -1,5 +1,6 @@
 """Parquet tables with checksums."""
 
+import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
@@ -10,7 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from distcomp.core.arrays import Array, offsets
-from distcomp.store.location import DamagedError, Location
+from distcomp.core.errors import DistcompError
+from distcomp.store.location import Location
 
 _OPTIONS = {"compression": "zstd", "write_statistics": False, "write_page_checksum": True}
 
@@ -48,8 +50,33 @@ def read_partition(place: Location, partition: int) -> pa.Table:
 
 @contextmanager
 def _opened(place: Location) -> Iterator[pq.ParquetFile]:
+    source = _RemoteFile(place) if place.is_remote else place.path
     try:
-        with pq.ParquetFile(place.path, page_checksum_verification=True) as file:
+        with pq.ParquetFile(source, page_checksum_verification=True) as file:
             yield file
-    except (OSError, pa.ArrowInvalid) as error:
-        raise DamagedError.at(place, str(error).splitlines()[0]) from None
+    except (DistcompError, PermissionError, MemoryError):
+        raise
+    except (OSError, ValueError, pa.ArrowException) as error:
+        raise place.damaged(str(error).splitlines()[0]) from None
+
+
+class _RemoteFile(io.RawIOBase):
+    """Reads ranges, and tells an outage from damage."""
+
+    def __init__(self, place: Location) -> None:
+        self._place, self._position = place, 0
+        try:
+            with place.remote() as (system, name):
+                self._size: int = system.size(name)
+        except FileNotFoundError:
+            raise place.damaged("no such file") from None
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+    def read(self, size: int = -1) -> bytes:
+        start = self._position
+        self._position = self._size if size < 0 else min(start + size, self._size)
+        with self._place.remote() as (system, name):
+            return system.cat_file(name, start, self._position) if start < self._position else b""

@@ -98,7 +98,7 @@ def read_fits(run: OpenedRun) -> list[Fit]:
         for relation, name in variant["fits"].items():
             if (info := _info(run, name)).get("examples"):
                 key = info.get("chosen", run.artefacts[name].key)
-                saved = (Artefact(run.folder.store, "fit", key) / "model.json").read_json()
+                saved = (Artefact(run.artefacts[name].store, "fit", key) / "model.json").read_json()
                 fits.append(Fit(variant, relation, info, saved["facts"].get("curve", [])))
     return fits
 

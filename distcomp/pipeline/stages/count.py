@@ -14,7 +14,7 @@ from distcomp.core.vocabulary import KeyStyle
 from distcomp.counting import kernels
 from distcomp.counting.coding import CodedShard
 from distcomp.counting.phrase_ids import positions
-from distcomp.pipeline.groups import Group, shard_groups
+from distcomp.pipeline.groups import Group, shard_groups, tokens_of
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.stages.inventory import Search, table_ids
@@ -73,7 +73,7 @@ def _count(
     blocks = spans(cells, plan.config.blocks.cells)
     unmerged = [span for span in blocks if not _totals_place(into, span).exists()]
     count_group = partial(_count_group, into, prepare, unmerged)
-    session.stream(f"counting {rows}", count_group, groups if unmerged else [])
+    session.stream(f"counting {rows}", count_group, groups if unmerged else [], tokens_of(groups))
     merge = partial(_merge_block, into, [group.name for group in groups], columns)
     sums, filled = np.zeros(columns, np.int64), 0
     for _, totals in session.each(f"merging {rows}", merge, blocks):

@@ -24,6 +24,7 @@ from distcomp.pipeline.stages.selection import read_split
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact, digest
 from distcomp.store.dense import read_arrays, write_arrays
+from distcomp.store.location import DamagedError
 
 _PHRASES_FOR_A_TASK = 1_024
 _COMPARED_AT_ONCE = 16
@@ -79,7 +80,7 @@ def _rivals(plan: Plan, variant: Variant) -> Artefact:
 
 
 def build(plan: Plan, session: Session) -> None:
-    plan["comparison"].folder.remove()  # it may be of a time when some fit had failed
+    plan["comparison"].discard()  # it may be of a time when some fit had failed
     for name in plan.unfinished("evaluate"):
         if name.startswith("rivals/") and not plan[name].finished:
             _, space, training = name.split("/")
@@ -129,7 +130,7 @@ def _score(scoring: Scoring) -> dict[str, dict[str, Any] | str]:
     for name, (measure, words_only) in jobs.items():
         try:
             measures = measure()
-        except OSError:
+        except (OSError, DamagedError):
             raise
         except Exception as error:  # whatever one model does, the others go on
             found[name] = repr(error)

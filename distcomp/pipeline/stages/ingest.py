@@ -11,6 +11,7 @@ from distcomp.corpus.grammar import Annotation, annotate, matcher
 from distcomp.corpus.layout import Reading
 from distcomp.corpus.reader import Record, read_pieces, summarise
 from distcomp.pipeline.plan import Plan, Source
+from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import content_hashes, shown
 from distcomp.store.artefact import Artefact
@@ -54,7 +55,8 @@ def build(plan: Plan, session: Session) -> None:
     ]
     waiting = Counter(lane.into for lane in lanes)
     records: dict[Artefact, list[Record]] = defaultdict(list)
-    for number, found in session.stream_each("reading", _read, lanes):
+    sizes = Sizes([lane.file.size / lane.step for lane in lanes], "bytes")
+    for number, found in session.stream_each("reading", _read, lanes, sizes):
         artefact = lanes[number].into
         records[artefact] += found
         waiting[artefact] -= 1

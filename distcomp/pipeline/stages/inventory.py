@@ -17,11 +17,12 @@ from distcomp.counting.coding import CodedShard
 from distcomp.counting.phrase_ids import pack, unpack
 from distcomp.counting.vocabulary import summed
 from distcomp.evaluation.spelling import find_phrase
-from distcomp.pipeline.groups import Group, owners
+from distcomp.pipeline.groups import Group, owners, tokens_of
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact, digest
+from distcomp.store.dense import read_arrays, write_arrays
 from distcomp.store.location import Location
 from distcomp.store.tables import (
     read_keys,
@@ -88,7 +89,8 @@ def declare(plan: Plan) -> None:
 def build(plan: Plan, session: Session, groups: list[Group]) -> None:
     phrases, settings, search = plan["phrases"], plan.config.phrases, Search.of(plan)
     partitions = owners(groups)
-    parts = session.stream("finding phrases", partial(_census, phrases, search, partitions), groups)
+    census = partial(_census, phrases, search, partitions)
+    parts = session.stream("finding phrases", census, groups, tokens_of(groups))
     least = _LEAST_MIN_COUNT if settings.min_count == "auto" else settings.min_count
     merge = partial(_merge, [place for place, _ in parts], search.listed, least, settings.limit)
     merged = session.map("merging phrases", merge, range(partitions))
@@ -190,7 +192,7 @@ def _census(
     phrases: Artefact, search: Search, partitions: int, group: Group
 ) -> tuple[Location, list[int]]:
     place = phrases.scratch / f"{group.name}-{partitions}.parquet"
-    record = phrases.scratch / f"{group.name}-{partitions}.json"
+    record = phrases.scratch / f"{group.name}-{partitions}.totals"
     if not record.exists():
         rows, relations = read_keys(search.words / "words.parquet"), list(search.relations.values())
         occurrences, parts = np.zeros(len(relations), np.int64), []
@@ -203,8 +205,8 @@ def _census(
         write_partitions(
             place, pa.table({"id": ids, "count": counts}), np.sum(unpack(ids), axis=0), partitions
         )
-        record.write_json(occurrences.tolist())
-    return place, record.read_json()
+        write_arrays(record, {"occurrences": occurrences})
+    return place, read_arrays(record)["occurrences"].tolist()
 
 
 def _merge(

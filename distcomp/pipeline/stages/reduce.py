@@ -87,6 +87,10 @@ def build(plan: Plan, session: Session) -> None:
             _project(label, project, spans, fitted[0].info["dimensions"], into, session)
 
 
+def usual_dimensions(rows: int, columns: int) -> int:
+    return min(_USUAL_DIMENSIONS, max(2, min(rows, columns) // 8), rows, columns)
+
+
 def _fit_basis(name: str, matrix: BlockMatrix, into: Artefact, session: Session) -> None:
     if not matrix.artefact.info["cells"]:
         raise SettingError(
@@ -94,8 +98,7 @@ def _fit_basis(name: str, matrix: BlockMatrix, into: Artefact, session: Session)
             "Lower weighting.shift, or use a larger corpus."
         )
     asked = into.recipe["settings"]["dimensions"]
-    usual = min(_USUAL_DIMENSIONS, max(2, min(matrix.shape) // 8), *matrix.shape)
-    k = usual if asked == "auto" else asked
+    k = usual_dimensions(*matrix.shape) if asked == "auto" else asked
     basis = truncated_svd(matrix, k, into.scratch, session)
     if basis.rank < k and asked != "auto":
         raise _too_many(name, k, f"the matrix has only {basis.rank:,} independent ones", basis.rank)

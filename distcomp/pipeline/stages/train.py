@@ -5,20 +5,23 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from distcomp.composition.composer import inputs_of
+from distcomp.composition.gradient import GradientModel
 from distcomp.composition.protocol import Inputs, Model
 from distcomp.core.arrays import dense, unit
 from distcomp.core.errors import DistcompError, FitError, SettingError, plural
 from distcomp.core.phrase import ANY_RELATION, EVERY_RELATION
 from distcomp.core.space import Space
-from distcomp.pipeline.memory_scheduling import each_within_memory, memory_of_workers
+from distcomp.pipeline.memory_scheduling import each_within_memory, most_memory, pool_for
 from distcomp.pipeline.plan import Plan, Variant, model_recipe
+from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.stages import selection
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
+from distcomp.store.location import DamagedError
 
 MIN_EXAMPLES = 3
-_WORKER_ITSELF = 600 << 20  # Python and torch
+WORKER_ITSELF = 600 << 20  # Python and torch
 
 
 class Fit(NamedTuple):
@@ -78,7 +81,7 @@ def _declare_fits(plan: Plan, variant: Variant, relation: str) -> None:
     )
 
 
-def _fits(plan: Plan) -> list[Fit]:
+def fits_of(plan: Plan) -> list[Fit]:
     return [
         Fit(
             f"fit/{v.title}/{relation}",
@@ -100,17 +103,19 @@ def build(plan: Plan, session: Session) -> None:
     for name in plan.config.training_sets:
         if not plan[f"training/{name}"].finished:
             selection.build(plan, name)
-    missing = {fit.into: fit for fit in _fits(plan) if not fit.into.finished}
+    missing = {fit.into: fit for fit in fits_of(plan) if not fit.into.finished}
     # The longest first, so that no worker is left with one at the end.
     fits = sorted(missing.values(), key=lambda fit: -fit.model.effort * fit.sizes[0] * fit.sizes[1])
-    needs = [fit.model.memory_needed(*fit.sizes) + _WORKER_ITSELF for fit in fits]
-    most = max(memory for memory, _ in memory_of_workers(session).values())
-    for fit, need in zip(fits, needs, strict=True):
-        if need > most:
+    needs = [fit.model.memory_needed(*fit.sizes) + WORKER_ITSELF for fit in fits]
+    pools = [pool_for(session, isinstance(fit.model, GradientModel)) for fit in fits]
+    for fit, need, pool in zip(fits, needs, pools, strict=True):
+        if need > (most := most_memory(session, pool)):
             problem = fit.model.too_large(*fit.sizes, most)
             advice = " Fewer --workers also leave each one more memory." * (session.workers > 1)
+            advice = f" Or raise cluster.{pool}.memory." if session.pools else advice
             raise SettingError(f"{problem}{advice}")
-    for number, outcome in each_within_memory(session, "fitting", _fit, fits, needs):
+    work = Sizes([fit.model.effort * max(1, fit.sizes[0] * fit.sizes[1]) for fit in fits], "")
+    for number, outcome in each_within_memory(session, "fitting", _fit, fits, needs, pools, work):
         fit = fits[number]
         # That a point diverges is a finding of its grid, and is kept like any other.
         if "failure" not in outcome or (fit.in_grid and outcome["diverged"]):
@@ -159,7 +164,7 @@ def _fit(fit: Fit) -> dict[str, Any]:
             checkpoint=(fit.into.scratch / "checkpoint").url,
         )
         merit = model.merit(Inputs(dev[0], dev[1], dev[3]), dev[2]) if len(dev[2]) else None
-    except OSError:
+    except (OSError, DamagedError):
         raise
     except Exception as error:  # whatever one model does, the others go on
         cause = str(error) if isinstance(error, DistcompError) else repr(error)
@@ -185,7 +190,7 @@ def _examples(fit: Fit, space: Space, split: str) -> tuple[Any, ...]:
 
 def summary(plan: Plan) -> list[str]:
     lines = [selection.summary(plan, name) for name in plan.config.training_sets]
-    fits = [fit for fit in _fits(plan) if fit.into.finished]
+    fits = [fit for fit in fits_of(plan) if fit.into.finished]
     done = {fit.relation for fit in fits if fit.into.info["examples"]}
     lines.append(plural(len({fit.into for fit in fits if fit.into.info["examples"]}), "fit"))
     untrained = sorted({fit.relation for fit in fits} - done - {ANY_RELATION, EVERY_RELATION})

@@ -16,7 +16,7 @@ from distcomp.corpus.shard import read_lexicon
 from distcomp.counting import vocabulary
 from distcomp.counting.coding import CodedShard
 from distcomp.counting.kernels import reach, window_size
-from distcomp.pipeline.groups import Group, owners, shard_groups
+from distcomp.pipeline.groups import Group, owners, shard_groups, tokens_of
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
@@ -70,7 +70,7 @@ def choose_words(plan: Plan, session: Session, groups: list[Group]) -> None:
         min_count = vocabulary.default_min_count(ingest.totals(plan)["tokens"])
     partitions = owners(groups)
     census = partial(_census, words, settings.style, partitions)
-    parts = session.stream("counting words", census, groups)
+    parts = session.stream("counting words", census, groups, tokens_of(groups))
     merge = partial(_merge_census, parts, settings.style, min_count, plan.wanted_words)
     frequent = pa.concat_tables(session.map("merging words", merge, range(partitions)))
     frequent = vocabulary.by_frequency(frequent)
@@ -109,7 +109,8 @@ def _choose_contexts(plan: Plan, session: Session, groups: list[Group]) -> None:
     score = partial(
         _cooccurrences, words, config.vocabulary.style, window_size(config.count.window)
     )
-    total: Any = sum(part for _, part in session.stream_each("choosing contexts", score, groups))
+    parts = session.stream_each("choosing contexts", score, groups, tokens_of(groups))
+    total: Any = sum(part for _, part in parts)
     contexts = vocabulary.choose_contexts(candidates, total, config.vocabulary.contexts)
     write_table(plan["contexts"] / "contexts.parquet", contexts)
     plan["contexts"].commit({"contexts": len(contexts)})

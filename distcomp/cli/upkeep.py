@@ -1,0 +1,119 @@
+"""Commands that watch and look after a run."""
+
+import shlex
+import socket
+import time
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+import typer
+
+from distcomp.cli.options import AsJson, RunPath
+from distcomp.cli.output import print_json, print_note, print_table
+from distcomp.core.errors import plural, size_text, time_text
+
+
+def status(path: RunPath, as_json: AsJson = False) -> None:
+    """Show what is done, running and stale, the pace, the time left and the dashboard."""
+    from distcomp.query.status import read_status
+    from distcomp.store.run_folder import RunFolder
+
+    found = read_status(RunFolder(path))
+    if as_json:
+        print_json(found)
+        return
+    rows = [(s["stage"], s["state"], f"{s['finished']:,} of {s['of']:,}") for s in found["stages"]]
+    if rows:
+        print_table(("stage", "state", "artefacts"), rows, left=2)
+    if job := found["job"]:
+        state = {True: "is queued or starting", False: "has ended", None: "was submitted"}
+        running = found["running"] and job["active"]
+        print(f"job {job['id']} {'is running' if running else state[job['active']]}")
+        print(f"log: {job['log']}")
+    if found["running"]:
+        _print_progress(found["progress"])
+    for file in found["changed_files"][:10]:
+        print(f"new or changed: {file}")
+    for name, cause in found["failures"].items():
+        print(f"failed: {name}: {cause}")
+    for warning in found["warnings"]:
+        print(f"warning: {warning}")
+
+
+def _print_progress(progress: dict[str, Any]) -> None:
+    from distcomp.store.pace import describe_pace
+
+    now, workers = time.time(), progress.get("workers")
+    company = f", with {plural(workers, 'worker')}" if workers is not None else ""
+    print(f"running for {time_text(now - progress.get('begun', now))}{company}")
+    if progress.get("total"):
+        print(f"now {describe_pace(progress, now)}")
+    if link := progress.get("dashboard"):
+        print(f"dashboard: {link}")
+        host, address = progress.get("host"), urlsplit(link)
+        if address.hostname == "127.0.0.1" and host not in (None, socket.gethostname()):
+            tunnel = f"127.0.0.1:{address.port}"
+            print(f"  after: ssh -N -L {tunnel}:{tunnel} {shlex.quote(str(host))}")
+
+
+def verify(path: RunPath, as_json: AsJson = False) -> None:
+    """Read every artefact, and name what must be rebuilt. Exits with 1 if any is damaged."""
+    from distcomp.store import upkeep
+    from distcomp.store.run_folder import RunFolder
+
+    found = upkeep.verify(RunFolder(path))
+    if as_json:
+        print_json(found)
+    else:
+        for each in found["damaged"]:
+            print("damaged: {name} (stage {stage}): {fault}".format(**each))
+        if also := found["also_rebuilt"]:
+            print(f"made from those, and so to be rebuilt too: {_some(also)}")
+        if missing := found["missing"]:
+            print(f"not built: {_some([each['name'] for each in missing])}")
+        print(f"checked {plural(found['checked'], 'artefact')}: {len(found['damaged']):,} damaged")
+        if found["damaged"] or missing:
+            print(f"`distcomp run -o {shlex.quote(path)}` builds these, and nothing else.")
+    if found["damaged"]:
+        raise typer.Exit(1)
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:8]) + f" and {len(names) - 8:,} more" * (len(names) > 8)
+
+
+def gc(
+    path: Annotated[str, typer.Argument(metavar="RUN", help="A run's folder, or a cache.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
+    forget_missing: Annotated[
+        bool,
+        typer.Option("--forget-missing", help="In a cache, free what only vanished runs used."),
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Remove the artefacts of earlier settings, and what interrupted commands left."""
+    from distcomp.store.run_folder import RunFolder
+    from distcomp.store.upkeep import collect_garbage
+
+    found = collect_garbage(RunFolder(path), dry_run, forget_missing)
+    if as_json:
+        print_json(found)
+        return
+    if rows := [(k["kind"], f"{k['artefacts']:,}", size_text(k["bytes"])) for k in found["kinds"]]:
+        print_table(("kind", "artefacts", "size"), rows)
+    print(f"{'would free' if dry_run else 'freed'} {size_text(found['bytes'])}")
+    for note in found["notes"]:
+        print_note(note)
+
+
+def certificate(
+    folder: Annotated[Path, typer.Argument(help="Where to write certificate.pem and key.pem.")],
+) -> None:
+    """Make a TLS certificate for a Dask cluster that you start yourself."""
+    from distcomp.cluster.tls import tls_arguments, write_certificate
+
+    write_certificate(folder := folder.expanduser().absolute())
+    print("Give `dask scheduler` and each `dask worker` these arguments:")
+    print(f"  {shlex.join(tls_arguments(folder))}")
+    print(f"and `distcomp run` this one:\n  --set {shlex.quote(f'cluster.certificates={folder}')}")

@@ -1,0 +1,186 @@
+"""Job scripts for Slurm, PBS, SGE and LSF, and the commands that submit, list and cancel them.
+
+dask-jobqueue knows each system's directives. It quotes nothing, so no path goes into one: a job is
+submitted from the folder of its log.
+"""
+
+import getpass
+import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from distcomp.cluster.profile import Job, Profile, Workers
+from distcomp.cluster.tls import tls_arguments
+from distcomp.cluster.tuning import GPU, WORKER_ARGUMENTS, WORKER_SETTINGS, as_environment
+from distcomp.core.errors import ClusterError, InputError
+
+_REPLY_SECONDS = 120
+
+
+class System(NamedTuple):
+    jobqueue_class: str
+    submit: list[str]  # each of these reads the script from its standard input
+    listing: list[str]  # of the user's waiting and running jobs, with the id first on each line
+    cancel: str
+    id_variable: str
+    directives: list[str]  # pass the environment on, and keep the system's own output away
+
+
+SYSTEMS = {
+    "slurm": System(
+        "slurm.SLURMJob",
+        ["sbatch", "--parsable"],
+        ["squeue", "--all", "--noheader", "--format=%i", "--user={user}"],
+        "scancel",
+        "SLURM_JOB_ID",
+        ["--export=ALL", "--open-mode=append", "-o {log}"],
+    ),
+    "pbs": System(
+        "pbs.PBSJob",
+        ["qsub"],
+        ["qselect", "-s", "HQRTW", "-u", "{user}"],
+        "qdel",
+        "PBS_JOBID",
+        ["-V", "-j oe", "-o /dev/null"],
+    ),
+    "sge": System(
+        "sge.SGEJob",
+        ["qsub", "-terse"],
+        ["qstat", "-u", "{user}"],
+        "qdel",
+        "JOB_ID",
+        ["-V", "-S /bin/bash", "-o /dev/null"],
+    ),
+    "lsf": System(
+        "lsf.LSFJob", ["bsub"], ["bjobs", "-u", "{user}"], "bkill", "LSB_JOBID", ["-o /dev/null"]
+    ),
+}
+
+
+class Batch:
+    def __init__(self, profile: Profile, logs: Path) -> None:
+        self.profile, self.logs, self.system = profile, logs, SYSTEMS[profile.kind]
+        self.python = profile.python or sys.executable
+
+    def script(self, job: Job, name: str, log: str, body: Sequence[str]) -> str:
+        """`log` is a plain file name."""
+        exports = (f"export {n}={shlex.quote(v)}" for n, v in self.profile.environment.items())
+        lines = [
+            "#!/usr/bin/env bash",
+            self._header(job, name, log),
+            "",
+            f"exec >>{shlex.quote(str(self.logs / log))} 2>&1",
+            *self.profile.prologue,
+            *exports,
+            *body,
+        ]
+        return "\n".join(lines) + "\n"
+
+    def _header(self, job: Job, name: str, log: str) -> str:
+        from importlib import import_module
+
+        kind, (module, _, class_name) = self.profile.kind, self.system.jobqueue_class.partition(".")
+        hours, minutes = divmod(-(-job.walltime // 60), 60)
+        options: dict[str, Any] = {
+            "walltime": f"{hours:02}:{minutes:02}" + ":00" * (kind != "lsf"),
+            "account" if kind in ("slurm", "pbs") else "project": self.profile.account,
+        }
+        directives = [line.format(log=log) for line in self.system.directives]
+        if kind == "slurm":  # dask-jobqueue would round it up to whole gigabytes
+            options["job_mem"] = f"{-(-job.memory >> 20)}M"
+        if kind == "sge":  # which counts memory for each slot
+            options["resource_spec"] = f"mem_free={-(-job.memory // job.cores >> 20)}M"
+            if job.cores > 1 and not any(line.startswith("-pe ") for line in job.directives):
+                directives.append(f"-pe smp {job.cores}")
+        made = getattr(import_module(f"dask_jobqueue.{module}"), class_name)(
+            name=name,
+            job_name=name,
+            cores=job.cores,
+            memory=job.memory,
+            queue=job.queue,
+            job_extra_directives=[*directives, *job.directives],
+            **options,
+        )
+        return str(made.job_header)
+
+    def worker_script(self, pool: str, name: str, scheduler: str, keys: Path | None) -> str:
+        job: Workers = self.profile.pools[pool]
+        processes = 1 if pool == "gpu" else job.cores
+        # Leaving before the walltime lets the scheduler hand its task on at once.
+        margin = min(120, job.walltime // 10)
+        command = [
+            *(self.python, "-m", "distributed.cli.dask_worker", scheduler, "--name", name),
+            *("--nworkers", str(processes), "--nthreads", "1"),
+            *("--memory-limit", str(job.memory // processes), "--death-timeout", "120"),
+            *("--lifetime", f"{job.walltime - 2 * margin}s", "--lifetime-stagger", f"{margin}s"),
+            *WORKER_ARGUMENTS,
+            *(["--resources", f"{GPU}=1"] if pool == "gpu" else []),
+            *(["--interface", self.profile.interface] if self.profile.interface else []),
+            *(tls_arguments(keys) if keys else []),
+        ]
+        settings = (f"export {n}={v}" for n, v in as_environment(WORKER_SETTINGS).items())
+        body = [*settings, f"exec {shlex.join(command)}"]
+        return self.script(job, f"distcomp-{pool}", f"{name}.log", body)
+
+    def submit(self, script: str) -> str:
+        """Returns the job's id."""
+        self.logs.mkdir(parents=True, exist_ok=True)
+        reply = self._call(self.system.submit, script)
+        if not (found := re.search(r"^(?:Job <)?(\d+)", reply, re.MULTILINE)):
+            raise ClusterError(f"{self.system.submit[0]} gave no job id: {reply.strip()!r}")
+        return found[1]
+
+    def try_out(self, script: str) -> None:
+        """Hear now, rather than in a log, of a job that could never start. Only Slurm can say."""
+        if self.profile.kind == "slurm":
+            self._call(["sbatch", "--test-only"], script)
+
+    def jobs(self) -> set[str]:
+        """Those that are waiting or running."""
+        command = [word.format(user=getpass.getuser()) for word in self.system.listing]
+        return set(re.findall(r"^\s*(\d+)", self._call(command), re.MULTILINE))
+
+    def cancel(self, jobs: Collection[str]) -> None:
+        if jobs:
+            self._call([self.system.cancel, *jobs])
+
+    def _call(self, command: list[str], script: str = "") -> str:
+        try:
+            done = subprocess.run(
+                command,
+                input=script,
+                capture_output=True,
+                text=True,
+                errors="surrogateescape",
+                cwd=self.logs if self.logs.is_dir() else None,
+                timeout=_REPLY_SECONDS,
+                check=False,
+            )
+        except FileNotFoundError:
+            raise InputError(
+                f"{command[0]} was not found. Use the profile {self.profile.kind} on a login "
+                "node of such a cluster."
+            ) from None
+        except subprocess.TimeoutExpired:
+            raise ClusterError(f"{command[0]} did not answer in {_REPLY_SECONDS} s.") from None
+        if done.returncode and "No unfinished job found" not in done.stderr:  # LSF's empty list
+            advice = "\nCheck the profile's queue, account, cores, memory and walltime."
+            raise ClusterError(
+                f"{command[0]} failed: {(done.stderr or done.stdout).strip()}"
+                + advice * bool(script)
+            )
+        return done.stdout
+
+
+def is_queued(kind: str, job: str) -> bool | None:
+    """Whether a job is waiting or running; None where there is no such system to ask."""
+    if kind not in SYSTEMS:
+        return None
+    try:
+        return job in Batch(Profile.model_validate({"kind": kind}), Path()).jobs()
+    except (InputError, ClusterError):
+        return None

@@ -1,0 +1,225 @@
+"""A run as a DaskJob for the Dask operator, and the scaling of its workers from inside."""
+
+import json
+import re
+import subprocess
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from distcomp.cluster.pools import Pool, Present
+from distcomp.cluster.profile import Job, Profile
+from distcomp.cluster.tls import tls_arguments
+from distcomp.cluster.tuning import (
+    GPU,
+    SCHEDULER_SETTINGS,
+    WORKER_ARGUMENTS,
+    WORKER_SETTINGS,
+    as_environment,
+)
+from distcomp.core.errors import ClusterError, InputError
+
+Manifest = dict[str, Any]
+FILES, KEYS = "/etc/distcomp", "/etc/distcomp-keys"
+_API = "kubernetes.dask.org/v1"
+_PORT, _DASHBOARD = 8786, 8787
+_OPERATOR = {"app.kubernetes.io/name": "dask-kubernetes-operator"}
+
+
+def job_name(run: str) -> str:
+    stem = re.sub(r"[^a-z0-9]+", "-", run.lower())[:16].strip("-")
+    return f"distcomp-{stem}-{uuid.uuid4().hex[:5]}".replace("--", "-")
+
+
+def scheduler_address(profile: Profile, name: str) -> str:
+    protocol = "tls" if profile.tls else "tcp"
+    return f"{protocol}://{name}-scheduler.{profile.namespace}.svc:{_PORT}"
+
+
+def _pod(
+    profile: Profile, name: str, role: str, job: Job, command: Sequence[str], dask: dict[str, Any]
+) -> Manifest:
+    sources: dict[str, tuple[str, Manifest]] = {}
+    if profile.tls:
+        sources["keys"] = KEYS, {"secret": {"secretName": name}}
+    if role == "driver":
+        sources["files"] = FILES, {"configMap": {"name": name}}
+    if profile.volume and role != "scheduler":
+        claim = {"persistentVolumeClaim": {"claimName": profile.volume.claim}}
+        sources["data"] = profile.volume.path, claim
+    variables = {**as_environment(dask), **profile.environment}
+    memory = f"{job.memory >> 20}Mi"
+    container: Manifest = {
+        "name": role,
+        "image": profile.image,
+        "command": list(command),
+        "env": [{"name": key, "value": _literal(value)} for key, value in variables.items()],
+        "resources": {
+            "requests": {"cpu": str(job.cores), "memory": memory},
+            "limits": {"memory": memory, **({"nvidia.com/gpu": "1"} if role == "gpu" else {})},
+        },
+        "volumeMounts": [{"name": key, "mountPath": path} for key, (path, _) in sources.items()],
+    }
+    if profile.secret and role != "scheduler":
+        container["envFrom"] = [{"secretRef": {"name": profile.secret}}]
+    return {
+        "containers": [container],
+        "volumes": [{"name": key, **source} for key, (_, source) in sources.items()],
+        "automountServiceAccountToken": role == "driver",
+    }
+
+
+def _literal(text: str) -> str:
+    """Kubernetes would expand $(NAME)."""
+    return text.replace("$", "$$")
+
+
+def _worker(profile: Profile, name: str, pool: str, replicas: int) -> Manifest:
+    job = profile.pools[pool]
+    processes = 1 if pool == "gpu" else job.cores
+    command = [
+        *("dask", "worker", scheduler_address(profile, name), "--name", "$(DASK_WORKER_NAME)"),
+        *("--nworkers", str(processes), "--nthreads", "1"),
+        *("--memory-limit", str(job.memory // processes), *WORKER_ARGUMENTS),
+        *(["--resources", f"{GPU}=1"] if pool == "gpu" else []),
+        *(tls_arguments(KEYS) if profile.tls else []),
+    ]
+    return {"replicas": replicas, "spec": _pod(profile, name, pool, job, command, WORKER_SETTINGS)}
+
+
+def _scheduler(profile: Profile, name: str) -> Manifest:
+    command = ["dask", "scheduler", "--port", str(_PORT), "--dashboard-address", f":{_DASHBOARD}"]
+    command += tls_arguments(KEYS) if profile.tls else []
+    routes = [f"distributed.http.{route}" for route in ("health", "scheduler.api", "statics")]
+    settings = {**SCHEDULER_SETTINGS, "distributed.scheduler.http.routes": routes}
+    pod = _pod(profile, name, "scheduler", Job.model_validate({"memory": "2GB"}), command, settings)
+    ports = {"tcp-comm": _PORT, "http-dashboard": _DASHBOARD}  # the operator looks for these names
+    pod["containers"][0] |= {
+        "ports": [{"name": n, "containerPort": p, "protocol": "TCP"} for n, p in ports.items()],
+        "readinessProbe": {"httpGet": {"port": "http-dashboard", "path": "/health"}},
+    }
+    service = {
+        "type": "ClusterIP",
+        "selector": {"dask.org/cluster-name": name, "dask.org/component": "scheduler"},
+        "ports": [
+            {"name": n, "port": p, "targetPort": n, "protocol": "TCP"} for n, p in ports.items()
+        ],
+    }
+    return {"spec": pod, "service": service}
+
+
+def _fence(name: str) -> Manifest:
+    """The dashboard has no authentication, and the operator needs it to retire workers."""
+    own = {"matchLabels": {"dask.org/cluster-name": name}}
+    operator = {"namespaceSelector": {}, "podSelector": {"matchLabels": _OPERATOR}}
+    return {
+        "podSelector": own,
+        "policyTypes": ["Ingress"],
+        "ingress": [{"from": [{"podSelector": own}, operator]}],
+    }
+
+
+def manifests(
+    profile: Profile,
+    name: str,
+    arguments: Sequence[str],
+    files: Mapping[str, str],
+    certificate: Mapping[str, str],
+) -> list[Manifest]:
+    """The DaskJob comes first."""
+
+    def named(api: str, kind: str, **content: Any) -> Manifest:
+        metadata = {"name": name, "namespace": profile.namespace}
+        return {"apiVersion": api, "kind": kind, "metadata": metadata, **content}
+
+    command = ["distcomp", *map(_literal, arguments)]
+    driver = _pod(profile, name, "driver", profile.driver, command, {})
+    cluster = {
+        "scheduler": _scheduler(profile, name),
+        "worker": _worker(profile, name, "workers", max(1, profile.workers.min)),
+    }
+    job = {"spec": {**driver, "restartPolicy": "Never", "serviceAccountName": name}}
+    rbac = "rbac.authorization.k8s.io"
+    groups = {"apiGroups": ["kubernetes.dask.org"], "resources": ["daskworkergroups"]}
+    rules = [{**groups, "resourceNames": [f"{name}-default", f"{name}-gpu"], "verbs": ["patch"]}]
+    rules += [{**groups, "verbs": ["create"]}] * bool(profile.gpu)
+    return [
+        named(_API, "DaskJob", spec={"job": job, "cluster": {"spec": cluster}}),
+        named("v1", "ServiceAccount"),
+        named(f"{rbac}/v1", "Role", rules=rules),
+        named(
+            f"{rbac}/v1",
+            "RoleBinding",
+            roleRef={"apiGroup": rbac, "kind": "Role", "name": name},
+            subjects=[{"kind": "ServiceAccount", "name": name, "namespace": profile.namespace}],
+        ),
+        named("networking.k8s.io/v1", "NetworkPolicy", spec=_fence(name)),
+        named("v1", "ConfigMap", data=dict(files)),
+        *[named("v1", "Secret", stringData=dict(certificate))] * profile.tls,
+    ]
+
+
+def create(resources: list[Manifest]) -> None:
+    """The DaskJob owns the rest, so that deleting it deletes them."""
+    job, *parts = resources
+    _kubectl(["create", "--dry-run=server"], resources)  # so that a refusal leaves nothing behind
+    _kubectl(["create"], parts)
+    made = json.loads(_kubectl(["create", "--output=json"], [job]))
+    owner = {"apiVersion": _API, "kind": "DaskJob", "name": job["metadata"]["name"]}
+    patch = {"metadata": {"ownerReferences": [{**owner, "uid": made["metadata"]["uid"]}]}}
+    _kubectl(["patch", "--type=merge", "--patch", json.dumps(patch)], parts)
+
+
+def _kubectl(arguments: list[str], resources: list[Manifest]) -> str:
+    try:
+        done = subprocess.run(
+            ["kubectl", *arguments, "--request-timeout=60s", "--filename=-"],
+            input="\n".join(map(json.dumps, resources)),
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+    except FileNotFoundError:
+        raise InputError("kubectl was not found. Install it, and point it at a cluster.") from None
+    if done.returncode:
+        advice = "\nInstall the Dask operator first." * ("no matches for kind" in done.stderr)
+        raise ClusterError(f"kubectl failed: {done.stderr.strip()}{advice}")
+    return done.stdout
+
+
+class KubernetesPool(Pool):
+    """Kubernetes replaces lost pods by itself, so only their number is set here."""
+
+    def __init__(self, name: str, profile: Profile) -> None:
+        super().__init__(name, profile.pools[name], profile.idle)
+        try:
+            from kr8s.objects import new_class
+        except ImportError:
+            raise InputError("the image lacks distcomp's extra `kubernetes`.") from None
+        job = str(profile.job)
+        self._group = new_class("DaskWorkerGroup", _API)(
+            {
+                "metadata": {
+                    "name": f"{job}-{'gpu' if name == 'gpu' else 'default'}",
+                    "namespace": profile.namespace,
+                },
+                "spec": {"cluster": job, "worker": _worker(profile, job, name, 0)},
+            }
+        )
+        self._missing = name == "gpu"  # a DaskJob can describe only one group
+        self._replicas = 0
+
+    def adjust(self, client: Any, present: Present) -> None:
+        import httpx
+        import kr8s
+
+        now, lately = self.wanted()
+        if (replicas := min(max(now, self._replicas), lately)) == self._replicas:
+            return
+        with suppress(kr8s.ServerError, kr8s.NotFoundError, httpx.HTTPError):  # until the next time
+            if self._missing:
+                self._missing = False
+                self._group.create()
+            self._group.patch({"spec": {"worker": {"replicas": replicas}}})
+            self._replicas = replicas

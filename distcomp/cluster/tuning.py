@@ -1,0 +1,31 @@
+"""Dask's settings for tasks that are long, hold their own memory and keep results in files."""
+
+from typing import Any
+
+SCHEDULER_SETTINGS: dict[str, Any] = {
+    "distributed.scheduler.worker-ttl": "1 hour",  # LAPACK can hold the interpreter for minutes
+    "distributed.scheduler.worker-saturation": 1.0,
+    "distributed.scheduler.allowed-failures": 5,
+    "distributed.scheduler.dashboard.tasks.task-stream-length": 20_000,
+}
+WORKER_SETTINGS: dict[str, Any] = {
+    # Dask's default has the allocator give back, and fault in again, every block of text.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 256 << 20,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32 << 20,
+    "distributed.worker.memory.pause": False,  # a task's own memory cannot be spilled
+}
+# A worker's own web server has no authentication, and would otherwise listen everywhere.
+WORKER_ARGUMENTS = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+GPU = "GPU"  # the resource that the workers of the GPU pool declare
+
+
+def as_environment(settings: dict[str, Any]) -> dict[str, str]:
+    """Dask lowers the case of these names, so the allocator's are passed as they are."""
+    variables = {}
+    for key, value in settings.items():
+        section, _, name = key.rpartition(".")
+        if section.endswith("pre-spawn-environ"):
+            variables[name] = str(value)
+        else:
+            variables["DASK_" + key.upper().replace(".", "__").replace("-", "_")] = str(value)
+    return variables

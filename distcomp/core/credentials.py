@@ -1,0 +1,27 @@
+"""Keep passwords and signatures in addresses out of all that is stored or shown."""
+
+import re
+from typing import Any
+
+HIDDEN = "***"
+_ADDRESS = re.compile(r"\b[a-z][a-z0-9+]*://[^\s\"<>]+", re.IGNORECASE)
+# An S3 secret may hold a slash, so user:secret@ is looked for past the first one too.
+_USER = re.compile(r"(?<=://)([^/?#]*|[^/:]+:(?!\d+/)[^?#@]*)@")
+_SECRET_PARAMETER = re.compile(
+    r"([?&;][\w.-]*(?:sig|signature|token|key|keyid|credential|secret|pass|password|pwd|auth)=)"
+    r"[^&#]*",
+    re.IGNORECASE,
+)
+
+
+def redacted(content: Any) -> Any:
+    """Text, or anything that JSON can hold, without the credentials of its addresses."""
+    if isinstance(content, str):
+        return _ADDRESS.sub(_hide, content) if "://" in content else content
+    if isinstance(content, dict):
+        return {redacted(key): redacted(value) for key, value in content.items()}
+    return list(map(redacted, content)) if isinstance(content, list) else content
+
+
+def _hide(address: re.Match[str]) -> str:
+    return _SECRET_PARAMETER.sub(rf"\1{HIDDEN}", _USER.sub(f"{HIDDEN}@", address[0], count=1))

@@ -1,0 +1,75 @@
+"""How runs share a cache: each says which artefacts it uses, and which it is building."""
+
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any
+
+from distcomp.core.errors import DistcompError
+from distcomp.store.artefact import FORMAT_VERSION, digest, read_stamped
+from distcomp.store.location import Location
+from distcomp.store.locks import lock_at, waiting_for
+
+CLAIMS = "runs"
+_PAUSE = 1.0
+
+
+def exclusive(store: Location) -> AbstractContextManager[None]:
+    """While this is held, no run changes its claim."""
+    return waiting_for(store / ".lock")
+
+
+def read_claims(store: Location) -> dict[Location, dict[str, Any]]:
+    places = (store / CLAIMS / name for name in (store / CLAIMS).files() if name.endswith(".json"))
+    return {place: read_stamped(place) for place in places}
+
+
+def is_active(claim: Location) -> bool:
+    return lock_at(Location(f"{claim}.lock")).is_held()
+
+
+class Claim:
+    """One command's. Artefacts are named `KIND/KEY`."""
+
+    def __init__(self, store: Location, run: Location, say: Callable[[str], None]) -> None:
+        self._store, self._say = store, say
+        self._place = store / CLAIMS / f"{digest(run.url)}.json"
+        self._content: dict[str, Any] = {"format": FORMAT_VERSION, "run": run.url, "building": []}
+
+    def active(self) -> AbstractContextManager[None]:
+        return waiting_for(Location(f"{self._place}.lock"))
+
+    def use(self, artefacts: Collection[str]) -> None:
+        """From now on `gc` leaves these alone."""
+        with exclusive(self._store):
+            self._write(uses=sorted(artefacts))
+
+    @contextmanager
+    def building(self, missing: Callable[[], Collection[str]]) -> Iterator[None]:
+        """Wait until no other command is building any of what is missing."""
+        said = ""
+        while wanted := set(missing()):
+            with exclusive(self._store):
+                if not (rival := self._rival(wanted)):
+                    self._write(building=sorted(wanted))
+                    break
+            if rival != said:
+                self._say(f"waiting for {rival}, which is building the same in the cache")
+            said = rival
+            time.sleep(_PAUSE)
+        try:
+            yield
+        finally:
+            if self._content["building"]:
+                with suppress(DistcompError):  # a claim ends with its command anyway
+                    self._write(building=[])
+
+    def _rival(self, wanted: set[str]) -> str:
+        for place, claim in read_claims(self._store).items():
+            if place != self._place and wanted & set(claim["building"]) and is_active(place):
+                return str(claim["run"])
+        return ""
+
+    def _write(self, **changes: Any) -> None:
+        self._content.update(changes)
+        self._place.write_json(self._content)

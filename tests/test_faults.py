@@ -1,0 +1,207 @@
+"""Each fault ends in the right result, or in a clear error after which the same command finishes.
+
+Cancelled jobs are in test_slurm.py, and outages in test_s3.py.
+"""
+
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+from contextlib import suppress
+
+import psutil
+import pytest
+from helpers import artefacts, assert_same_run, command, wait_until
+from servers import program
+
+import distcomp
+from distcomp.corpus import scanner
+from distcomp.store.artefact import Artefact
+from distcomp.store.integrity import fault_of
+from distcomp.store.location import Location
+
+
+@pytest.fixture
+def arguments(real_settings, tmp_path):
+    return ("run", real_settings, "-o", tmp_path / "run", "--until", "evaluate")
+
+
+@pytest.fixture
+def finish(arguments, real_run, cli):
+    def call():
+        done = cli(*arguments, "--cluster", "inline")
+        assert done.returncode == 0, done.stderr
+        assert_same_run(distcomp.open(arguments[3]), real_run)
+        assert cli("verify", arguments[3]).returncode == 0
+        return done
+
+    return call
+
+
+@pytest.fixture
+def driver(arguments):
+    process = subprocess.Popen(
+        command(*arguments, "--workers", 2),
+        stderr=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+
+    def at(*stages):
+        with suppress(FileNotFoundError):
+            progress = json.loads((arguments[3] / "progress.json").read_text())
+            return progress["stage"] in stages and progress["total"]
+
+    process.reach = lambda *stages: wait_until(lambda: at(*stages))
+    yield process
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+
+
+def workers_of(driver):
+    children = psutil.Process(driver.pid).children()
+    return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+
+
+def test_killed_workers_are_replaced(driver, arguments, real_run):
+    for stages in (["ingest"], ["count", "weight", "reduce"]):
+        driver.reach(*stages)
+        workers_of(driver)[0].kill()
+    assert "Traceback" not in driver.communicate(timeout=240)[1]
+    assert driver.returncode == 0
+    assert_same_run(distcomp.open(arguments[3]), real_run)
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_driver_leaves_no_worker_and_no_lock(driver, finish, number):
+    driver.reach("vocabulary", "count")
+    workers = workers_of(driver)
+    (os.killpg if number == signal.SIGINT else os.kill)(driver.pid, number)  # as a terminal does
+    said = driver.communicate(timeout=60)[1]
+    wait_until(lambda: all(not w.is_running() or w.status() == "zombie" for w in workers))
+    if number != signal.SIGKILL:
+        assert driver.returncode == 128 + number
+        assert "Finished work is kept" in said and "Traceback" not in said
+    assert "[up to date]" in finish().stderr
+
+
+def test_a_second_driver_is_refused_and_status_shows_the_first(driver, arguments, real_run, cli):
+    driver.reach("ingest")
+    driver.send_signal(signal.SIGSTOP)
+    for second in (cli(*arguments), cli("gc", arguments[3])):
+        assert (second.returncode, "another distcomp" in second.stderr) == (2, True)
+    status = cli("status", arguments[3]).stdout
+    assert "with 2 workers" in status and "now reading: " in status and "dashboard: " in status
+    driver.send_signal(signal.SIGCONT)
+    assert driver.wait(240) == 0
+    assert_same_run(distcomp.open(arguments[3]), real_run)
+
+
+def test_a_full_disk(arguments, finish, cli):
+    mount, folder = program("mount", as_root=True), arguments[3]
+    folder.mkdir()
+    subprocess.run([mount, "-t", "tmpfs", "-o", "size=4k", "tmpfs", folder], check=True)
+    try:
+        for kilobytes in range(8, 10_000, 120):  # so that it fills up in every stage
+            done = cli(*arguments, "--cluster", "inline")
+            if not done.returncode:
+                break
+            assert (done.returncode, "is full" in done.stderr) == (1, True), done.stderr
+            subprocess.run([mount, "-o", f"remount,size={kilobytes}k", folder], check=True)
+        assert kilobytes > 1_000
+        finish()
+    finally:
+        subprocess.run([program("umount"), "--lazy", folder], check=True)
+
+
+def flip(path, place=None):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2 if place is None else place] ^= 4
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize("harm", [os.unlink, flip])
+def test_a_run_rebuilds_a_damaged_input(arguments, real_run, finish, harm):
+    shutil.copytree(real_run.path, arguments[3])
+    found = artefacts(distcomp.open(arguments[3]))
+    for name in ("ppmi", "counts/phrases", "rivals/svd/unbalanced"):
+        shutil.rmtree(found[name])
+    harm(next(found["counts"].glob("*/data/c/0")))
+    harm(next(found["corpus/0"].glob("*/tokens.parquet")))
+    harm(found["svd"] / "vectors.npy")
+    assert "is missing or damaged" in finish().stderr
+
+
+def test_verify_finds_damage_to_any_file(real_run, tmp_path):
+    shutil.copytree(real_run.path, tmp_path / "run")
+    store, chance = tmp_path / "run/artefacts", random.Random(0)
+    examples = {
+        (p.parts[len(store.parts)], p.name): p for p in store.glob("*/*/**/*") if p.is_file()
+    }
+    for (kind, name), path in examples.items():
+        content, key = path.read_bytes(), path.parts[len(store.parts) + 1]
+        harms = [lambda p: p.write_bytes(p.read_bytes()[: p.stat().st_size // 2])]
+        harms += [os.unlink] * (name != "manifest.json")
+        if name.endswith((".npy", ".safetensors")):
+            harms += [lambda p: flip(p, chance.randrange(128, p.stat().st_size))] * 3
+        if name == "manifest.json":
+            harms += [lambda p: p.write_text(p.read_text().replace('"version": 1', '"version": 3'))]
+        for harm in harms:
+            harm(path)
+            assert fault_of(Artefact(Location(str(store)), kind, key)), path
+            path.write_bytes(content)
+
+
+def test_a_rebuilt_basis_takes_its_vectors_along(arguments, real_run, cli, finish):
+    shutil.copytree(real_run.path, folder := arguments[3])
+    flip(artefacts(distcomp.open(folder))["svd/basis"] / "basis.safetensors.zst")
+    done = cli("verify", folder, "--json")
+    found = json.loads(done.stdout)
+    assert (done.returncode, [each["name"] for each in found["damaged"]]) == (1, ["svd/basis"])
+    assert {"svd", "svd/phrases"} <= set(found["also_rebuilt"]) and "ppmi" not in found[
+        "also_rebuilt"
+    ]
+    assert "damaged" in cli(*arguments, "--dry-run").stdout
+    assert "cells for words [up to date]" in finish().stderr
+
+
+def test_a_corpus_file_that_changes_during_a_run(
+    arguments, data, finish, tmp_path, cli, monkeypatch
+):
+    whole = (data / "corpora/en_ewt-ud-dev.conllu").read_bytes()
+    (growing := tmp_path / "growing").write_bytes(whole[: whole.index(b"\n\n", 900_000)])
+    scan = scanner.scan_piece
+
+    def scan_and_grow(stream, layout, reading, start, stop):
+        if start:
+            growing.write_bytes(whole)
+        return scan(stream, layout, reading, start, stop)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(scanner, "scan_piece", scan_and_grow)
+        done = cli(*arguments, "--corpus", growing, "--cluster", "inline")
+    assert (done.returncode, "growing changed while it was being read" in done.stderr) == (2, True)
+    assert cli(*arguments, "--corpus", growing, "--cluster", "inline").returncode == 0
+    assert finish().stderr.count("[up to date]") == 7
+
+
+def test_a_scheduler_that_has_no_workers_or_goes_away(arguments, cli):
+    import threading
+
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        there = (*arguments, "--cluster", cluster.scheduler_address)
+        done = cli(*there, "--set", "cluster.patience=1s")
+        assert (done.returncode, "has had no worker" in done.stderr) == (1, True)
+        wait_until(lambda: not cluster.scheduler.tasks)
+        threading.Thread(
+            target=lambda: wait_until(lambda: cluster.scheduler.tasks) and cluster.close()
+        ).start()
+        done = cli(*there)
+        assert (done.returncode, "the Dask scheduler has gone" in done.stderr) == (1, True)

@@ -1,0 +1,134 @@
+"""Changing a corpus, sharing a cache, freeing space, and saying beforehand what will happen."""
+
+import gzip
+import json
+import shutil
+import subprocess
+
+import pytest
+from helpers import assert_same_run, command, manifest_times
+
+import distcomp
+from distcomp.corpus import reader
+from distcomp.pipeline.stages import ingest
+from distcomp.store.pace import describe_pace
+
+
+@pytest.fixture
+def texts(small_corpus):
+    sentences = gzip.decompress(small_corpus.read_bytes()).decode().strip().split("\n\n")
+    return ["\n\n".join(sentences[first::4]) + "\n\n" for first in range(4)]
+
+
+def test_only_changed_files_are_read(build, texts, tmp_path, monkeypatch, cli):
+    read = []
+
+    def noting(file, *rest):
+        read.append(file.path.rpartition("/")[2])
+        return reader.read_pieces(file, *rest)
+
+    def why():
+        found = json.loads(cli("run", "-o", tmp_path / "run", "--dry-run", "--json").stdout)
+        return {row["stage"]: row["why"] for row in found["stages"]}
+
+    monkeypatch.setattr(ingest, "read_pieces", noting)
+    (folder := tmp_path / "corpus").mkdir()
+    for name, text in zip("abc", texts, strict=False):
+        (folder / name).write_text(text)
+    build(folder)
+    (folder / "a").unlink()
+    (folder / "b").write_text(texts[1] + texts[0])
+    (folder / "d").write_text(texts[3])
+    assert why()["ingest"] == f"{folder}/b or how to read it has changed; {folder}/d is new"
+    assert why()["count"] == "follows vocabulary"
+    read.clear()
+    run = build(folder)
+    assert sorted(read) == ["b", "d"]
+    assert_same_run(run, build(folder, name="fresh"))
+
+    read.clear()
+    (tmp_path / "task.csv").write_text("car,truck,9\ncar,violin,1\n")
+    (tmp_path / "list.txt").write_text("purple violin\n")
+    tasks = [{"kind": "word-similarity", "path": tmp_path / "task.csv"}]
+    build(folder, tasks=tasks, phrases__lists=tmp_path / "list.txt")
+    assert read == []
+
+
+def test_a_dry_run_says_why_and_estimates_well(real_settings, real_run, tmp_path, cli):
+    arguments = ("run", real_settings, "--dry-run", "--until", "evaluate", "-o")
+    found = json.loads(cli(*arguments, tmp_path / "new", "--json").stdout)
+    assert not (tmp_path / "new").exists()
+    assert found["shape"]["tokens"] == pytest.approx(25_147, rel=0.1)
+    stored = sum(path.stat().st_size for path in real_run.path.rglob("*") if path.is_file())
+    assert stored / 2 < found["disk"] < stored * 2
+    shown = cli(*arguments, real_run.path, "--set", "svd.dimensions=9").stdout
+    assert "dimensions from 20 to 9" in shown and shown.count("up to date") == 4
+    assert "memory: " in shown
+
+
+def test_gc_keeps_what_the_run_uses(build, small_corpus, cli):
+    build(small_corpus, svd__dimensions=5)
+    run = build(small_corpus, svd__dimensions=6)
+    (run.path / "artefacts/notes.txt").write_text("mine")
+    (next(run.path.glob("artefacts/counts/*")) / ".killed.partial").write_text("half")
+    before = manifest_times(run.path)
+    foretold = json.loads(cli("gc", run.path, "--dry-run", "--json").stdout)
+    assert manifest_times(run.path) == before
+    assert json.loads(cli("gc", run.path, "--json").stdout) == foretold
+    assert {"basis", "svd", "leftovers"} <= {each["kind"] for each in foretold["kinds"]}
+    assert len(list(run.path.glob("artefacts/svd/*"))) == 1
+    assert (run.path / "artefacts/notes.txt").exists()
+    kept = manifest_times(run.path)
+    assert manifest_times(build(small_corpus, svd__dimensions=6).path) == kept
+    assert "freed 0 bytes" in cli("gc", run.path).stdout
+
+
+def test_runs_share_a_cache(build, small_corpus, tmp_path, cli):
+    cache = tmp_path / "cache"
+    first = build(small_corpus, name="first", cache=cache, svd__dimensions=5)
+    before = manifest_times(cache)
+    second = build(small_corpus, name="second", cache=cache, svd__dimensions=6)
+    added = {path.parent.name for path in manifest_times(cache).keys() - before.keys()}
+    assert "svd" in added and not added & {"tokens", "counts", "weighted"}
+    assert json.loads(cli("gc", second.path, "--json").stdout)["bytes"] == 0
+    shutil.move(first.path, tmp_path / "moved")
+    assert "may only have moved" in cli("gc", cache).stderr
+    assert distcomp.open(tmp_path / "moved").space().dimensions == 5
+    assert json.loads(cli("gc", cache, "--forget-missing", "--json").stdout)["bytes"] > 0
+    assert len(list(cache.glob("artefacts/svd/*"))) == 1
+    assert json.loads(cli("verify", second.path, "--json").stdout)["damaged"] == []
+
+
+def test_two_runs_at_once_build_each_artefact_once(real_settings, real_run, tmp_path):
+    shared = ("--cache", tmp_path / "cache", "--cluster", "inline", "--until", "evaluate")
+    drivers = [
+        subprocess.Popen(
+            command("run", real_settings, "-o", tmp_path / name, *shared), stderr=subprocess.PIPE
+        )
+        for name in "ab"
+    ]
+    said = b"".join(driver.communicate()[1] for driver in drivers)
+    assert said.count(b"[up to date]") == 7, said
+    for name in "ab":
+        assert_same_run(distcomp.open(tmp_path / name), real_run)
+
+
+def test_pace():
+    state = {"step": "counting", "done": 1, "total": 3, "started": 100, "advanced": 160}
+    state |= {"amount": 6e6, "total_amount": 30e6, "unit": "tokens"}
+    assert describe_pace(state, 220) == "counting: 1 of 3 tasks, 100,000 tokens/s, about 3 min left"
+
+
+def test_tasks_and_spans_carry_their_stages_name(real_settings, client, tmp_path):
+    distcomp.run(
+        real_settings, output=tmp_path, cluster=client, until="count", performance_report=True
+    )
+    scheduler = client.cluster.scheduler
+    assert {"ingest:reading", "count:counting_words", "count:merging_words"} <= set(
+        scheduler.task_prefixes
+    )
+    spans = scheduler.extensions["spans"].spans_search_by_name
+    for stage in ("ingest", "vocabulary", "count"):
+        assert any(group.name.startswith(f"{stage}:") for group in spans[(stage,)][-1].groups)
+    page = (tmp_path / "performance.html").read_text()
+    assert "count:merging_words" in page and 'src="http' not in page
