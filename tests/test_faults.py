@@ -107,7 +107,7 @@ def test_a_full_disk(arguments, finish, cli):
     folder.mkdir()
     subprocess.run([mount, "-t", "tmpfs", "-o", "size=4k", "tmpfs", folder], check=True)
     try:
-        for kilobytes in range(8, 10_000, 120):  # so that it fills up in every stage
+        for kilobytes in (round(8 * 1.5**step) for step in range(30)):  # full at many points
             done = cli(*arguments, "--cluster", "inline")
             if not done.returncode:
                 break

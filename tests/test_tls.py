@@ -51,7 +51,8 @@ def test_a_run_over_tls_and_no_other(hosts, real_settings, real_run, tmp_path, c
             subprocess.Popen(c, stderr=subprocess.PIPE, text=True) for c in strangers.values()
         ]
         for message, process in zip(strangers, started, strict=True):
-            assert (message in process.communicate()[1], process.returncode) == (True, 2)
+            assert message in process.communicate()[1]
+            assert process.returncode == 2
         # This one checks nothing itself, so it is the scheduler that refuses.
         greeting = subprocess.check_output([*on_head, sys.executable, "-c", STRANGER, head])
         assert greeting == b"b''\n"

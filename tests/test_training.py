@@ -250,7 +250,7 @@ def test_a_users_own_models(build, small_corpus, client, tmp_path, monkeypatch, 
     assert "u + Wv" in cli("models").stdout
     before = manifest_times(run.path)
     (tmp_path / "mine.py").write_text(PLUGIN + "# edited")
-    registry._import_plugins.cache_clear()  # as a new command would
+    registry._begun.clear()  # as a new command would
     assert len(manifest_times(build(small_corpus, **given).path)) > len(before)
     with pytest.raises(InputError, match="has a model called 'add'"):
         distcomp.register("add")(type("Mine", (distcomp.FixedModel,), {"__module__": "mine"}))

@@ -131,4 +131,8 @@ def test_tasks_and_spans_carry_their_stages_name(real_settings, client, tmp_path
     for stage in ("ingest", "vocabulary", "count"):
         assert any(group.name.startswith(f"{stage}:") for group in spans[(stage,)][-1].groups)
     page = (tmp_path / "performance.html").read_text()
-    assert "count:merging_words" in page and 'src="http' not in page
+    assert (
+        "count:merging_words" in page
+        and '<script type="text/javascript" src=' not in page
+        and "<script src=" not in page
+    )

@@ -5,6 +5,7 @@ submitted from the folder of its log.
 """
 
 import getpass
+import os
 import re
 import shlex
 import subprocess
@@ -89,6 +90,8 @@ class Batch:
             "walltime": f"{hours:02}:{minutes:02}" + ":00" * (kind != "lsf"),
             "account" if kind in ("slurm", "pbs") else "project": self.profile.account,
         }
+        if {"%", "\\"} & set(str(self.logs)):  # Slurm would take the folder's name for a pattern
+            log = os.devnull
         directives = [line.format(log=log) for line in self.system.directives]
         if kind == "slurm":  # dask-jobqueue would round it up to whole gigabytes
             options["job_mem"] = f"{-(-job.memory >> 20)}M"

@@ -100,12 +100,13 @@ class Connection(ExitStack):
 
     def _join(self, cluster: Any, security: Any = None, timeout: float = 15) -> None:
         from distributed import Client
+        from distributed.comm.core import FatalCommClosedError
 
         try:
             client = Client(cluster, set_as_default=False, timeout=timeout, security=security)
         except (OSError, ValueError) as error:
-            cause = f"{error} {error.__cause__ or ''}".strip()
-            if "SSL" in cause or "certificate" in cause:
+            cause = str(error) or type(error).__name__
+            if isinstance(error, FatalCommClosedError) or "SSL" in cause:
                 raise InputError(
                     f"the scheduler at {cluster} and this driver do not share a certificate "
                     f"({cause}).\nSet cluster.certificates to the folder that it was started with."

@@ -6,6 +6,7 @@ import os
 import re
 import runpy
 import sys
+import threading
 import traceback
 from collections.abc import Callable
 from functools import cache
@@ -26,6 +27,8 @@ MODEL_NAME = r"\w[\w.+-]*"
 _FAMILIES = ("fixed", "linear", "adaptive", "matrices", "autoencoders", "lexicalised", "networks")
 _models: dict[str, type[Model]] = {}
 _versions: dict[str, str] = {}
+_begun: set[str] = set()
+_importing = threading.RLock()
 
 
 def register(name: str) -> Callable[[Class], Class]:
@@ -57,7 +60,6 @@ def _import_families() -> None:
         import_module(f"distcomp.composition.{family}")
 
 
-@cache
 def _import_plugins(listed: str) -> None:
     """Code is never named by a configuration or a run, which may be somebody else's."""
     for plugin in entry_points(group="distcomp.models"):
@@ -77,7 +79,14 @@ def _import_plugins(listed: str) -> None:
 
 def registered() -> dict[str, type[Model]]:
     _import_families()
-    _import_plugins(os.environ.get("DISTCOMP_PLUGINS", ""))
+    with _importing:
+        if (listed := os.environ.get("DISTCOMP_PLUGINS", "")) not in _begun:
+            _begun.add(listed)  # first, as a plugin may ask for a model while it is imported
+            try:
+                _import_plugins(listed)
+            except BaseException:
+                _begun.remove(listed)
+                raise
     order = [f"distcomp.composition.{family}" for family in _FAMILIES]
     return dict(
         sorted(

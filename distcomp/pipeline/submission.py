@@ -22,8 +22,6 @@ from distcomp.store.artefact import read_stamped, sealed
 from distcomp.store.location import Location
 from distcomp.store.locks import waiting_for
 
-_TIMED_OUT = 124  # the status of `timeout`
-
 
 def submit(request: Request, dry_run: bool) -> dict[str, Any]:
     """The job's `id`, `log` and so on; in a dry run, its `scripts` by name."""
@@ -106,14 +104,16 @@ def _driver(request: Request, batch: Batch, name: str) -> list[str]:
     """Shortly before its walltime the driver stops and queues itself again, to go on from there."""
     driver, prefix = batch.profile.driver, f"{batch.logs / name}."
     margin = min(300, driver.walltime // 5)
+    limit = driver.walltime - margin
     command = [batch.python, "-m", "distcomp", *_arguments(request, prefix)]
     renewed = shlex.quote(f"{prefix}renewed")
     return [
         f"cd {shlex.quote(os.getcwd())} || exit",
         f"export DISTCOMP_JOB=${batch.system.id_variable}",
-        f"timeout --kill-after={margin // 2 + 1} {driver.walltime - margin} {shlex.join(command)}",
+        f"timeout --kill-after={margin // 2 + 1} $((SECONDS < {limit} ? {limit} - SECONDS : 1)) \\",
+        f"    {shlex.join(command)}",
         "status=$?",
-        f"if [ $status = {_TIMED_OUT} ] && echo >>{renewed} &&"
+        f"if [ $status -ge 124 ] && [ $SECONDS -ge {limit} ] && echo >>{renewed} &&"
         f' [ "$(wc -l <{renewed})" -le {driver.renewals} ]; then',
         '    echo "The walltime is nearly over. The run goes on in this job:"',
         f"    cd {shlex.quote(str(batch.logs))} && {shlex.join(batch.system.submit)} <{name}.sh"

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -44,13 +45,15 @@ def write_partitions(place: Location, table: pa.Table, hashes: Array, partitions
 
 
 def read_partition(place: Location, partition: int) -> pa.Table:
-    with _opened(place) as file:
+    with _opened(place, whole=False) as file:
         return file.read_row_group(partition, use_threads=False)
 
 
 @contextmanager
-def _opened(place: Location) -> Iterator[pq.ParquetFile]:
-    source = _RemoteFile(place) if place.is_remote else place.path
+def _opened(place: Location, whole: bool = True) -> Iterator[pq.ParquetFile]:
+    source: Any = Path(place.url)
+    if place.is_remote:
+        source = pa.BufferReader(place.read_bytes()) if whole else _RemoteFile(place)
     try:
         with pq.ParquetFile(source, page_checksum_verification=True) as file:
             yield file
@@ -71,6 +74,9 @@ class _RemoteFile(io.RawIOBase):
         except FileNotFoundError:
             raise place.damaged("no such file") from None
 
+    def readable(self) -> bool:
+        return True
+
     def seek(self, offset: int, whence: int = 0) -> int:
         self._position = offset + (0, self._position, self._size)[whence]
         return self._position
@@ -79,4 +85,5 @@ class _RemoteFile(io.RawIOBase):
         start = self._position
         self._position = self._size if size < 0 else min(start + size, self._size)
         with self._place.remote() as (system, name):
-            return system.cat_file(name, start, self._position) if start < self._position else b""
+            ends = {"start": start, "end": self._position}
+            return system.cat_file(name, **ends) if start < self._position else b""
