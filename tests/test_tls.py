@@ -31,9 +31,9 @@ def test_a_run_over_tls_and_no_other(hosts, real_settings, real_run, tmp_path, c
     shared = [*tls_arguments(tmp_path / "ours"), "--dashboard-address", "127.0.0.1:0"]
     log = tmp_path / "scheduler.log"
 
-    def run(cluster, certificates=""):
+    def run(cluster, certificates="", name="run"):
         settings = ("--set", f"cluster.certificates={certificates}", "--until", "evaluate")
-        arguments = ("run", real_settings, "-o", tmp_path / "run", "--cluster", cluster, *settings)
+        arguments = ("run", real_settings, "-o", tmp_path / name, "--cluster", cluster, *settings)
         return [*on_head, *command(*arguments)]
 
     with ExitStack() as stack:
@@ -43,9 +43,9 @@ def test_a_run_over_tls_and_no_other(hosts, real_settings, real_run, tmp_path, c
             stack.enter_context(running(worker, tmp_path / "workers.log"))
         wait_until(lambda: all(f"stream, tls://{host}:" in log.read_text() for host, _ in workers))
         strangers = {
-            "needs a certificate": run(address),
-            "do not share a certificate": run(address, tmp_path / "theirs"),
-            "no Dask scheduler answers": run(f"tcp://{head}:8786"),
+            "needs a certificate": run(address, name="a"),
+            "do not share a certificate": run(address, tmp_path / "theirs", "b"),
+            "no Dask scheduler answers": run(f"tcp://{head}:8786", name="c"),
         }
         started = [
             subprocess.Popen(c, stderr=subprocess.PIPE, text=True) for c in strangers.values()

@@ -29,7 +29,17 @@ def file_system(url: str) -> tuple[Any, str]:
         raise InputError(f"{url} cannot be opened. {advice}") from None
     except ValueError as error:
         raise InputError(f"{url} cannot be opened: {error}") from None
+    if (loop := getattr(system, "_loop", None)) and not loop.get_exception_handler():
+        loop.set_exception_handler(_unless_disconnected)
     return system, name
+
+
+def _unless_disconnected(loop: Any, context: dict[str, Any]) -> None:
+    """A lost connection fails the request, and would also be logged with a traceback."""
+    from aiohttp import ClientConnectionError
+
+    if not isinstance(context.get("exception"), ClientConnectionError):
+        loop.default_exception_handler(context)
 
 
 def version_of(info: Mapping[str, Any]) -> str | None:
