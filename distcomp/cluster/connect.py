@@ -91,7 +91,8 @@ class Connection(ExitStack):
         else:
             from distributed.security import Security
 
-            if not (security := Security(require_encryption=True)).tls_client_cert:
+            security = Security(require_encryption=True)
+            if not security.get_tls_config_for_role("client")["cert"]:
                 raise InputError(
                     f"{address} needs a certificate. Add --set cluster.certificates=FOLDER, "
                     "or write tcp:// for a scheduler without TLS."

@@ -28,7 +28,8 @@ def forecast(request: Request) -> dict[str, Any]:
         before |= {n: a for n, a in request.folder.artefacts(record).items() if a.finished}
     paths = {file["path"] for record in request.folder.records() for file in record["files"]}
     missing = {name: a for name, a in plan.items() if not a.finished or a in doubtful}
-    estimates, rows = Estimates(plan), []
+    estimates = Estimates(plan)
+    rows: list[dict[str, Any]] = []
     for stage in filter(set(plan.stages.values()).__contains__, stages):
         own = {name: a for name, a in missing.items() if plan.stages[name] == stage}
         reasons = Counter(

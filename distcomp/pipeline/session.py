@@ -178,7 +178,7 @@ class Session(ExitStack):
 
         # Built from its graph, since mapping over a sequence would lose the tasks' name.
         name, task = f"{self._task_name(label)}-{uuid.uuid4().hex}", partial(_partition, function)
-        graph = {(name, number): (task, _Opaque(piece)) for number, piece in enumerate(pieces)}
+        graph: Any = {(name, number): (task, _Opaque(piece)) for number, piece in enumerate(pieces)}
         bag = dask.bag.Bag(graph, name, len(pieces))
 
         def submit() -> Any:
@@ -261,7 +261,7 @@ class Session(ExitStack):
         from concurrent.futures import CancelledError
 
         from distributed import KilledWorker
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
 
         try:
             self.check()

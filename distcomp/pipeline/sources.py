@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import Any
 
 from distcomp.core.credentials import redacted
 from distcomp.corpus.files import CorpusFile, find_files
@@ -42,7 +43,7 @@ def content_hashes(
 ) -> list[str]:
     """Hashes are remembered by size and modification time."""
     memory = store / "hashes.json"
-    known = {}
+    known: dict[str, Any] = {}
     with suppress(DamagedError):  # it only saves time
         known = read_stamped(memory)["files"] if memory.exists() else {}
     new = [f for f in files if not f.modified or known.get(_key(f), [])[:2] != [f.size, f.modified]]

@@ -21,7 +21,7 @@ _READERS: dict[str, Callable[[Location], Any]] = {
 
 def artefact_of(store: Location, path: str) -> Artefact | None:
     """The artefact that a path within the store belongs to."""
-    return Artefact(store, *found.groups()) if (found := _NAME.fullmatch(path)) else None
+    return Artefact(store, found[1], found[2]) if (found := _NAME.fullmatch(path)) else None
 
 
 def fault_of(artefact: Artefact) -> str | None:

@@ -16,13 +16,13 @@ def pace(state: Mapping[str, Any], now: float) -> dict[str, float | None]:
 
 
 def describe_pace(state: Mapping[str, Any], now: float) -> str:
-    text = "{step}: {done:,} of {total:,} tasks".format(**state)
+    text: str = "{step}: {done:,} of {total:,} tasks".format(**state)
     rate, left = pace(state, now).values()
     if rate is None or left is None:
         return f"{text}, for {time_text(now - state['started'])}"
     tasks = 60 * state["done"] / max(state["advanced"] - state["started"], 1e-3)
-    speed = {"bytes": f"{size_text(rate)}/s", "tokens": f"{rate:,.0f} tokens/s"}.get(
+    speed: str = {"bytes": f"{size_text(rate)}/s", "tokens": f"{rate:,.0f} tokens/s"}.get(
         state["unit"], f"{tasks:,.1f} a minute"
     )
     end = f"about {time_text(left)} left" if left >= 1 else "nearly done"
-    return f"{text}, {speed}" + f", {end}" * (state["done"] < state["total"])
+    return f"{text}, {speed}" + f", {end}" * bool(state["done"] < state["total"])

@@ -39,7 +39,8 @@ def verify(folder: RunFolder) -> dict[str, Any]:
 
 def collect_garbage(folder: RunFolder, dry_run: bool, forget_missing: bool) -> dict[str, Any]:
     """`folder` may also be a cache itself."""
-    own, notes = folder.store(None), []
+    own = folder.store(None)
+    notes: list[str] = []
     freed: Counter[str] = Counter()
     removed: Counter[str] = Counter()
     with ExitStack() as stack:
