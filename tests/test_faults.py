@@ -149,6 +149,8 @@ def test_verify_finds_damage_to_any_file(real_run, tmp_path):
         harms += [os.unlink] * (name != "manifest.json")
         if name.endswith((".npy", ".safetensors")):
             harms += [lambda p: flip(p, chance.randrange(128, p.stat().st_size))] * 3
+        if name.endswith(".parquet"):
+            harms += [lambda p: flip(p, -chance.randrange(9, 400))] * 10  # in the footer
         if name == "manifest.json":
             harms += [lambda p: p.write_text(p.read_text().replace('"version": 1', '"version": 3'))]
         for harm in harms:
@@ -168,6 +170,14 @@ def test_a_rebuilt_basis_takes_its_vectors_along(arguments, real_run, cli, finis
     ]
     assert "damaged" in cli(*arguments, "--dry-run").stdout
     assert "cells for words [up to date]" in finish().stderr
+
+
+def test_lost_bookkeeping_needs_no_hand(arguments, real_run, finish):
+    shutil.copytree(real_run.path, folder := arguments[3])
+    shutil.rmtree(folder / "artefacts/basis")
+    for name in ("distcomp-run.json", "artefacts/hashes.json"):
+        (folder / name).write_text("")
+    assert "whose source was lost" in finish().stderr
 
 
 def test_a_corpus_file_that_changes_during_a_run(

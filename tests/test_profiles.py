@@ -32,6 +32,7 @@ def test_a_profile_extends_another(tmp_path):
         ("workers.memory: 4", "should be an amount of memory"),
         ('workers.queue: "a\\n#SBATCH b"', "should be a name"),
         ("workers.min: 20", "above max"),
+        ("prologue: export API_KEY=x", "would be written into the job"),
         ("environment.AWS_SECRET_ACCESS_KEY: x", "would be written into the job"),
     ],
 )
@@ -86,7 +87,11 @@ def test_text_stays_text_in_a_script(cli, small_corpus, tmp_path, kind, monkeypa
     ("kind", "submitted", "listed"),
     [
         ("pbs", "4711.head.site", "4711.head.site\n12.head.site"),
-        ("sge", "4711", "job-ID prior name\n------\n   4711 0.5 distcomp\n     12 0.5 other"),
+        (
+            "sge",
+            "4711",
+            "job-ID prior name\n------\n   4711 0.5 distcomp\n     12 0.5 other\n13 0 x Eqw 1",
+        ),
         ("lsf", "Job <4711> is submitted to queue <q>.", "JOBID USER\n4711 me RUN\n12 me PEND"),
     ],
 )

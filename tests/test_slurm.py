@@ -66,7 +66,7 @@ def test_cancelled_jobs(submit, real_run, tmp_path):
     assert_same_run(distcomp.open(tmp_path), real_run)
 
 
-def test_the_driver_renews_itself_at_its_walltime(submit, tmp_path):
+def test_the_driver_renews_itself_at_its_walltime(submit, tmp_path, cli):
     stalled = "cluster.workers.directives=[--begin=now+1hour]"
     short = ("--set", "cluster.driver.walltime=6s", "--set", "cluster.driver.renewals=1")
     job = submit(tmp_path, "--set", stalled, *short)
@@ -74,7 +74,8 @@ def test_the_driver_renews_itself_at_its_walltime(submit, tmp_path):
     wait_until(lambda: not slurm_jobs("--name", "distcomp"))
     subprocess.run(["scancel", *WORKERS], check=True)
     assert log_of(job).count("The run goes on") == 1
-    assert len(next((tmp_path / "logs").glob("*.renewed")).read_text()) == 2
+    assert "driver.renewals are used up" in log_of(job)
+    assert json.loads(cli("status", tmp_path, "--json").stdout)["job"]["id"] != job["id"]
 
 
 def test_workers_are_replaced_at_their_walltime_and_given_back(slurm, tmp_path, monkeypatch):

@@ -91,9 +91,17 @@ def test_runs_share_a_cache(build, small_corpus, tmp_path, cli):
     added = {path.parent.name for path in manifest_times(cache).keys() - before.keys()}
     assert "svd" in added and not added & {"tokens", "counts", "weighted"}
     assert json.loads(cli("gc", second.path, "--json").stdout)["bytes"] == 0
+    (tmp_path / "link").symlink_to(cache)
+    assert json.loads(cli("gc", tmp_path / "link", "--json").stdout)["bytes"] == 0
+    assert "is a cache" in cli("run", "--corpus", small_corpus, "-o", cache).stderr
     shutil.move(first.path, tmp_path / "moved")
+    build(small_corpus, name="first", cache=cache, svd__dimensions=6)
     assert "may only have moved" in cli("gc", cache).stderr
     assert distcomp.open(tmp_path / "moved").space().dimensions == 5
+    next(p for p in cache.glob("artefacts/runs/*.json") if b"second" in p.read_bytes()).write_text(
+        ""
+    )
+    assert "is damaged" in cli("gc", cache).stderr
     assert json.loads(cli("gc", cache, "--forget-missing", "--json").stdout)["bytes"] > 0
     assert len(list(cache.glob("artefacts/svd/*"))) == 1
     assert json.loads(cli("verify", second.path, "--json").stdout)["damaged"] == []
@@ -111,6 +119,13 @@ def test_two_runs_at_once_build_each_artefact_once(real_settings, real_run, tmp_
     assert said.count(b"[up to date]") == 7, said
     for name in "ab":
         assert_same_run(distcomp.open(tmp_path / name), real_run)
+
+
+def test_a_damaged_report_is_written_again(build, small_corpus, cli):
+    run = build(small_corpus, "report")
+    next(run.path.glob("artefacts/report/*/report.html")).write_text("junk")
+    assert cli("verify", run.path).returncode == 1
+    assert (build(small_corpus, "report").path / "report.html").stat().st_size > 10_000
 
 
 def test_pace():

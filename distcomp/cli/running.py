@@ -103,24 +103,29 @@ def run(
 
 @contextmanager
 def _stopping_tidily() -> Iterator[None]:
-    """A batch system ends a job with SIGTERM. Like Ctrl-C, it should take the workers along."""
-    received = [signal.SIGINT]
+    """Like Ctrl-C, a cancelled job or a closed terminal should take the workers along."""
+    received: list[int] = [signal.SIGINT]
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
     def stop(number: int, _: object) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # `timeout` passes the same one on
-        received.append(signal.SIGTERM)
+        signal.signal(number, signal.SIG_IGN)  # `timeout` passes the same one on
+        received.append(number)
         raise KeyboardInterrupt
 
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGTERM, stop) if in_main_thread else None
+    before = {
+        number: signal.signal(number, stop)
+        for number in endings
+        if threading.current_thread() is threading.main_thread()
+        and signal.getsignal(number) is not signal.SIG_IGN  # as under nohup
+    }
     try:
         yield
     except KeyboardInterrupt:
         print_note("Stopped. Finished work is kept; repeat the command to go on.")
         raise typer.Exit(128 + received[-1]) from None
     finally:
-        if in_main_thread:
-            signal.signal(signal.SIGTERM, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def _print_forecast(found: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +21,8 @@ from distcomp.cluster.tuning import GPU, WORKER_ARGUMENTS, WORKER_SETTINGS, as_e
 from distcomp.core.errors import ClusterError, InputError
 
 _REPLY_SECONDS = 120
+_JOB_ID = re.compile(r"^(?:Job <)?(\d+)", re.MULTILINE)
+_STUCK = r" Eh?R?qw |launch.failed"  # listed for ever, by SGE and by Slurm
 
 
 class System(NamedTuple):
@@ -27,7 +30,6 @@ class System(NamedTuple):
     submit: list[str]  # each of these reads the script from its standard input
     listing: list[str]  # of the user's waiting and running jobs, with the id first on each line
     cancel: str
-    id_variable: str
     directives: list[str]  # pass the environment on, and keep the system's own output away
 
 
@@ -35,9 +37,8 @@ SYSTEMS = {
     "slurm": System(
         "slurm.SLURMJob",
         ["sbatch", "--parsable"],
-        ["squeue", "--all", "--noheader", "--format=%i", "--user={user}"],
+        ["squeue", "--all", "--noheader", "--format=%i %r", "--user={user}"],
         "scancel",
-        "SLURM_JOB_ID",
         ["--export=ALL", "--open-mode=append", "-o {log}"],
     ),
     "pbs": System(
@@ -45,7 +46,6 @@ SYSTEMS = {
         ["qsub"],
         ["qselect", "-s", "HQRTW", "-u", "{user}"],
         "qdel",
-        "PBS_JOBID",
         ["-V", "-j oe", "-o /dev/null"],
     ),
     "sge": System(
@@ -53,12 +53,9 @@ SYSTEMS = {
         ["qsub", "-terse"],
         ["qstat", "-u", "{user}"],
         "qdel",
-        "JOB_ID",
         ["-V", "-S /bin/bash", "-o /dev/null"],
     ),
-    "lsf": System(
-        "lsf.LSFJob", ["bsub"], ["bjobs", "-u", "{user}"], "bkill", "LSB_JOBID", ["-o /dev/null"]
-    ),
+    "lsf": System("lsf.LSFJob", ["bsub"], ["bjobs", "-u", "{user}"], "bkill", ["-o /dev/null"]),
 }
 
 
@@ -133,7 +130,7 @@ class Batch:
         """Returns the job's id."""
         self.logs.mkdir(parents=True, exist_ok=True)
         reply = self._call(self.system.submit, script)
-        if not (found := re.search(r"^(?:Job <)?(\d+)", reply, re.MULTILINE)):
+        if not (found := _JOB_ID.search(reply)):
             raise ClusterError(f"{self.system.submit[0]} gave no job id: {reply.strip()!r}")
         return found[1]
 
@@ -145,7 +142,7 @@ class Batch:
     def jobs(self) -> set[str]:
         """Those that are waiting or running."""
         command = [word.format(user=getpass.getuser()) for word in self.system.listing]
-        return set(re.findall(r"^\s*(\d+)", self._call(command), re.MULTILINE))
+        return set(re.findall(rf"^ *(\d+)\b(?!.*(?:{_STUCK}))", self._call(command), re.MULTILINE))
 
     def cancel(self, jobs: Collection[str]) -> None:
         if jobs:
@@ -179,11 +176,12 @@ class Batch:
         return done.stdout
 
 
-def is_queued(kind: str, job: str) -> bool | None:
-    """Whether a job is waiting or running; None where there is no such system to ask."""
-    if kind not in SYSTEMS:
-        return None
-    try:
-        return job in Batch(Profile.model_validate({"kind": kind}), Path()).jobs()
-    except (InputError, ClusterError):
-        return None
+def follow(job: dict[str, Any]) -> dict[str, Any]:
+    """A submitted job as it is now. `active` is None where there is no such system to ask."""
+    number, active = job["id"], None
+    with suppress(OSError):
+        number = [number, *_JOB_ID.findall(Path(job["renewals"]).read_text())][-1]
+    with suppress(InputError, ClusterError):
+        active = number in Batch(Profile.model_validate({"kind": job["kind"]}), Path()).jobs()
+    cancel = f"{SYSTEMS[job['kind']].cancel} {number}"
+    return {**job, "id": number, "cancel": cancel, "active": active}

@@ -3,9 +3,9 @@
 import json
 import re
 import subprocess
+import time
 import uuid
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from distcomp.cluster.pools import Pool, Present
@@ -207,8 +207,7 @@ class KubernetesPool(Pool):
                 "spec": {"cluster": job, "worker": _worker(profile, job, name, 0)},
             }
         )
-        self._missing = name == "gpu"  # a DaskJob can describe only one group
-        self._replicas = 0
+        self._replicas, self._failing, self._patience = 0, 0.0, profile.patience
 
     def adjust(self, client: Any, present: Present) -> None:
         import httpx
@@ -217,9 +216,17 @@ class KubernetesPool(Pool):
         now, lately = self.wanted()
         if (replicas := min(max(now, self._replicas), lately)) == self._replicas:
             return
-        with suppress(kr8s.ServerError, kr8s.NotFoundError, httpx.HTTPError):  # until the next time
-            if self._missing:
-                self._missing = False
-                self._group.create()
-            self._group.patch({"spec": {"worker": {"replicas": replicas}}})
-            self._replicas = replicas
+        try:
+            try:
+                self._group.patch({"spec": {"worker": {"replicas": replicas}}})
+            except kr8s.NotFoundError:
+                if self.name != "gpu":
+                    raise
+                self._group.raw["spec"]["worker"]["replicas"] = replicas
+                self._group.create()  # a DaskJob can describe only one group
+        except (kr8s.ServerError, kr8s.NotFoundError, httpx.HTTPError) as error:
+            if time.monotonic() - (since := self._failing or time.monotonic()) > self._patience:
+                raise ClusterError(f"Kubernetes will not scale the workers: {error}") from None
+            self._failing = since
+        else:
+            self._replicas, self._failing = replicas, 0.0

@@ -20,6 +20,7 @@ from distcomp.core.errors import ClusterError
 Present = Mapping[str, Mapping[str, Any]]  # the scheduler's description of each worker
 LISTING_SECONDS = 10.0  # batch systems ask not to be polled more often
 _FALSE_STARTS = 3
+_FRUITLESS_ROUNDS = 10
 _REFUSED_SECONDS = 60.0
 
 
@@ -27,6 +28,7 @@ class Pool:
     def __init__(self, name: str, size: Workers, idle: float) -> None:
         self.name, self._size, self._idle = name, size, idle
         self.demand = 0  # unfinished tasks
+        self.endings = 0  # of working jobs, since a task last finished
         self._recent: deque[tuple[float, int]] = deque()
 
     @property
@@ -111,7 +113,14 @@ class BatchPool(Pool):
             alive = self._batch.jobs()
         except ClusterError:
             return
-        ended = [self._jobs.pop(number) for number in list(self._jobs) if number not in alive]
+        ended = [job for number, job in self._jobs.items() if number not in alive]
+        self._cancel([number for number in self._jobs if number not in alive])  # if only stuck
+        self.endings += sum(job.joined for job in ended)
+        if self.demand and self.endings >= _FRUITLESS_ROUNDS * self.wanted()[0]:
+            raise ClusterError(
+                f"{self.endings} worker jobs have ended since a task last finished.\nRaise "
+                f"cluster.{self.name}.walltime and repeat the command; finished work is kept."
+            )
         if failed := [job for job in ended if not job.joined]:
             self._false_starts += 1
             log = self._batch.logs / f"{failed[-1].name}.log"

@@ -121,10 +121,11 @@ class Profile(Settings):
         if self.kind == KUBERNETES and not self.image:
             raise ValueError("cluster.image is missing. Build one from deploy/Dockerfile.")
         secret = re.compile("SECRET|PASSWORD|TOKEN$|ACCESS_KEY|API_KEY", re.IGNORECASE)
-        if name := next(filter(secret.search, self.environment), None):
+        assigned = re.findall(r"(\w+)=[\"']?[^\s$`\"']", "\n".join(self.prologue))
+        if name := next(filter(secret.search, [*self.environment, *assigned]), None):
             way = "in a Secret, and name it in cluster.secret"
             way = way if self.kind == KUBERNETES else "in your own environment, which jobs inherit"
-            raise ValueError(f"environment.{name} would be written into the job. Set it {way}.")
+            raise ValueError(f"{name} would be written into the job. Set it {way}.")
         return self
 
     @property
@@ -151,6 +152,11 @@ def load_profile(
     profile = _checked(raw, {k: v for k, v in places.items() if k not in (overrides or {})})
     if workers is not None and workers < 1:
         raise InputError(f"workers is {workers}, but should be at least 1.")
+    if not profile.pools and (idle := raw.keys() & {"workers", "gpu", "driver"}):
+        raise InputError(
+            f"cluster.{min(idle)} describes jobs, and {profile.kind} has none. Use --workers, or "
+            "a profile such as slurm."
+        )
     if workers and profile.pools:
         most = -(-workers // profile.workers.cores)
         raw = _merged(raw, {"workers": {"max": most, "min": min(most, profile.workers.min)}})

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from distcomp.cluster.connect import Connection
+from distcomp.cluster.tuning import GPU
 from distcomp.core.errors import ClusterError, DistcompError, plural
 
 _TICK = 1.0
@@ -46,6 +47,8 @@ class Supervisor:
         """Say how many tasks are unfinished."""
         if tasks > self._demand.get(pool, 0) and self._connection.pools:
             self._wake.set()
+        if tasks != self._demand.get(pool) and pool in self._connection.pools:
+            self._connection.pools[pool].endings = 0
         self._demand[pool] = tasks
 
     def _look(self) -> None:
@@ -80,14 +83,17 @@ class Supervisor:
         if count != self._announced and count and pools:
             self._say(f"now {plural(count, 'worker')}")
         self._announced = count
-        if count or not any(self._demand.values()):
+        gpus = sum(bool(worker["resources"].get(GPU)) for worker in self.present.values())
+        lacking = "GPU worker" if self._demand.get("gpu") and not gpus else ""
+        lacking = "worker" if self._demand.get("workers") and not count else lacking
+        if not lacking:
             self._alone_since = None
         elif self._alone_since is None:
             self._alone_since = time.monotonic()
-            self._say("waiting for workers")
+            self._say(f"waiting for {lacking}s")
         elif time.monotonic() - self._alone_since > self._patience:
             raise ClusterError(
-                f"the scheduler has had no worker for {self._patience:,.0f} s.\nStart some, or "
+                f"the scheduler has had no {lacking} for {self._patience:,.0f} s.\nStart some, or "
                 "raise cluster.patience, and repeat the command; finished work is kept."
             )
 

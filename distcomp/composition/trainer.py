@@ -1,6 +1,7 @@
 """The one torch trainer: batches, losses, early stopping and checkpoints."""
 
 import time
+from collections.abc import Iterable
 from functools import partial
 from math import isfinite
 from typing import NamedTuple
@@ -184,6 +185,7 @@ class _Trainer:
             "curve": torch.tensor(self.curve, dtype=torch.float64),
             "fingerprint": self.fingerprint,
         }
+        extra["checksum"] = _checksum([*self._state().values(), extra["curve"]])
         # Written straight to a file: a copy in memory could be the one too many.
         with checkpoint.replacing() as path:
             safetensors.torch.save_file({**self._state(), **extra}, path)
@@ -192,12 +194,22 @@ class _Trainer:
         """A checkpoint that is damaged, or is of other data or settings, is passed over."""
         try:
             with checkpoint.on_disk() as path, safetensors.safe_open(path, "pt") as saved:
-                if saved.get_tensor("fingerprint") == self.fingerprint:
+                tensors = map(saved.get_tensor, [*self._state(), "curve"])
+                if saved.get_tensor("fingerprint") == self.fingerprint and saved.get_tensor(
+                    "checksum"
+                ) == _checksum(tensors):
                     for name, tensor in self._state().items():
                         tensor.copy_(saved.get_tensor(name))
                     self.curve = saved.get_tensor("curve").tolist()
         except safetensors.SafetensorError:
             pass
+
+
+def _checksum(tensors: Iterable[Tensor]) -> Tensor:
+    checksum = xxhash.xxh3_64()
+    for tensor in tensors:
+        checksum.update(tensor.cpu().contiguous().reshape(-1).numpy().data)
+    return torch.tensor(checksum.intdigest() >> 1)
 
 
 def _dropout(noise: torch.Generator, values: Tensor, rate: float) -> Tensor:

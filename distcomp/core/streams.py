@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any
 
-from distcomp.core.errors import DistcompError, InputError, size_text
+from distcomp.core.errors import DistcompError, InputError, StorageError, size_text
 from distcomp.core.remote import file_system, reaching
 
 BLOCK = 1 << 20
@@ -127,7 +127,7 @@ def read_blocks(path: str, file: IO[bytes]) -> Iterator[bytes]:
     try:
         yield from iter(lambda: file.read(BLOCK), b"")
     except Exception as error:  # each remote file system has errors of its own
-        raise InputError(
+        raise StorageError(
             f"{path} could not be read to its end ({error}).\n"
             "Repeat the command; finished work is kept."
         ) from None
@@ -172,6 +172,8 @@ def _decompress(path: str, raw: Stream, compression: str) -> Iterator[bytes]:
             }
             blocks = _members(raw, makers[compression])
         yield from blocks
+    except StorageError:
+        raise
     except EOFError:
         raise InputError(
             f"{path} ends in the middle of its {compression} stream (after "

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,6 +79,23 @@ def find_files(pattern: str) -> tuple[list[CorpusFile], list[str]]:
         raise InputError(f"{pattern} holds no corpus files. Check the path.")
     wanted = sorted(set(paths) - set(documents))
     return [remote.get(path) or CorpusFile.at(path) for path in wanted], documents
+
+
+def changed_files(known: Sequence[CorpusFile], patterns: Sequence[str]) -> list[str]:
+    """Those that are new or differ. One that has gone leaves its run as good as it was."""
+    now: dict[str, CorpusFile] = {}
+    for pattern in [*patterns, *(file.path for file in known)]:
+        if pattern not in now and not pattern.startswith(("http:", "https:")):
+            with suppress(DistcompError):
+                now |= {file.path: file for file in find_files(pattern)[0]}
+    before = set(known)
+    real = {os.path.realpath(file.path) for file in known}  # a link to a file adds nothing
+    paths = {file.path for file in known}
+    return [
+        path
+        for path, file in now.items()
+        if file not in before and (path in paths or os.path.realpath(path) not in real)
+    ]
 
 
 def _local_paths(pattern: str) -> list[str]:

@@ -22,7 +22,7 @@ def forecast(request: Request) -> dict[str, Any]:
     stages, where, plan = request.stages, request.where(), look_ahead(request)
     in_parallel(lambda each: each.finished, list(plan.values()))
     doubtful = suspects(plan.store)
-    doubtful += made_from(doubtful, plan.store)
+    doubtful += made_from([*doubtful, *(a for a in plan.values() if not a.finished)], plan.store)
     before: dict[str, Artefact] = {}
     for record in request.folder.records():  # the completed one last, so that it wins
         before |= {n: a for n, a in request.folder.artefacts(record).items() if a.finished}
@@ -33,7 +33,9 @@ def forecast(request: Request) -> dict[str, Any]:
     for stage in filter(set(plan.stages.values()).__contains__, stages):
         own = {name: a for name, a in missing.items() if plan.stages[name] == stage}
         reasons = Counter(
-            "damaged" if artefact in doubtful else _why(plan, name, before, paths, missing)
+            "damaged, or made from what is lost"
+            if artefact in doubtful
+            else _why(plan, name, before, paths, missing)
             for name, artefact in own.items()
         )
         distinct = {artefact: name for name, artefact in own.items()}.values()
@@ -77,6 +79,8 @@ def _why(
         return "interrupted"
     if not before:
         return "never built"
+    if name in before and before[name].key == artefact.key:
+        return "built, but with another cache"
     if artefact.kind == "tokens":
         path = plan.sources[int(name.partition("/")[2])].file.path
         return f"{shown(path)} {'or how to read it has changed' if path in paths else 'is new'}"

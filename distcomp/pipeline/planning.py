@@ -17,6 +17,7 @@ from distcomp.pipeline.model_list import list_models
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.record import changes
 from distcomp.pipeline.sources import find_sources
+from distcomp.store.claims import read_claims
 from distcomp.store.location import Location
 from distcomp.store.run_folder import RunFolder
 
@@ -26,9 +27,10 @@ def plan_run(
     overrides: Mapping[str, Any],
     folder: RunFolder,
 ) -> Plan:
-    last = folder.read()["latest"] if folder.exists() else {}
+    bare = source is None and not overrides.keys() & set(INPUT_KEYS)
+    last = (folder.read() if bare and folder.exists() else folder.last()).get("latest", {})
     # A command that names its input stands by itself, so it means the same in any folder.
-    resumed = last and source is None and not overrides.keys() & set(INPUT_KEYS)
+    resumed = last and bare
     config, given = load_config(last["given"] if resumed else source, overrides)
     if not (config.corpus or config.vectors or config.counts):
         raise InputError(
@@ -41,8 +43,10 @@ def plan_run(
             + suggest(config.recommend, models)
         )
     store = folder.store(config.cache)
-    if config.cache and RunFolder(config.cache).exists():
+    if config.cache and (store == folder.store(None) or RunFolder(config.cache).exists()):
         raise InputError(f"cache: {config.cache} is a run. Give a cache a folder of its own.")
+    if read_claims(folder.store(None)):
+        raise InputError(f"{folder.shown} is a cache. Give the run a folder of its own.")
     try:
         plan = start_plan(config, store)
     except InputError as error:

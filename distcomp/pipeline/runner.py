@@ -3,15 +3,18 @@
 import os
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import xxhash
+
 from distcomp.cluster.profile import INLINE
-from distcomp.core.errors import DistcompError, FitError, InputError, plural, suggest
+from distcomp.core.errors import FitError, InputError, plural, suggest
+from distcomp.corpus.files import changed_files
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.planning import plan_run
 from distcomp.pipeline.progress import Progress
@@ -21,7 +24,7 @@ from distcomp.pipeline.sources import shown
 from distcomp.pipeline.stages import ingest, reduce
 from distcomp.store.artefact import digest, in_parallel
 from distcomp.store.claims import Claim
-from distcomp.store.integrity import clear_if_damaged, fault_of, suspects
+from distcomp.store.integrity import clear_if_damaged, fault_of, made_from, read_report, suspects
 from distcomp.store.location import DamagedError, Location
 from distcomp.store.run_folder import STAGES, RunFolder
 
@@ -81,9 +84,8 @@ def execute(request: Request, write_report: Callable[[Location], None], quiet: b
     logs = request.logs(getattr(where, "logs", None))
     performance = folder.performance if request.performance_report else None
     session = Session(where, request.workers, progress, logs, performance)
-    claim = Claim(plan.store, folder.root, progress.say) if plan.config.cache else None
+    claim = Claim(plan.store, folder, progress.say) if plan.config.cache else None
     with folder.locked(), claim.active() if claim else nullcontext(), session:
-        folder.note_job(os.environ.get("DISTCOMP_JOB"))
         folder.keep_tasks(plan.task_files)
         for note in plan.notes:
             progress.say(note)
@@ -96,7 +98,7 @@ def execute(request: Request, write_report: Callable[[Location], None], quiet: b
                     raise
                 progress.say(f"warning: {str(error).splitlines()[0]}")
                 plan = request.plan()
-                for artefact in folder.needed(plan.store):  # damage seldom comes alone
+                for artefact in folder.needed():  # damage seldom comes alone
                     if artefact.finished:
                         fault_of(artefact)
     progress.stage = ""
@@ -121,12 +123,12 @@ def _build(
 ) -> None:
     _declare(plan, session, remember=True)
     if claim:
-        claim.use({*folder.names_in(plan.store), *(each.name for each in plan.values())})
+        claim.use({*folder.names(cached=True), *(each.name for each in plan.values())})
     if doubtful := suspects(plan.store):
         with claim.building(lambda: [each.name for each in doubtful]) if claim else nullcontext():
-            removed = [gone.name for each in doubtful for gone in clear_if_damaged(each)]
+            removed = sum(map(clear_if_damaged, doubtful))
         if removed:
-            session.progress.say(f"removed {plural(len(removed), 'artefact')} for damage")
+            session.progress.say(f"removed {plural(removed, 'artefact')} for damage")
     in_parallel(lambda each: each.finished, list(plan.values()))
     with folder.attempt(record_of(plan)):
         for stage in stages:
@@ -138,14 +140,10 @@ def _build(
 
 
 def _changed_files(plan: Plan) -> list[str]:
-    changed = []
-    for file in plan.files:
-        with suppress(DistcompError):  # one that has gone leaves the run as good as it was
-            if "://" not in file.path and file.at(file.path) != file:
-                changed.append(shown(file.path))
+    patterns = [corpus.path for corpus in plan.config.corpus]
     return [
-        f"{path} has changed since it was read. Repeat the command to take that in."
-        for path in changed[:10]
+        f"{shown(path)} has changed or appeared meanwhile. Repeat the command to take that in."
+        for path in changed_files(plan.files, patterns)[:10]
     ]
 
 
@@ -181,6 +179,7 @@ def _run_stage(
                 claim.building(lambda: [plan[n].name for n in plan.unfinished(name)])
             )
         started = time.time()
+        _drop_orphans(plan, name, progress)
         if work := plan.unfinished(name):
             progress.stage = "cluster"
             session.start()
@@ -200,6 +199,16 @@ def _run_stage(
         reduce.check(plan)
 
 
+def _drop_orphans(plan: Plan, stage: str, progress: Progress) -> None:
+    """What was made from a basis, dictionary or fit that is now to be built again."""
+    if orphans := made_from([plan[name] for name in plan.unfinished(stage)], plan.store):
+        for artefact in [*orphans, *plan.values()]:
+            if artefact in orphans:  # the plan's own objects remember being finished
+                artefact.discard()
+        if any(each.kind not in ("comparison", "report") for each in orphans):
+            progress.say(f"removed {plural(len(orphans), 'artefact')} whose source was lost")
+
+
 def _report(
     plan: Plan, progress: Progress, folder: RunFolder, write: Callable[[Location], None]
 ) -> None:
@@ -209,8 +218,8 @@ def _report(
         progress.note(step="", done=0, total=0)
         write(report / "report.html")
         if not plan.failures:
-            report.commit({})
-    page = (report / "report.html").read_bytes()
+            report.commit({"xxh3": xxhash.xxh3_64_hexdigest(read_report(report))})
+    page = read_report(report)
     if not folder.report.exists() or folder.report.read_bytes() != page:
         folder.report.write_bytes(page)
     progress.say(os.path.join(folder.shown, folder.report.name))

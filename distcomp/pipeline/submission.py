@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from distcomp.cluster import kubernetes, tls
-from distcomp.cluster.batch import SYSTEMS, Batch, is_queued
+from distcomp.cluster.batch import SYSTEMS, Batch, follow
 from distcomp.cluster.profile import BATCH_SYSTEMS, KUBERNETES, Profile, load_profile
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError
@@ -38,7 +38,7 @@ def submit(request: Request, dry_run: bool) -> dict[str, Any]:
 
 def _files(settings: dict[str, Any], profile: dict[str, Any]) -> dict[str, str]:
     """The job gets copies, so that a later edit does not change what is waiting in the queue."""
-    if redacted(settings) != settings:
+    if redacted([settings, profile]) != [settings, profile]:
         raise InputError(
             "an address in the settings holds credentials, which would be written into the job.\n"
             "Give them in the environment instead, or copy the files to a disk."
@@ -79,9 +79,7 @@ def _to_batch(
     with waiting_for(folder.root / ".submit.lock"):
         if folder.is_running():
             raise InputError(f"another distcomp is working on {folder.shown}. Wait for it.")
-        if folder.job.exists() and is_queued(
-            (last := read_stamped(folder.job))["kind"], last["id"]
-        ):
+        if folder.job.exists() and (last := follow(read_stamped(folder.job)))["active"]:
             raise InputError(
                 f"job {last['id']} is already queued for {folder.shown}. Wait for it, or end it "
                 f"with `{last['cancel']}`."
@@ -94,6 +92,7 @@ def _to_batch(
             "kind": profile.kind,
             "id": number,
             "log": str(logs / f"{name}.log"),
+            "renewals": str(logs / f"{name}.renewals"),
             "cancel": f"{SYSTEMS[profile.kind].cancel} {number}",
         }
         folder.job.write_json(sealed(job))
@@ -106,18 +105,20 @@ def _driver(request: Request, batch: Batch, name: str) -> list[str]:
     margin = min(300, driver.walltime // 5)
     limit = driver.walltime - margin
     command = [batch.python, "-m", "distcomp", *_arguments(request, prefix)]
-    renewed = shlex.quote(f"{prefix}renewed")
+    renewals, again = f"{name}.renewals", shlex.join(batch.system.submit)
     return [
         f"cd {shlex.quote(os.getcwd())} || exit",
-        f"export DISTCOMP_JOB=${batch.system.id_variable}",
         f"timeout --kill-after={margin // 2 + 1} $((SECONDS < {limit} ? {limit} - SECONDS : 1)) \\",
         f"    {shlex.join(command)}",
         "status=$?",
-        f"if [ $status -ge 124 ] && [ $SECONDS -ge {limit} ] && echo >>{renewed} &&"
-        f' [ "$(wc -l <{renewed})" -le {driver.renewals} ]; then',
-        '    echo "The walltime is nearly over. The run goes on in this job:"',
-        f"    cd {shlex.quote(str(batch.logs))} && {shlex.join(batch.system.submit)} <{name}.sh"
-        " && exit",
+        f"if [ $status -ge 124 ] && [ $SECONDS -ge {limit} ]; then",
+        f"    cd {shlex.quote(str(batch.logs))} && touch {renewals} || exit",
+        f'    if [ "$(wc -l <{renewals})" -lt {driver.renewals} ]; then',
+        '        echo "The walltime is nearly over. The run goes on in this job:"',
+        f"        {again} <{name}.sh | tee -a {renewals}",
+        '        exit "${PIPESTATUS[0]}"',
+        "    fi",
+        '    echo "The walltime and driver.renewals are used up. Submit the run again."',
         "fi",
         "exit $status",
     ]
@@ -134,7 +135,8 @@ def _to_kubernetes(
             "there is no corpus. Name one with --corpus PATH, or in the configuration."
         )
     places = [request.folder.root.url, *filter(None, [config.cache]), *config.counts]
-    places += [entry.path for entry in (*config.corpus, *config.vectors)]
+    lists = (*config.triples, *config.compounds, *config.phrases.lists, *config.training.sets)
+    places += [e.path for e in (*config.corpus, *config.vectors, *lists, *config.tasks) if e.path]
     for place in places:
         if "://" not in place and not (
             profile.volume and Path(place).is_relative_to(profile.volume.path)

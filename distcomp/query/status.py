@@ -3,8 +3,7 @@
 import time
 from typing import Any
 
-from distcomp.core.errors import InputError
-from distcomp.corpus.files import CorpusFile, find_files
+from distcomp.corpus.files import CorpusFile, changed_files
 from distcomp.store.artefact import in_parallel, read_stamped
 from distcomp.store.location import DamagedError
 from distcomp.store.pace import pace
@@ -23,11 +22,7 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
         progress = folder.progress.read_json() if folder.is_running() else {}
     except DamagedError:  # the run has just ended
         progress = {}
-    changed = [file["path"] for file in record["files"] if _has_changed(CorpusFile(**file))]
-    known = {file["path"] for file in record["files"]}
-    changed += [
-        path for pattern in record["corpus"] for path in _paths(pattern) if path not in known
-    ]
+    changed = changed_files([CorpusFile(**file) for file in record["files"]], record["corpus"])
     stages = []
     for stage in STAGES:
         artefacts = folder.artefacts(record, stage)
@@ -56,25 +51,9 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
 
 
 def _job(folder: RunFolder) -> dict[str, Any] | None:
-    """The last one that was submitted. `active` is None where its system cannot be asked."""
+    """The last one that was submitted."""
     if not folder.job.exists():
         return None
-    from distcomp.cluster.batch import is_queued
+    from distcomp.cluster.batch import follow
 
-    job = read_stamped(folder.job)
-    return {**job, "active": is_queued(job["kind"], job["id"])}
-
-
-def _paths(pattern: str) -> list[str]:
-    try:
-        return [] if "://" in pattern else [file.path for file in find_files(pattern)[0]]
-    except InputError:
-        return []
-
-
-def _has_changed(file: CorpusFile) -> bool:
-    """A corpus that was moved away leaves its run as good as it was."""
-    try:
-        return "://" not in file.path and CorpusFile.at(file.path) != file
-    except InputError:
-        return False
+    return follow(read_stamped(folder.job))

@@ -6,9 +6,10 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 from distcomp.core.errors import DistcompError
-from distcomp.store.artefact import FORMAT_VERSION, digest, read_stamped
-from distcomp.store.location import Location
+from distcomp.store.artefact import digest, read_stamped, sealed
+from distcomp.store.location import DamagedError, Location
 from distcomp.store.locks import lock_at, waiting_for
+from distcomp.store.run_folder import RunFolder
 
 CLAIMS = "runs"
 _PAUSE = 1.0
@@ -20,8 +21,14 @@ def exclusive(store: Location) -> AbstractContextManager[None]:
 
 
 def read_claims(store: Location) -> dict[Location, dict[str, Any]]:
-    places = (store / CLAIMS / name for name in (store / CLAIMS).files() if name.endswith(".json"))
-    return {place: read_stamped(place) for place in places}
+    """One that cannot be read is empty."""
+    claims: dict[Location, dict[str, Any]] = {}
+    for name in (store / CLAIMS).files():
+        if name.endswith(".json"):
+            claims[place := store / CLAIMS / name] = {}
+            with suppress(DamagedError):
+                claims[place] = read_stamped(place)
+    return claims
 
 
 def is_active(claim: Location) -> bool:
@@ -31,10 +38,10 @@ def is_active(claim: Location) -> bool:
 class Claim:
     """One command's. Artefacts are named `KIND/KEY`."""
 
-    def __init__(self, store: Location, run: Location, say: Callable[[str], None]) -> None:
+    def __init__(self, store: Location, run: RunFolder, say: Callable[[str], None]) -> None:
         self._store, self._say = store, say
-        self._place = store / CLAIMS / f"{digest(run.url)}.json"
-        self._content: dict[str, Any] = {"format": FORMAT_VERSION, "run": run.url, "building": []}
+        self._place = store / CLAIMS / f"{digest([run.root.url, run.identity])}.json"
+        self._content: dict[str, Any] = {"run": run.root.url, "id": run.identity, "building": []}
 
     def active(self) -> AbstractContextManager[None]:
         return waiting_for(Location(f"{self._place}.lock"))
@@ -66,10 +73,14 @@ class Claim:
 
     def _rival(self, wanted: set[str]) -> str:
         for place, claim in read_claims(self._store).items():
-            if place != self._place and wanted & set(claim["building"]) and is_active(place):
+            if (
+                place != self._place
+                and wanted & set(claim.get("building", ()))
+                and is_active(place)
+            ):
                 return str(claim["run"])
         return ""
 
     def _write(self, **changes: Any) -> None:
         self._content.update(changes)
-        self._place.write_json(self._content)
+        self._place.write_json(sealed(self._content), durable=True)

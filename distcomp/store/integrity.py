@@ -5,12 +5,18 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
+import xxhash
+
 from distcomp.store import dense, sparse, tables
 from distcomp.store.artefact import MANIFEST, Artefact, in_parallel
 from distcomp.store.location import SUSPECTS, DamagedError, Location
 
 # Built again, these may differ by more than rounding, and what was made from them no longer fits.
 _NOT_REPRODUCIBLE = ("basis", "dictionary", "fit")
+_DOWNSTREAM = (
+    "svd", "phrase-svd", "dictionary", "nnse", "phrase-nnse", "fit", "choice", "rivals", "scores",
+    "comparison", "report",
+)  # fmt: skip
 _NAME = re.compile(r"([a-z-]+)[./]([0-9a-f]{24})(?:/.*)?")
 _READERS: dict[str, Callable[[Location], Any]] = {
     ".parquet": tables.read_table,
@@ -36,6 +42,8 @@ def fault_of(artefact: Artefact) -> str | None:
         if "blocks" in artefact.info:
             for _ in sparse.BlockMatrix(artefact):
                 pass
+        if "report.html" in present:
+            read_report(artefact)
         if "model.json" in present:
             dense.read_model(artefact.folder)
     except DamagedError as error:
@@ -43,22 +51,23 @@ def fault_of(artefact: Artefact) -> str | None:
     return None
 
 
+def read_report(report: Artefact) -> bytes:
+    page = (report / "report.html").read_bytes()
+    if report.finished and report.info.get("xxh3") not in (None, xxhash.xxh3_64_hexdigest(page)):
+        raise (report / "report.html").damaged("it does not match its checksum")
+    return page
+
+
 def suspects(store: Location) -> list[Artefact]:
     """Artefacts that somebody has failed to read."""
     return list(filter(None, (artefact_of(store, name) for name in (store / SUSPECTS).files())))
 
 
-def clear_if_damaged(artefact: Artefact) -> list[Artefact]:
-    """Check a suspect, and return what was removed."""
-    removed = []
-    if not artefact.finished or fault_of(artefact):
-        if artefact.kind in _NOT_REPRODUCIBLE:
-            removed = made_from([artefact], artefact.store)
-        removed.append(artefact)  # last, so that an interruption leaves it to be found again
-    for each in removed:
-        each.discard()
+def clear_if_damaged(artefact: Artefact) -> bool:
+    if damaged := not artefact.finished or bool(fault_of(artefact)):
+        artefact.discard()
     (artefact.store / SUSPECTS / f"{artefact.kind}.{artefact.key}").unlink()
-    return removed
+    return damaged
 
 
 def made_from(sources: Iterable[Artefact], store: Location) -> list[Artefact]:
@@ -72,8 +81,8 @@ def made_from(sources: Iterable[Artefact], store: Location) -> list[Artefact]:
             return set(artefact.inputs)
         return set()
 
-    paths = (path for path in store.files() if path.endswith(f"/{MANIFEST}"))
-    stored = [a for path in paths if (a := artefact_of(store, path)) and a.kind != "tokens"]
+    paths = (f"{kind}/{path}" for kind in _DOWNSTREAM for path in (store / kind).files())
+    stored = [a for path in paths if path.endswith(MANIFEST) and (a := artefact_of(store, path))]
     inputs, found = dict(zip(stored, in_parallel(inputs_of, stored), strict=True)), []
     while new := [a for a in stored if a not in reached and inputs[a] & reached]:
         reached.update(new)

@@ -126,13 +126,17 @@ class Location:
         with self.replacing() as path, path.open("wb") as file:
             yield file
 
-    def write_bytes(self, data: bytes) -> None:
+    def write_bytes(self, data: bytes, durable: bool = False) -> None:
+        """`durable` is for what cannot be rebuilt, and so must survive a crash of the machine."""
         if self.is_remote:
             with self._uploading() as (system, name):
                 system.pipe_file(name, data)
         else:
             with self.writing() as file:
                 file.write(data)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
 
     @contextmanager
     def _expected(self) -> Iterator[None]:
@@ -141,13 +145,16 @@ class Location:
         except FileNotFoundError:
             raise self.damaged("no such file") from None
 
-    def read_bytes(self) -> bytes:
+    def read_bytes(self, start: int | None = None, stop: int | None = None) -> bytes:
         with self._expected():
-            if not self.is_remote:
-                return self.path.read_bytes()
-            with self.remote() as (system, name):
-                content: bytes = system.cat_file(name)
-                return content
+            if self.is_remote:
+                with self.remote() as (system, name):
+                    content: bytes = system.cat_file(name, start=start, end=stop)
+                    return content
+            with self.path.open("rb") as file:
+                file.seek(start or 0)
+                size = os.fstat(file.fileno()).st_size
+                return file.read(max(0, min(size if stop is None else stop, size) - (start or 0)))
 
     @contextmanager
     def on_disk(self) -> Iterator[Path]:
@@ -162,8 +169,8 @@ class Location:
                 system.get_file(name, str(copy))
             yield copy
 
-    def write_json(self, content: Any) -> None:
-        self.write_bytes(json.dumps(content, indent=1).encode())
+    def write_json(self, content: Any, durable: bool = False) -> None:
+        self.write_bytes(json.dumps(content, indent=1).encode(), durable)
 
     def read_json(self) -> Any:
         raw = self.read_bytes()

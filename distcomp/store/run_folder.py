@@ -1,15 +1,17 @@
 """A run's folder: the record of its plan, its lock, and its store of artefacts."""
 
 import os
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import DistcompError, InputError, SettingError
-from distcomp.store.artefact import FORMAT_VERSION, Artefact, in_parallel, read_stamped, sealed
-from distcomp.store.location import STORE, Location
+from distcomp.store.artefact import FORMAT_VERSION, Artefact, in_parallel, read_stamped
+from distcomp.store.location import STORE, DamagedError, Location
 from distcomp.store.locks import Lock, lock_at
 
 RUN_FILE = "distcomp-run.json"
@@ -37,15 +39,27 @@ class RunFolder:
 
     def records(self) -> list[Record]:
         """The plans whose artefacts the run needs."""
-        content = self.read() if self.exists() else {}
+        content = self.last()
         return [record for name in ("latest", "completed") if (record := content.get(name))]
 
-    def needed(self, store: Location) -> set[Artefact]:
-        records = (record for record in self.records() if self.store_of(record) == store)
-        return {each for record in records for each in self.artefacts(record).values()}
+    def needed(self) -> set[Artefact]:
+        return {each for record in self.records() for each in self.artefacts(record).values()}
 
-    def names_in(self, store: Location) -> set[str]:
-        return {each.name for each in self.needed(store)}
+    def names(self, cached: bool) -> set[str]:
+        """Of the artefacts that it needs in its own store, or in any cache."""
+        return {each.name for each in self.needed() if (each.store != self.store(None)) == cached}
+
+    @cached_property
+    def identity(self) -> str:
+        """Tells it from another run that comes to have its path."""
+        return str(self.last().get("id") or uuid.uuid4().hex)
+
+    def last(self) -> Record:
+        """As `read`, but empty if there is nothing to go on from."""
+        try:
+            return self.read() if self.exists() else {}
+        except DamagedError:
+            return {}
 
     def task_copy(self, name: str) -> Location:
         return self.root / "tasks" / f"{name}.txt"
@@ -69,7 +83,12 @@ class RunFolder:
                 )
             found = "is not a distcomp run" if self.root.exists() else "does not exist"
             raise InputError(f"{self.shown} {found}. Name the folder given to `distcomp run -o`.")
-        return read_stamped(self._file)
+        try:
+            return read_stamped(self._file)
+        except DamagedError as error:
+            raise DamagedError(
+                f"{error}\nRepeat the whole command that made the run; finished work is kept."
+            ) from None
 
     def artefacts(self, record: Record, stage: str | None = None) -> dict[str, Artefact]:
         store = self.store_of(record)
@@ -86,7 +105,7 @@ class RunFolder:
     @contextmanager
     def attempt(self, record: Record) -> Iterator[None]:
         """Queries keep answering from the completed plan, so a command that fails loses nothing."""
-        before = self.read() if self.exists() else {"completed": None, "built": []}
+        before = self.last() or {"completed": None, "built": []}
         built = [
             stage
             for stage in STAGES
@@ -101,13 +120,6 @@ class RunFolder:
                 self._write(before)
             raise
 
-    def note_job(self, number: str | None) -> None:
-        """A driver that has renewed itself has a new id."""
-        if number and self.job.exists():
-            job, number = read_stamped(self.job), number.partition(".")[0]
-            cancel = f"{job['cancel'].split()[0]} {number}"
-            self.job.write_json(sealed({**job, "id": number, "cancel": cancel}))
-
     def note_time(self, stage: str, seconds: float) -> None:
         content = self.read()
         self._write({**content, "timings": {**content.get("timings", {}), stage: seconds}})
@@ -117,8 +129,8 @@ class RunFolder:
 
     def _write(self, content: Record) -> None:
         self.check_lock()
-        stamps = {"format": FORMAT_VERSION, "distcomp": version("distcomp")}
-        self._file.write_json({**redacted(content), **stamps})
+        stamps = {"format": FORMAT_VERSION, "distcomp": version("distcomp"), "id": self.identity}
+        self._file.write_json({**redacted(content), **stamps}, durable=True)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

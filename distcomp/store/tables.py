@@ -1,31 +1,59 @@
 """Parquet tables with checksums."""
 
-import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+import xxhash
 
 from distcomp.core.arrays import Array, offsets
-from distcomp.core.errors import DistcompError
 from distcomp.store.location import Location
 
-_OPTIONS = {"compression": "zstd", "write_statistics": False, "write_page_checksum": True}
+_OPTIONS = {"compression": "zstd", "write_statistics": False, "use_dictionary": False}
+_MARK, _SEAL = b"xxh3", 12
+
+
+def _footer_start(content: memoryview) -> int:
+    return len(content) - 8 - int.from_bytes(content[-8:-4], "little")
+
+
+def _seal(body: memoryview, footer: memoryview) -> bytes:
+    checksum = xxhash.xxh3_64(body)
+    checksum.update(footer)
+    return _MARK + checksum.digest()
+
+
+def _encoded(table: pa.Table, **options: Any) -> bytes:
+    """Parquet's checksums leave out the footer. A hash of it all goes before that, unseen."""
+    pq.write_table(table, sink := pa.BufferOutputStream(), **{**_OPTIONS, **options})
+    content = memoryview(sink.getvalue())
+    body, footer = content[: _footer_start(content)], content[_footer_start(content) :]
+    return b"".join([body, _seal(body, footer), footer])
+
+
+def _decoded(place: Location, raw: bytes, columns: Sequence[str] | None = None) -> pa.Table:
+    start = _footer_start(content := memoryview(raw))
+    seal = raw[start - _SEAL : start]
+    if seal.startswith(_MARK) and seal != _seal(content[: start - _SEAL], content[start:]):
+        raise place.damaged("it does not match its checksum")
+    try:
+        file = pq.ParquetFile(pa.BufferReader(raw), page_checksum_verification=True)
+        return file.read(columns, use_threads=False)
+    except MemoryError:
+        raise
+    except (OSError, ValueError, pa.ArrowException) as error:
+        raise place.damaged(str(error).splitlines()[0]) from None
 
 
 def write_table(place: Location, table: pa.Table, **options: Any) -> None:
-    with place.writing() as file:
-        pq.write_table(table, file, **{**_OPTIONS, "use_dictionary": False, **options})
+    place.write_bytes(_encoded(table, **options))
 
 
 def read_table(place: Location, columns: Sequence[str] | None = None) -> pa.Table:
-    with _opened(place) as file:
-        return file.read(columns, use_threads=False)
+    return _decoded(place, place.read_bytes(), columns)
 
 
 def read_keys(place: Location) -> pa.Array:
@@ -38,52 +66,14 @@ def write_partitions(place: Location, table: pa.Table, hashes: Array, partitions
     if partitions > 1:
         table = table.take(np.argsort(owners, kind="stable"))
     starts = offsets(np.bincount(owners, minlength=partitions))
-    options = {**_OPTIONS, "use_dictionary": False}
-    with place.writing() as file, pq.ParquetWriter(file, table.schema, **options) as writer:
-        for start, stop in pairwise(starts):
-            writer.write_table(table.slice(start, stop - start), max(1, int(stop - start)))
+    parts = [_encoded(table.slice(start, stop - start)) for start, stop in pairwise(starts)]
+    index = offsets(np.array(list(map(len, parts)))) + 8 * (partitions + 1)
+    place.write_bytes(b"".join([index.astype("<u8").tobytes(), *parts]))
 
 
 def read_partition(place: Location, partition: int) -> pa.Table:
-    with _opened(place, whole=False) as file:
-        return file.read_row_group(partition, use_threads=False)
-
-
-@contextmanager
-def _opened(place: Location, whole: bool = True) -> Iterator[pq.ParquetFile]:
-    source: Any = Path(place.url)
-    if place.is_remote:
-        source = pa.BufferReader(place.read_bytes()) if whole else _RemoteFile(place)
-    try:
-        with pq.ParquetFile(source, page_checksum_verification=True) as file:
-            yield file
-    except (DistcompError, PermissionError, MemoryError):
-        raise
-    except (OSError, ValueError, pa.ArrowException) as error:
-        raise place.damaged(str(error).splitlines()[0]) from None
-
-
-class _RemoteFile(io.RawIOBase):
-    """Reads ranges, and tells an outage from damage."""
-
-    def __init__(self, place: Location) -> None:
-        self._place, self._position = place, 0
-        try:
-            with place.remote() as (system, name):
-                self._size: int = system.size(name)
-        except FileNotFoundError:
-            raise place.damaged("no such file") from None
-
-    def readable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._position = offset + (0, self._position, self._size)[whence]
-        return self._position
-
-    def read(self, size: int = -1) -> bytes:
-        start = self._position
-        self._position = self._size if size < 0 else min(start + size, self._size)
-        with self._place.remote() as (system, name):
-            ends = {"start": start, "end": self._position}
-            return system.cat_file(name, **ends) if start < self._position else b""
+    index = place.read_bytes(8 * partition, 8 * partition + 16)
+    start, stop = (int.from_bytes(index[at : at + 8], "little") for at in (0, 8))
+    if not 0 < start < stop < start + (1 << 36):
+        raise place.damaged("its index is wrong")
+    return _decoded(place, place.read_bytes(start, stop))

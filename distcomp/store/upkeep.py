@@ -24,10 +24,11 @@ def verify(folder: RunFolder) -> dict[str, Any]:
     with ThreadPoolExecutor(4) as threads:
         faults = dict(zip(finished, threads.map(fault_of, finished), strict=True))
     damaged = {artefact: fault for artefact, fault in faults.items() if fault}
+    lost = [artefact for artefact in named if artefact in damaged or artefact not in faults]
     following = {
         each
-        for store in {artefact.store for artefact in damaged}
-        for each in made_from([a for a in damaged if a.store == store], store)
+        for store in {artefact.store for artefact in lost}
+        for each in made_from([a for a in lost if a.store == store], store)
     }
     return {
         "checked": len(finished),
@@ -44,16 +45,15 @@ def collect_garbage(folder: RunFolder, dry_run: bool, forget_missing: bool) -> d
     freed: Counter[str] = Counter()
     removed: Counter[str] = Counter()
     with ExitStack() as stack:
-        if claims.read_claims(own):
-            stores = {own}
-        else:
+        stores = {own}
+        if folder.exists() or not claims.read_claims(own):
             folder.read()
             stack.enter_context(folder.locked())
-            stores = {own, *map(folder.store_of, folder.records())}
+            stores |= set(map(folder.store_of, folder.records()))
         for store in stores:
             with ExitStack() as sharing:
-                used, busy = folder.names_in(store), False
-                if store != own or not folder.exists():
+                used, busy = folder.names(cached=store != own), False
+                if store != own or claims.read_claims(own):
                     sharing.enter_context(claims.exclusive(store))
                     others, busy, found = _used_by_all(store, forget_missing, dry_run)
                     used, notes = used | others, notes + found
@@ -69,10 +69,16 @@ def _used_by_all(
     used: set[str] = set()
     busy, notes = False, []
     for place, claim in claims.read_claims(store).items():
-        run, active = RunFolder(claim["run"]), claims.is_active(place)
-        busy |= active
+        busy |= (active := claims.is_active(place))
+        if not claim and (active or not forget_missing):
+            raise InputError(
+                f"{place} is damaged, so it is not known what one of the cache's runs uses.\n"
+                "Repeat the commands of the runs that you need; then add --forget-missing."
+            )
+        needed = None
         try:
-            needed = run.names_in(store) if run.exists() else None
+            if claim and (run := RunFolder(claim["run"])).exists():
+                needed = run.names(cached=True) if run.read().get("id") == claim["id"] else None
         except (InputError, OSError):  # another user's, perhaps
             needed = set(claim["uses"])
         if active:

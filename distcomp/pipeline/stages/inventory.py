@@ -191,7 +191,7 @@ def commit(plan: Plan, table: pa.Table, info: dict[str, Any]) -> None:
 def _census(
     phrases: Artefact, search: Search, partitions: int, group: Group
 ) -> tuple[Location, list[int]]:
-    place = phrases.scratch / f"{group.name}-{partitions}.parquet"
+    place = phrases.scratch / f"{group.name}-{partitions}.parts"
     record = phrases.scratch / f"{group.name}-{partitions}.totals"
     if not record.exists():
         rows, relations = read_keys(search.words / "words.parquet"), list(search.relations.values())

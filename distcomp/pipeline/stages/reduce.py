@@ -68,6 +68,9 @@ def _too_many(name: str, asked: int, cause: str, most: int) -> SettingError:
 
 def build(plan: Plan, session: Session) -> None:
     for name in plan.unfinished("reduce"):
+        if not all(source.finished for source in plan[name].inputs):
+            plan[name].scratch.remove()  # made from a source that has since been lost
+    for name in plan.unfinished("reduce"):
         if (into := plan[name]).finished:  # under another name
             continue
         label = f"{name.split('/')[0]} of {'phrases' if '/' in name else 'words'}"

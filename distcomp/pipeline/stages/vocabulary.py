@@ -83,7 +83,7 @@ def choose_words(plan: Plan, session: Session, groups: list[Group]) -> None:
 
 
 def _census(words: Artefact, style: KeyStyle, partitions: int, group: Group) -> Location:
-    place = words.scratch / f"{group.name}-{partitions}.parquet"
+    place = words.scratch / f"{group.name}-{partitions}.parts"
     if not place.exists():
         lexicons = (Lexicon(read_lexicon(shard.place), shard.annotation) for shard in group.shards)
         table = vocabulary.census(lexicons, style)
