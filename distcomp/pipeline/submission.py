@@ -136,7 +136,8 @@ def _to_kubernetes(
         )
     places = [request.folder.root.url, *filter(None, [config.cache]), *config.counts]
     lists = (*config.triples, *config.compounds, *config.phrases.lists, *config.training.sets)
-    places += [e.path for e in (*config.corpus, *config.vectors, *lists, *config.tasks) if e.path]
+    entries: tuple[Any, ...] = (*config.corpus, *config.vectors, *lists, *config.tasks)
+    places += [entry.path for entry in entries if entry.path]
     for place in places:
         if "://" not in place and not (
             profile.volume and Path(place).is_relative_to(profile.volume.path)
