@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from distcomp.counting import kernels
 from distcomp.store.location import Location
-from distcomp.store.sparse import narrowed, read_block, write_block
+from distcomp.store.sparse import narrowed, read_block, write_rows
 
 EVERY_PHRASE = {"phrases__min_count": 1, "tasks": []}
 
@@ -75,10 +75,12 @@ def test_counts_do_not_depend_on_workers_or_blocks(build, small_corpus, client):
 
 
 def test_totals_do_not_overflow(tmp_path):
-    part = kernels.as_csr(np.array([2**32 - 1], np.uint32), np.array([1]), np.array([0, 1]), 3)
-    block = kernels.total([part] * 7)
-    block.data = narrowed(block.data)
-    write_block(Location(str(tmp_path / "block")), block)
+    part = kernels.Part(
+        np.array([2**32 - 1], np.uint32), np.array([1], np.uint16), np.array([0, 1])
+    )
+    block, sums = kernels.total([part] * 7, 3, at_once=1)
+    assert sums.tolist() == [0, 7 * (2**32 - 1), 0]
+    write_rows(Location(str(tmp_path / "block")), narrowed(block.data), *block[1:], 3)
     assert read_block(Location(str(tmp_path / "block")), 3).toarray().tolist() == [
         [0, 7 * (2**32 - 1), 0]
     ]
@@ -89,7 +91,7 @@ def test_columns_beyond_sixteen_bits(tmp_path):
     counter = kernels.Counter.of(
         columns, np.array([0, 3]), 5, 70_001, np.array([[70_000], [3]]), np.array([0, 1, 0])
     )
-    block = kernels.as_csr(*counter.block(0, 2), 70_001)
-    write_block(Location(str(tmp_path / "block")), block)
+    block, _ = kernels.total([counter.block(0, 2)], 70_001)
+    write_rows(Location(str(tmp_path / "block")), *block, 70_001)
     expected = csr_array(([2, 2, 2], ([0, 0, 1], [3, 70_000, 70_000])), shape=(2, 70_001))
     assert (read_block(Location(str(tmp_path / "block")), 70_001) != expected).nnz == 0

@@ -78,7 +78,7 @@ def test_a_resumed_fit_equals_an_unbroken_one(tmp_path, monkeypatch, optimizer):
         model = small("wmask", epochs=6, optimizer=optimizer)
         return model.fit(U, V, P, words=WORDS, **options).predict(U, V, words=WORDS)
 
-    unbroken, run_epoch, epochs = run(), trainer._Trainer.run_epoch, []
+    unbroken, run_epoch, epochs = run(), trainer.Trainer.run_epoch, []
 
     def interrupted(self):
         epochs.append(len(self.curve))
@@ -87,7 +87,7 @@ def test_a_resumed_fit_equals_an_unbroken_one(tmp_path, monkeypatch, optimizer):
         run_epoch(self)
 
     monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(trainer._Trainer, "run_epoch", interrupted)
+    monkeypatch.setattr(trainer.Trainer, "run_epoch", interrupted)
     with pytest.raises(KeyboardInterrupt):
         run(checkpoint=tmp_path / "state")
     assert_array_equal(run(checkpoint=tmp_path / "state"), unbroken)

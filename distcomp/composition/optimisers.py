@@ -30,17 +30,18 @@ class Adam:
 
     def step(self, loss: Loss, leaves: Tensors, rows: Mapping[str, Tensor]) -> None:
         gradients = _gradients(loss(), leaves)
-        steps = int(self.state["steps"].add_(1))
-        correction = (1 - _BETAS[1] ** steps) ** 0.5
-        rate = self.learning_rate * correction / (1 - _BETAS[0] ** steps)
+        steps = [self.state["steps"].add_(1).to(gradients[0].device, torch.float32)]
         for (name, leaf), gradient in zip(leaves.items(), gradients, strict=True):
             whole = [self.state[f"{moment}/{name}"] for moment in "mv"]
             mean, square = (
                 [part.index_select(0, rows[name]) for part in whole] if name in rows else whole
             )
-            mean.lerp_(gradient, 1 - _BETAS[0])
-            square.mul_(_BETAS[1]).addcmul_(gradient, gradient, value=1 - _BETAS[1])
-            leaf.data.addcdiv_(mean, square.sqrt().add_(_EPSILON * correction), value=-rate)
+            # One pass over memory. torch.optim wraps the same kernel, but takes seconds to import.
+            torch._fused_adam_(
+                [leaf.data], [gradient.contiguous()], [mean], [square], [], steps,
+                lr=self.learning_rate, beta1=_BETAS[0], beta2=_BETAS[1], eps=_EPSILON,
+                weight_decay=0, amsgrad=False, maximize=False,
+            )  # fmt: skip
             if name in rows:
                 whole[0].index_copy_(0, rows[name], mean)
                 whole[1].index_copy_(0, rows[name], square)

@@ -40,7 +40,7 @@ def train(model: GradientModel, lesson: Lesson) -> Parameters:
         held = min(int(model.held_out * len(order)), len(order) - 1)
         validation = examples.take(order[:held]) if held else examples
         examples = examples.take(order[held:])
-    trainer = _Trainer(model, examples, validation)
+    trainer = Trainer(model, examples, validation)
     if lesson.checkpoint and lesson.checkpoint.exists():
         trainer.resume(lesson.checkpoint)
     saved = time.monotonic()
@@ -54,7 +54,7 @@ def train(model: GradientModel, lesson: Lesson) -> Parameters:
     return {name: weight.cpu().numpy() for name, weight in trainer.best.items()}
 
 
-class _Trainer:
+class Trainer:
     def __init__(self, model: GradientModel, examples: Examples, validation: Examples) -> None:
         self.model = model
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
-from scipy.sparse import csr_array
 
-from distcomp.core.arrays import Array, Sparse, offsets
+from distcomp.core.arrays import Array, offsets
 from distcomp.core.compiled import as_int, kernel
 
 _LONGEST = 1 << 16  # no sentence is as long
@@ -150,8 +149,7 @@ class Counter(NamedTuple):
         contexts = token_columns[is_context].astype(np.uint16 if columns <= 1 << 16 else np.uint32)
         return cls(contexts, columns, *ordered, own_columns.astype(np.int64), occurrences)
 
-    def block(self, start: int, stop: int) -> tuple[Array, Array, Array]:
-        """Rows `start` to `stop` as CSR data, indices and indptr."""
+    def block(self, start: int, stop: int) -> "Part":
         work = self.work[start:stop]
         most = int(np.minimum(work, self.columns).sum()) + 1
         indptr = np.zeros(stop - start + 1, np.int64)
@@ -168,27 +166,73 @@ class Counter(NamedTuple):
             indices,
             data,
         )
-        return data[: indptr[-1]], indices[: indptr[-1]], indptr
+        return Part(data[: indptr[-1]], indices[: indptr[-1]], indptr)
 
 
-def as_csr(data: Array, indices: Array, indptr: Array, columns: int) -> Sparse:
-    index_type = np.int32 if len(data) < 1 << 30 else np.int64
-    arrays = (data.astype(np.int64), indices.astype(index_type), indptr.astype(index_type))
-    return csr_array(arrays, shape=(len(indptr) - 1, columns))
+class Part(NamedTuple):
+    """Some of the counts of a block of rows, as CSR."""
+
+    data: Array
+    indices: Array
+    indptr: Array
 
 
-def total(parts: Iterable[Sparse]) -> Sparse:
-    """Add like to like, as a binary counter carries: little copying, and few held at once."""
-    held: list[tuple[int, Sparse]] = []
+@kernel
+def _add_rows(
+    starts: Array,
+    sources: Array,
+    counts: Array,
+    totals: Array,
+    indptr: Array,
+    indices: Array,
+    data: Array,
+) -> None:
+    """`starts` has a row of offsets for each part. `totals` receives the columns' sums."""
+    columns = len(totals)
+    sums = np.zeros(columns, np.int64)
+    touched = np.zeros(columns // 64 + 1, np.uint64)
+    one, cells = np.uint64(1), 0
+    for row in range(len(indptr) - 1):
+        for part in range(len(starts)):
+            for at in range(np.uint64(starts[part, row]), np.uint64(starts[part, row + 1])):
+                column = np.uint64(sources[at])
+                sums[column] += counts[at]
+                touched[column >> np.uint64(6)] |= one << (column & np.uint64(63))
+        for word in range(len(touched)):
+            bits, touched[word] = touched[word], 0
+            while bits:
+                index = np.uint64(64 * word + as_int(trailing_zeros(bits)))  # type: ignore[call-arg]
+                bits &= bits - one
+                indices[cells], data[cells] = index, sums[index]
+                totals[index] += sums[index]
+                sums[index] = 0
+                cells += 1
+        indptr[row + 1] = cells
+
+
+def _added(parts: list[Part], columns: int) -> tuple[Part, Array]:
+    firsts = offsets(np.array([len(part.data) for part in parts]))
+    starts = np.stack([part.indptr + first for part, first in zip(parts, firsts, strict=False)])
+    wide = any(part.data.itemsize == 8 and part.data.max(initial=0) >> 32 for part in parts)
+    counts = np.concatenate(
+        [part.data for part in parts], dtype=np.int64 if wide else np.uint32, casting="unsafe"
+    )
+    sources = np.concatenate([part.indices for part in parts])
+    most = int(np.minimum(np.diff(starts).sum(axis=0), columns).sum())
+    indptr, totals = np.zeros(starts.shape[1], np.int64), np.zeros(columns, np.int64)
+    indices, data = np.empty(most, sources.dtype), np.empty(most, np.int64)
+    _add_rows(starts, sources, counts, totals, indptr, indices, data)
+    return Part(data[: indptr[-1]], indices[: indptr[-1]], indptr), totals
+
+
+def total(parts: Iterable[Part], columns: int, at_once: int = 1 << 25) -> tuple[Part, Array]:
+    """The sum of the parts, and of each column. About `at_once` cells are held beside the sum."""
+    held: list[Part] = []
     for part in parts:
-        level, merged = 0, part
-        while held and held[-1][0] == level:
-            level, merged = level + 1, held.pop()[1] + merged
-        held.append((level, merged))
-    result = held.pop()[1]
-    while held:
-        result = result + held.pop()[1]
-    return result
+        if len(held) > 1 and sum(len(each.data) for each in held[1:]) > at_once:
+            held = [_added(held, columns)[0]]
+        held.append(part)
+    return _added(held, columns)
 
 
 def concatenated_starts(parts: Iterable[Array]) -> Array:

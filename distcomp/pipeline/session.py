@@ -51,6 +51,13 @@ def _partition(function: Callable[[Item], Result], piece: _Opaque) -> list[Resul
     return [_guarded(function, piece)]
 
 
+def _on_cores(cores: int, function: Callable[[Item], Result], item: Item) -> Result:
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(cores if cores > 1 else None, "blas"):
+        return function(item)
+
+
 def _in_order(numbered: Iterator[tuple[int, Result]]) -> list[Result]:
     return [result for _, result in sorted(numbered, key=lambda pair: pair[0])]
 
@@ -193,7 +200,13 @@ class Session(ExitStack):
         return _in_order(self.each(label, function, items))
 
     def one(self, label: str, function: Callable[[Item], Result], item: Item) -> Result:
-        return self.map(label, function, [item])[0]
+        """The other workers of its host have nothing to do meanwhile, so it takes their cores."""
+        cores = 1
+        if pool := self.pools.get("workers"):
+            cores = pool.cores
+        elif self.profile and self.profile.kind == LOCAL:
+            cores = min(self.workers, os.cpu_count() or 1)
+        return self.map(label, partial(_on_cores, cores, function), [item])[0]
 
     def each(
         self,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.linalg import eigh, qr
+from scipy.linalg import eigh
 
 from distcomp.core.arrays import Array, Matrix
 
@@ -57,5 +57,5 @@ def of_operator(
 
 
 def _orthonormal(block: Matrix) -> Matrix:
-    q: Matrix = qr(block, mode="economic", check_finite=False)[0]
+    q: Matrix = np.linalg.qr(block)[0]  # SciPy's BLAS has threads of its own, which would compete
     return q

@@ -29,13 +29,17 @@ def narrowed(counts: Array, smallest: type = np.uint32) -> Array:
 
 
 def write_block(place: Location, block: Sparse) -> None:
+    write_rows(place, block.data, block.indices, block.indptr, block.shape[1])
+
+
+def write_rows(place: Location, data: Array, indices: Array, indptr: Array, columns: int) -> None:
     """Zarr works in memory, and each file is replaced whole: a task may be running twice."""
     import zarr
     from zarr.codecs import ZstdCodec
 
-    index_type = np.uint16 if block.shape[1] <= 1 << 16 else np.uint32
-    parts = (block.data, block.indices.astype(index_type), block.indptr.astype(np.int64))
-    attributes = {**csr_attributes(block.shape), "xxh3": _checksum(parts)}
+    index_type = np.uint16 if columns <= 1 << 16 else np.uint32
+    parts = (data, indices.astype(index_type, copy=False), indptr.astype(np.int64))
+    attributes = {**csr_attributes((len(indptr) - 1, columns)), "xxh3": _checksum(parts)}
     files: dict[str, Any] = {}
     group = zarr.create_group(files, attributes=attributes)
     for name, values in zip(_PARTS, parts, strict=True):

@@ -21,7 +21,7 @@ from distcomp.pipeline.stages.inventory import Search, table_ids
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays
 from distcomp.store.location import Location
-from distcomp.store.sparse import BlockMatrix, Span, narrowed, write_block
+from distcomp.store.sparse import BlockMatrix, Span, narrowed, write_rows
 from distcomp.store.tables import read_keys, read_table
 
 _CELLS_FOR_AN_OCCURRENCE = 12  # roughly, in a sentence; only block sizes depend on it
@@ -110,11 +110,9 @@ def _count_group(
 def _merge_block(into: Artefact, groups: list[str], columns: int, span: Span) -> dict[str, Array]:
     if not (place := _totals_place(into, span)).exists():
         parts = (read_arrays(_partial_place(into, group, span)) for group in groups)
-        block = kernels.total(kernels.as_csr(**part, columns=columns) for part in parts)
-        totals = {"columns": block.sum(axis=0), "cells": np.array(block.nnz)}
-        block.data = narrowed(block.data)
-        write_block(BlockMatrix(into).place(span), block)
-        write_arrays(place, totals)
+        (data, indices, indptr), sums = kernels.total((kernels.Part(**p) for p in parts), columns)
+        write_rows(BlockMatrix(into).place(span), narrowed(data), indices, indptr, columns)
+        write_arrays(place, {"columns": sums, "cells": np.array(len(data))})
     return read_arrays(place)
 
 

@@ -1,0 +1,73 @@
+"""Time each stage beside its peer, on the same cores and data, and check that the answers agree.
+
+    python jobs/benchmark.py CORPUS FOLDER [--only counting,svd,nnse,trainer,rank,scaling,files]
+
+CORPUS is a folder of CoNLL-U files with UD or spaCy labels. FOLDER receives benchmark.json and
+benchmark.png, and keeps what later parts and later commands reuse. Use an otherwise idle machine.
+The part `full` runs only when it is named: it needs about 50 GB of disk and an hour or more.
+"""
+
+import argparse
+import json
+import os
+import platform
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.common import Bench
+
+PARTS = ("counting", "svd", "nnse", "trainer", "rank", "scaling", "files", "full")
+
+
+def plot(results: list[dict], path: Path) -> None:
+    import matplotlib
+
+    matplotlib.use("agg")
+    from matplotlib import pyplot
+
+    timed = [result for result in results if result["peer_seconds"]][::-1]
+    figure, axes = pyplot.subplots(figsize=(9, 1 + 0.45 * len(timed)), layout="constrained")
+    for place, result in enumerate(timed):
+        ratio = result["seconds"] / result["peer_seconds"]
+        colour = "#2a7f62" if result["met"] else "#b5482f"
+        axes.barh(place, ratio - 1, left=1, color=colour, height=0.6)
+        axes.plot([result["most"]] * 2, [place - 0.4, place + 0.4], color="black")
+        axes.annotate(
+            f"{ratio:.2f}", (1.01, place), xycoords=("axes fraction", "data"), va="center"
+        )
+    axes.set_yticks(range(len(timed)), [f"{r['name']}\nagainst {r['peer']}" for r in timed], size=8)
+    axes.set_xscale("log", base=2)
+    axes.xaxis.set_major_formatter(lambda value, _: f"{value:.3g}")
+    axes.axvline(1, color="grey", linewidth=0.8)
+    axes.set_xlabel("distcomp's time ÷ the peer's. The stroke is the target, and red is a miss.")
+    figure.savefig(path, dpi=110)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", default=",".join(PARTS[:-1]), help=", ".join(PARTS))
+    parser.add_argument("--repeats", type=int, default=3, help="of the short timings")
+    arguments = parser.parse_args()
+    if unknown := set(parts := arguments.only.split(",")) - set(PARTS):
+        parser.error(f"unknown part {unknown.pop()!r}")
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    bench = Bench(arguments.corpus, arguments.folder.absolute(), arguments.repeats)
+    saved = arguments.folder / "benchmark.json"
+    found = json.loads(saved.read_text())["parts"] if saved.exists() else {}
+    machine = {"cores": os.cpu_count(), "system": platform.platform(), "python": sys.version}
+    for part in parts:
+        found[part] = []
+        for result in import_module(f"benchmarks.{part}").measure(bench):
+            found[part].append({**vars(result), "met": result.met})
+            print(json.dumps(found[part][-1]), flush=True)
+        saved.write_text(json.dumps({"machine": machine, "parts": found}, indent=1))
+    results = [result for part in PARTS for result in found.get(part, ())]
+    plot(results, saved.with_suffix(".png"))
+    sys.exit(not all(result["agrees"] for result in results))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,118 @@
+"""Timing, and the inputs that several parts share."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import fsspec
+import psutil
+
+
+@dataclass
+class Result:
+    name: str
+    seconds: float
+    peer: str = ""
+    peer_seconds: float = 0
+    most: float = 0  # the target: our time over the peer's
+    agrees: bool = True
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def met(self) -> bool:
+        return self.agrees and (not self.peer or self.seconds <= self.most * self.peer_seconds)
+
+
+class Usage(NamedTuple):
+    """Memory is the peak resident size, sampled four times a second."""
+
+    seconds: float
+    driver: int
+    worker: int
+    together: int
+
+
+def timed(function: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:
+    started = time.perf_counter()
+    value = function(*arguments, **options)
+    return time.perf_counter() - started, value
+
+
+def watched(command: list[Any], echo: bool = False) -> Usage:
+    started, driver, worker, together = time.perf_counter(), 0, 0, 0
+    with tempfile.TemporaryFile() as log:
+        streams = {"stdout": subprocess.DEVNULL, "stderr": None if echo else log}
+        process = subprocess.Popen(list(map(str, command)), **streams)
+        whole = psutil.Process(process.pid)
+        while process.returncode is None:
+            with suppress(psutil.Error):
+                own, *others = (p.memory_info().rss for p in (whole, *whole.children(True)))
+                driver, worker = max(driver, own), max([worker, *others])
+                together = max(together, own + sum(others))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.25)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(log.read().decode() or process.returncode)
+    return Usage(time.perf_counter() - started, driver, worker, together)
+
+
+def run_command(
+    corpus: Path, output: Path, until: str, *options: Any, **settings: Any
+) -> list[Any]:
+    changes = {"tasks": "rank", **{key.replace("__", "."): v for key, v in settings.items()}}
+    arguments = ["--corpus", corpus, "-o", output, "--until", until, *options]
+    arguments += [f"--set={key}={value}" for key, value in changes.items()]
+    return [sys.executable, "-m", "distcomp", "run", *arguments]
+
+
+def afresh(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    return folder
+
+
+def stage_seconds(run: Path) -> dict[str, float]:
+    return json.loads((run / "distcomp-run.json").read_text())["timings"]
+
+
+def artefact(run: Path, name: str) -> Any:
+    from distcomp.query.opened import OpenedRun
+
+    return OpenedRun(run).artefacts[name]
+
+
+@dataclass
+class Bench:
+    corpus: Path
+    folder: Path
+    repeats: int
+
+    @cached_property
+    def gzipped(self) -> Path:
+        sources = sorted(self.corpus.iterdir())
+        if all(source.suffix == ".gz" for source in sources):
+            return self.corpus
+        (folder := self.folder / "gzipped").mkdir(exist_ok=True)
+        for source in sources:
+            if not (target := folder / f"{source.stem}.gz").exists():
+                partial = folder / ".partial"
+                with fsspec.open(source, compression="infer") as text, partial.open("wb") as packed:
+                    gzip = subprocess.Popen(["gzip"], stdin=subprocess.PIPE, stdout=packed)
+                    shutil.copyfileobj(text, gzip.stdin)
+                    gzip.communicate()
+                partial.replace(target)
+        return folder
+
+    def run(self, until: str, **settings: Any) -> Path:
+        """A run of the corpus that the matrix stages share."""
+        watched(run_command(self.gzipped, self.folder / "run", until, **settings))
+        return self.folder / "run"

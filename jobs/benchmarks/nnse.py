@@ -1,0 +1,83 @@
+"""NNSE from 2,000 dimensions to 1,000 at the thesis's density, beside SPAMS on all cores.
+
+SPAMS learns from BATCHES batches. distcomp's time is that of the fewest ROUNDS whose dictionary is as
+good on held-out rows, by SPAMS's own codes.
+"""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import spams
+from threadpoolctl import threadpool_limits
+
+import distcomp
+from benchmarks.common import Bench, Result, afresh, timed
+from distcomp.pipeline.config import Nnse
+from distcomp.pipeline.dictionary import learn_dictionary
+from distcomp.pipeline.progress import Progress
+from distcomp.pipeline.session import Session
+from distcomp.spaces.nnse import Dictionary
+from distcomp.store.dense import write_matrix
+from distcomp.store.location import Location
+
+INPUT, ATOMS, HELD_OUT, BATCHES = 2_000, 1_000, 4_096, 100
+ROUNDS = (10, 15, 20, 30, 45, 70, 100, 150)
+CORES = os.cpu_count() or 1
+
+
+def columns(rows: np.ndarray) -> np.ndarray:
+    return np.asfortranarray(rows.T, np.float32)  # the faster of SPAMS's two precisions
+
+
+def spams_codes(rows: np.ndarray, atoms: np.ndarray, strength: float) -> np.ndarray:
+    options = {"lambda1": strength, "pos": True, "numThreads": CORES}
+    return spams.lasso(columns(rows), D=columns(atoms), **options).T.toarray()
+
+
+def objective(rows: np.ndarray, atoms: np.ndarray, strength: float) -> float:
+    codes = spams_codes(rows, atoms, strength).astype(float)
+    return float((np.sum((rows - codes @ atoms) ** 2) / 2 + strength * codes.sum()) / len(rows))
+
+
+def our_codes(rows: np.ndarray, dictionary: Dictionary) -> np.ndarray:
+    """A thread for each worker."""
+    with threadpool_limits(1), ThreadPoolExecutor(CORES) as threads:
+        return np.vstack(list(threads.map(dictionary.project, np.array_split(rows, CORES))))
+
+
+def measure(bench: Bench) -> Iterator[Result]:
+    run = bench.run("reduce", svd__dimensions=INPUT, svd__exponent=1)
+    rows = np.random.default_rng(0).permutation(distcomp.open(run).space().vectors)
+    rows = rows[rows.any(axis=1)]
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    held_out, training = rows[:HELD_OUT], rows[HELD_OUT:]
+    write_matrix(source := Location(str(bench.folder / "rows.npy")), INPUT, [training])
+
+    with Session(None, None, Progress(quiet=True)) as session:
+
+        def learn(**settings) -> Dictionary:
+            scratch = Location(str(afresh(bench.folder / "dictionary")))
+            return learn_dictionary(source, ATOMS, Nnse(**settings), 0, scratch, session)[0]
+
+        dictionary = learn(rounds=ROUNDS[1])  # which finds the λ of the density
+        strength, options = dictionary.strength, {"numThreads": CORES, "verbose": False}
+        peer_seconds, learnt = timed(
+            spams.trainDL, columns(training), K=ATOMS, lambda1=strength, posAlpha=True,
+            iter=BATCHES, batchsize=512, **options,
+        )  # fmt: skip
+        aim = objective(held_out, learnt.T, strength)
+        for rounds in ROUNDS:
+            seconds, dictionary = timed(learn, rounds=rounds, sparsity=strength)
+            if (reached := objective(held_out, dictionary.atoms, strength)) <= aim:
+                break
+    details = {"lambda": strength, "rounds": rounds, "objective": reached, "peer_objective": aim}
+    yield Result("NNSE dictionary", seconds, "SPAMS", peer_seconds, 1 / 3, reached <= aim, details)
+
+    our_codes(held_out[:10], dictionary)
+    seconds, ours = timed(our_codes, held_out, dictionary)
+    peer_seconds, theirs = timed(spams_codes, held_out, dictionary.atoms, strength)
+    details = {"density": float(np.mean(ours > 0)), "difference": float(abs(ours - theirs).max())}
+    agrees = details["difference"] < 1e-3
+    yield Result("NNSE coding", seconds, "SPAMS", peer_seconds, 1 / 8, agrees, details)

@@ -1,0 +1,50 @@
+"""Counting generated text: ten times as much, and with twice the workers."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from generate_corpus import generate
+
+from benchmarks.common import (
+    Bench,
+    Result,
+    afresh,
+    artefact,
+    run_command,
+    stage_seconds,
+    timed,
+    watched,
+)
+
+TOKENS, FILES = 30_000_000, 8
+WORKER_LIMIT = 3 << 30  # what docs/commands.md gives each local worker
+
+
+def measure(bench: Bench) -> Iterator[Result]:
+    small, large, output = (bench.folder / name for name in ("30M", "300M", "counted"))
+    generate(small, TOKENS, FILES)
+    generate(large, 10 * TOKENS, 10 * FILES)
+
+    def count(corpus, workers):
+        usage = watched(run_command(corpus, afresh(output), "count", "--workers", workers))
+        info = artefact(output, "counts").info
+        sizes = {name: info[name] for name in ("shape", "cells", "sum")}
+        return usage, {**usage._asdict(), **sizes, "stages": stage_seconds(output)}
+
+    (once, few), (tenfold, many) = count(small, 2), count(large, 2)
+    fits = tenfold.worker <= WORKER_LIMIT
+    details = {"30M": few, "300M": many}
+    yield Result("ten times the text", tenfold.seconds, "once", once.seconds, 11, fits, details)
+
+    def unpack(at_once: int) -> None:
+        command = ["gzip", "-t", *small.iterdir()]
+        for process in [subprocess.Popen(command) for _ in range(at_once)]:
+            if process.wait():
+                sys.exit("gzip failed")
+
+    independent = 2 * timed(unpack, 1)[0] / timed(unpack, 2)[0]
+    alone, single = count(large, 1)
+    details = {"independent_processes_gain": independent, "one_worker": single}
+    same = all(single[name] == many[name] for name in ("shape", "cells", "sum"))
+    yield Result("two workers", tenfold.seconds, "one", alone.seconds, 1 / 1.7, same, details)

@@ -1,0 +1,60 @@
+"""One epoch of the thesis's 6,000-unit network, beside the very matrix products that it makes.
+
+The peer repeats each product that the epoch made, with the same shapes and layouts, into memory
+that it has ready. The data are random, since the time does not depend on them.
+"""
+
+from collections.abc import Iterator
+from statistics import median
+
+import numpy as np
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+import distcomp
+from benchmarks.common import Bench, Result, timed
+from distcomp.composition.protocol import Examples, Inputs
+from distcomp.composition.trainer import Trainer
+
+DIMENSIONS, HIDDEN, PHRASES = 1_089, 6_000, 4_000
+
+
+class Products(TorchDispatchMode):
+    def __init__(self) -> None:
+        super().__init__()
+        self.made: list[tuple] = []
+
+    def __torch_dispatch__(self, function, types, arguments=(), options=None):
+        if function.overloadpacket.__name__ in ("mm", "addmm"):
+            self.made.append(tuple((tuple(m.shape), m.stride()) for m in arguments[-2:]))
+        return function(*arguments, **(options or {}))
+
+
+def replay(made: list[tuple], ready: dict) -> None:
+    for product in made:
+        left, right, result = ready[product]
+        torch.mm(left, right, out=result)
+
+
+def measure(bench: Bench) -> Iterator[Result]:
+    u, v, p = np.random.default_rng(0).standard_normal((3, PHRASES + 400, DIMENSIONS), np.float32)
+    examples = Examples(Inputs(u, v), p)
+    parts = (examples.take(rows) for rows in np.split(np.arange(len(p)), [PHRASES]))
+    training, validation = parts
+    for optimizer, name in (("cg", "the thesis's recipe"), ("adam", "Adam")):
+        model = distcomp.make_model("rect.bld", hidden=HIDDEN, optimizer=optimizer)
+        model.facts_["scale"] = DIMENSIONS**0.5
+        trainer, ours, bare = Trainer(model, training, validation), [], []
+        with Products() as products:
+            trainer.run_epoch()
+        ready = {}
+        for product in set(products.made):
+            left, right = (torch.empty_strided(*layout).normal_() for layout in product)
+            ready[product] = left, right, left @ right
+        for _ in range(bench.repeats):
+            ours.append(timed(trainer.run_epoch)[0])
+            bare.append(timed(replay, products.made, ready)[0])
+        details = {"products": len(products.made), "each": ours, "peer_each": bare}
+        yield Result(
+            f"an epoch, {name}", median(ours), "its products", median(bare), 1.3, True, details
+        )
