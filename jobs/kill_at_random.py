@@ -57,7 +57,8 @@ class Driver:
     def workers(self) -> list[psutil.Process]:
         with suppress(psutil.Error):
             children = psutil.Process(self.process.pid).children()
-            return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+            spawned = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+            return spawned or [forked for child in children for forked in child.children()]
         return []
 
     def finish(self) -> distcomp.Run:

@@ -64,8 +64,9 @@ def driver(arguments):
 
 
 def workers_of(driver):
-    children = psutil.Process(driver.pid).children()
-    return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+    return [
+        worker for child in psutil.Process(driver.pid).children() for worker in child.children()
+    ]
 
 
 def test_killed_workers_are_replaced(driver, arguments, real_run):

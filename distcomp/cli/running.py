@@ -11,6 +11,7 @@ import typer
 
 from distcomp.cli.options import AsJson, Assignments, Workers
 from distcomp.cli.output import print_json, print_note, print_table
+from distcomp.cluster.warm import warm_up
 from distcomp.core.errors import size_text
 
 if TYPE_CHECKING:
@@ -85,7 +86,10 @@ def run(
 
     With neither CONFIG nor a corpus, it starts from the settings that RUN was last given.
     """
-    request = _request(locals())
+    given = dict(locals())
+    if cluster == "local" and not dry_run:
+        warm_up("distcomp.pipeline.preload")
+    request = _request(given)
     if dry_run:
         from distcomp.pipeline.forecast import forecast
 

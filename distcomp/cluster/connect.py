@@ -2,7 +2,6 @@
 
 import ipaddress
 import logging
-import os
 import socket
 import sys
 import tempfile
@@ -17,6 +16,7 @@ from distcomp.cluster.batch import Batch
 from distcomp.cluster.pools import BatchPool, Pool
 from distcomp.cluster.profile import BATCH_SYSTEMS, KUBERNETES, LOCAL, SCHEDULER, Profile
 from distcomp.cluster.tuning import SCHEDULER_SETTINGS, WORKER_SETTINGS
+from distcomp.cluster.warm import environment_kept, warm_settings
 from distcomp.core.errors import ClusterError, InputError
 
 _MEMORY_FOR_A_WORKER = 3 << 30
@@ -143,8 +143,8 @@ def _local_cluster(profile: Profile, workers: int | None, profiled: bool) -> Ite
     workers, memory = local_workers(workers)
     settings = {**WORKER_SETTINGS, "distributed.worker.profile.enabled": profiled}
     with (
-        dask.config.set(settings),
-        _environment_kept(),
+        dask.config.set(settings | warm_settings()),
+        environment_kept(),
         _main_script_hidden(),
         _started(profile, n_workers=workers, memory_limit=memory, host="127.0.0.1") as cluster,
     ):
@@ -181,17 +181,6 @@ def _started(profile: Profile, **options: Any) -> Iterator[Any]:
             ) from error
         with cluster:
             yield cluster
-
-
-@contextmanager
-def _environment_kept() -> Iterator[None]:
-    """Dask sets OMP_NUM_THREADS=1 and the like here, for its workers, and leaves them set."""
-    before = dict(os.environ)
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(before)
 
 
 @contextmanager

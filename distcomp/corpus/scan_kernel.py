@@ -8,9 +8,11 @@ hash table over the pool. The caller makes room in every array before each call.
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from distcomp.core.arrays import Array
 from distcomp.core.compiled import as_int, bare_kernel, inlined
+from distcomp.core.intrinsics import LANES, matches, pointer
 
 TAB, LF, CR, SPACE = 9, 10, 13, 32
 SENTENCE_MARK = 0x1E  # before a line, says that a sentence starts there
@@ -62,14 +64,18 @@ class Rules(NamedTuple):
 
 @bare_kernel
 def find_separators(text: Array, size: int, spaced: bool, separators: Array) -> int:
-    """Without a branch for each byte, which is what a scanner otherwise spends its time on."""
-    found = np.uint64(0)
+    """LANES bytes at a time, so `text` must go on that far past `size`."""
+    places, found = pointer(separators), 0
     extra = SPACE if spaced else TAB
-    for at in range(size):
-        byte = text[np.uint64(at)]
-        separators[found] = at
-        found += np.uint64((byte == TAB) | (byte == LF) | (byte == extra))
-    return int(found)
+    for start in range(0, size, LANES):
+        bits = matches(text, start, TAB) | matches(text, start, LF) | matches(text, start, extra)
+        if size - start < LANES:
+            bits &= (np.uint64(1) << np.uint64(size - start)) - np.uint64(1)
+        while bits:
+            places[found] = start + as_int(trailing_zeros(bits))  # type: ignore[call-arg]
+            bits &= bits - np.uint64(1)
+            found += 1
+    return found
 
 
 @inlined
@@ -109,18 +115,18 @@ def _is_break(text: Array, start: int, stop: int, breaks: Array) -> bool:
 
 @bare_kernel
 def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
-    text: Array,
+    text_array: Array,
     eights: Array,
-    separators: Array,
+    separator_array: Array,
     stop_at: int,
     rules: Rules,
     columns: Array,
     breaks: Array,
     states: Array,
-    starts: Array,
-    stops: Array,
-    slots: Array,
-    pool: Array,
+    start_array: Array,
+    stop_array: Array,
+    slot_array: Array,
+    pool_array: Array,
     words: Array,
     heads: Array,
     labels: Array,
@@ -132,10 +138,13 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
     `eights[i]` is the eight bytes from `text[i]`. `columns` gives form, lemma, pos, tag and label.
     Returns the number of bytes used.
     """
+    text, separators = pointer(text_array), pointer(separator_array)
+    starts, stops = pointer(start_array), pointer(stop_array)
+    slots, pool, last_slot = pointer(slot_array), pointer(pool_array), len(slot_array) - 1
     state = states[0]
     next_line = 0
     cursor = 0
-    while cursor < len(separators):
+    while cursor < len(separator_array):
         line = start = next_line
         if text[start] == 0xEF and text[start + 1] == 0xBB and text[start + 2] == 0xBF:
             start += 3
@@ -249,7 +258,9 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
                     cell += 1
                     while start < stop:
                         bytes_left = min(stop - start, 8)
-                        eight = eights[start] & (~np.uint64(0) >> np.uint64(64 - 8 * bytes_left))
+                        eight = eights[np.uint64(start)] & (
+                            ~np.uint64(0) >> np.uint64(64 - 8 * bytes_left)
+                        )
                         pool[cell] = eight
                         mixed = (mixed ^ eight) * _MIX
                         mixed ^= mixed >> np.uint64(32)
@@ -257,7 +268,7 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
                         start += 8
                 pool[entry] = kind
                 tag = as_int((mixed * _MIX) >> np.uint64(33))
-                slot = tag & (len(slots) - 1)
+                slot = tag & last_slot
                 while True:
                     held = slots[slot]
                     if held < 0:
@@ -278,7 +289,7 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
                         if not different:
                             entry = other
                             break
-                    slot = (slot + 1) & (len(slots) - 1)
+                    slot = (slot + 1) & last_slot
                 if kind == WORD:
                     words[at] = pool[entry + 1]
                 else:

@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array, offsets
+from distcomp.core.intrinsics import LANES
 from distcomp.core.streams import Stream, decode
 from distcomp.corpus import scan_kernel
 from distcomp.corpus.layout import Layout, Reading
 from distcomp.corpus.shard import Shard
 
 MAX_FAULTS = 1_000  # listed for each file; all are counted
-_PADDING = 16  # the kernel loads eight bytes at a time, and looks past the start of a line
 _STEP = 1 << 18  # small enough to stay in the processor's cache between the two passes
 
 
@@ -112,7 +112,7 @@ class _Scanner:
     def feed(
         self, lines: bytes, size: int, stop_at: int, rules: scan_kernel.Rules | None = None
     ) -> int:
-        padded = lines + bytes(_PADDING)
+        padded = lines + bytes(LANES)  # the kernels load several bytes at a time
         text = np.frombuffer(padded, np.uint8)
         eights: Array = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
         self.separators = _grown(self.separators, size + 1)

@@ -13,8 +13,10 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from distcomp.core.arrays import Array, offsets
 from distcomp.core.compiled import as_int, kernel
+from distcomp.core.intrinsics import prefetch
 
 _LONGEST = 1 << 16  # no sentence is as long
+_AHEAD = 8  # ranges; a row's lie all over the corpus, and waiting for memory is most of the work
 
 
 def window_size(window: int | str) -> int:
@@ -44,9 +46,25 @@ def reach(chosen: Array, starts: Array, window: int) -> Array:
 
 def pair_reach(ranges: Array, first: Array, second: Array) -> tuple[Array, Array]:
     """Two ranges that together hold each token near either of two tokens exactly once."""
-    left, right = ranges[np.minimum(first, second)], ranges[np.maximum(first, second)]
+    left, right = (ranges.take(end(first, second), axis=0) for end in (np.minimum, np.maximum))
     right[:, 0] = np.maximum(right[:, 0], left[:, 1])
     return left, right
+
+
+@kernel
+def _tally(rows: Array, count: int) -> Array:
+    occurrences = np.zeros(count + 1, np.int64)
+    for row in rows:
+        occurrences[row + 1] += 1
+    return occurrences[1:]
+
+
+@kernel
+def _pack(token_columns: Array, contexts: Array) -> None:
+    used = np.uint64(0)
+    for column in token_columns:
+        contexts[used] = column
+        used += np.uint64(column >= 0)
 
 
 @kernel
@@ -60,6 +78,7 @@ def _sort_by_row(rows: Array, ranges: Array, count: int) -> tuple[Array, Array, 
         starts[row + 2] += starts[row + 1]
     ordered = np.empty((starts[-1], 2), np.int32)
     for item in range(len(rows)):
+        prefetch(ordered, 2 * starts[rows[min(item + 2 * _AHEAD, len(rows) - 1)] + 1])
         if rows[item] >= 0 and ranges[item, 1] > ranges[item, 0]:
             place = starts[rows[item] + 1]
             starts[rows[item] + 1] += 1
@@ -86,6 +105,9 @@ def _histograms(
     for row in range(len(work)):
         few = work[row] < columns  # then remembering the columns beats looking at them all
         for item in range(starts[row], starts[row + 1]):
+            ahead = min(item + _AHEAD, len(ranges) - 1)
+            prefetch(contexts, ranges[ahead, 0])
+            prefetch(contexts, ranges[ahead, 1])
             first, last = np.uint64(ranges[item, 0]), np.uint64(ranges[item, 1])
             for at in range(first, last):
                 sums[contexts[at]] += 1
@@ -142,11 +164,12 @@ class Counter(NamedTuple):
         """
         is_context = token_columns >= 0
         ranges = reach(is_context, sentence_starts, window)
-        occurrences = np.bincount(rows + 1, minlength=len(own_columns) + 1)[1:]
+        occurrences = _tally(rows := rows.astype(np.int32, copy=False), len(own_columns))
         if places is not None:
             ranges, rows = np.concatenate(pair_reach(ranges, *places)), np.tile(rows, 2)
-        ordered = _sort_by_row(rows.astype(np.int32, copy=False), ranges, len(own_columns))
-        contexts = token_columns[is_context].astype(np.uint16 if columns <= 1 << 16 else np.uint32)
+        ordered = _sort_by_row(rows, ranges, len(own_columns))
+        contexts = np.empty(len(is_context) + 1, np.uint16 if columns <= 1 << 16 else np.uint32)
+        _pack(token_columns, contexts)
         return cls(contexts, columns, *ordered, own_columns.astype(np.int64), occurrences)
 
     def block(self, start: int, stop: int) -> "Part":

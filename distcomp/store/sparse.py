@@ -14,6 +14,7 @@ from distcomp.store.location import PARTIAL, Location
 Span = tuple[int, int]  # a block's first row, and the row after its last
 _PARTS = ("data", "indices", "indptr")
 CHUNK = 1 << 22
+_EVERY_CHUNK: Any = {"write_empty_chunks": True}  # or each is first compared with zeros
 
 
 def csr_attributes(shape: tuple[int, int]) -> dict[str, Any]:
@@ -44,8 +45,8 @@ def write_rows(place: Location, data: Array, indices: Array, indptr: Array, colu
     group = zarr.create_group(files, attributes=attributes)
     for name, values in zip(_PARTS, parts, strict=True):
         chunks = (min(max(len(values), 1), CHUNK),)
-        codec = ZstdCodec(level=1, checksum=True)
-        group.create_array(name, data=values, chunks=chunks, compressors=codec)
+        codec = ZstdCodec(level=-1, checksum=True)
+        group.create_array(name, data=values, chunks=chunks, compressors=codec, config=_EVERY_CHUNK)
     for name, content in files.items():
         (place / name).write_bytes(content.to_bytes())
 

@@ -1,7 +1,7 @@
 """NNSE from 2,000 dimensions to 1,000 at the thesis's density, beside SPAMS on all cores.
 
-SPAMS learns from BATCHES batches. distcomp's time is that of the fewest ROUNDS whose dictionary is as
-good on held-out rows, by SPAMS's own codes.
+SPAMS learns from BATCHES batches. distcomp's time is that of the fewest ROUNDS whose dictionary is
+as good on held-out rows, by SPAMS's own codes.
 """
 
 import os
