@@ -23,6 +23,7 @@ import distcomp
 
 STAGES = ("ingest", "vocabulary", "count", "weight", "reduce", "train", "evaluate", "report")
 TOLERANCE = 1e-4  # of the largest difference, against the largest value
+PATIENCE = 120  # seconds
 SETTINGS = {
     "spaces": ["svd", "nnse"],
     "svd": {"dimensions": 30},
@@ -75,6 +76,9 @@ def broken_run(
     for number, stage in enumerate(STAGES):
         while driver.stage < number:
             time.sleep(0.01)
+            if time.time() - driver.begun > PATIENCE + 10 * sum(seconds):
+                driver.process.kill()
+                sys.exit(f"it hung before {stage}, after {dict(kills)}")
         time.sleep(random.uniform(0, seconds[number]))
         if driver.stage != number or kills.total() == most:
             continue

@@ -17,7 +17,10 @@ from helpers import artefacts, assert_same_run, command, wait_until
 from servers import program
 
 import distcomp
+from distcomp.cluster import connect
 from distcomp.corpus import scanner
+from distcomp.pipeline.progress import Progress
+from distcomp.pipeline.session import Session
 from distcomp.store.artefact import Artefact
 from distcomp.store.integrity import fault_of
 from distcomp.store.location import Location
@@ -216,3 +219,13 @@ def test_a_scheduler_that_has_no_workers_or_goes_away(arguments, cli):
         ).start()
         done = cli(*there)
         assert (done.returncode, "the Dask scheduler has gone" in done.stderr) == (1, True)
+
+
+def test_a_local_worker_that_is_not_restarted_is_replaced(monkeypatch):
+    monkeypatch.setattr(connect, "RESTART_SECONDS", 1)
+    with Session("local", 1, Progress()) as session:
+        (nanny,) = session.client.cluster.workers.values()
+        first = session.client.submit(os.getpid).result()
+        nanny.process.on_exit = None
+        os.kill(first, signal.SIGKILL)
+        assert session.one("asking", lambda _: os.getpid(), None) != first

@@ -5,6 +5,8 @@ import logging
 import socket
 import sys
 import tempfile
+import time
+import uuid
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,13 +15,14 @@ from typing import Any
 
 from distcomp.cluster import tls
 from distcomp.cluster.batch import Batch
-from distcomp.cluster.pools import BatchPool, Pool
+from distcomp.cluster.pools import BatchPool, Pool, Present
 from distcomp.cluster.profile import BATCH_SYSTEMS, KUBERNETES, LOCAL, SCHEDULER, Profile
 from distcomp.cluster.tuning import SCHEDULER_SETTINGS, WORKER_SETTINGS
 from distcomp.cluster.warm import environment_kept, warm_settings
 from distcomp.core.errors import ClusterError, InputError
 
 _MEMORY_FOR_A_WORKER = 3 << 30
+RESTART_SECONDS = 30.0
 
 
 class Connection(ExitStack):
@@ -38,6 +41,8 @@ class Connection(ExitStack):
         super().__init__()
         self.pools: dict[str, Pool] = {}
         self.client: Any = cluster
+        self._local: Any = None
+        self._whole = time.monotonic()
         try:
             if isinstance(cluster, Profile):
                 self._open(cluster, workers, logs, say, profiled)
@@ -51,7 +56,8 @@ class Connection(ExitStack):
         self, profile: Profile, workers: int | None, logs: Path, say: Any, profiled: bool
     ) -> None:
         if profile.kind == LOCAL:
-            self._join(self.enter_context(_local_cluster(profile, workers, profiled)))
+            self._local = self.enter_context(_local_cluster(profile, workers, profiled))
+            self._join(self._local)
         elif profile.kind in BATCH_SYSTEMS:
             keys = self._new_keys(profile) if profile.tls else None
             cluster = self.enter_context(_scheduler(profile, keys))
@@ -68,6 +74,17 @@ class Connection(ExitStack):
                 from distcomp.cluster.kubernetes import KubernetesPool
 
                 self.pools = {name: KubernetesPool(name, profile) for name in profile.pools}
+
+    def replace_lost(self, present: Present) -> None:
+        """Dask restarts a local worker that dies, but does not try again if that fails."""
+        names = {worker["name"] for worker in present.values()}
+        if self._local is None or not (lost := self._local.worker_spec.keys() - names):
+            self._whole = time.monotonic()
+        elif time.monotonic() - self._whole > RESTART_SECONDS:
+            self._whole, workers = time.monotonic(), len(self._local.worker_spec)
+            for name in lost:
+                self._local.worker_spec[uuid.uuid4().hex] = self._local.worker_spec.pop(name)
+            self._local.scale(workers)
 
     def _new_keys(self, profile: Profile) -> Path:
         """For this command alone, in a folder that the workers see and only the user can read."""

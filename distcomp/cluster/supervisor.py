@@ -2,6 +2,7 @@
 
 import threading
 import time
+import uuid
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -74,8 +75,15 @@ class Supervisor:
                     client.loop.add_callback(state.cancel)
 
     def _tick(self) -> None:
+        from distributed import fire_and_forget
+
+        before = self.present
         self._look()
         pools, count = self._connection.pools, len(self.present)
+        if before.keys() - self.present.keys():
+            # Dask leaves a lost worker's tasks in its queue until some other task ends.
+            fire_and_forget(self._connection.client.submit(int, key=f"wake-{uuid.uuid4().hex}"))
+        self._connection.replace_lost(self.present)
         for name, pool in pools.items():
             pool.demand = self._demand.get(name, 0)
             pool.adjust(self._connection.client, self.present)
