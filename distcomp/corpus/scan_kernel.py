@@ -2,7 +2,9 @@
 
 Each distinct (form, lemma, pos, tag) and each label is kept once in `pool`, as 64-bit cells:
 its kind, its code, then for each field the length and the bytes. `slots` is an open-addressed
-hash table over the pool. The caller makes room in every array before each call.
+hash table over the pool. `scan` stages entries in the same form, with the token's place for the
+code, and each one's hash and size in `tags`; `intern` looks them up. The caller makes room in
+every array before each call.
 """
 
 from typing import NamedTuple
@@ -12,13 +14,14 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from distcomp.core.arrays import Array
 from distcomp.core.compiled import as_int, bare_kernel, inlined
-from distcomp.core.intrinsics import LANES, matches, pointer
+from distcomp.core.intrinsics import LANES, matches, pointer, prefetch
 
 TAB, LF, CR, SPACE = 9, 10, 13, 32
 SENTENCE_MARK = 0x1E  # before a line, says that a sentence starts there
 WORD, LABEL = 0, 1
 COLUMNS, INDEX, HEAD, TOO_LONG = 1, 2, 3, 4  # why a sentence is skipped
 _ABSENT, _NOT_A_NUMBER, _NO_TOKEN = -1, -2, -3
+_LOW, _AHEAD = 0xFFFFFFFF, 12
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 STATE = np.dtype(
@@ -34,6 +37,7 @@ STATE = np.dtype(
             "skipped",
             "skipped_tokens",
             "cells",
+            "staged",
             "words",
             "labels",
             "length",  # this and the rest describe the open sentence
@@ -125,11 +129,9 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
     states: Array,
     start_array: Array,
     stop_array: Array,
-    slot_array: Array,
-    pool_array: Array,
-    words: Array,
+    staged_array: Array,
+    tag_array: Array,
     heads: Array,
-    labels: Array,
     lengths: Array,
     faults: Array,
 ) -> int:
@@ -140,7 +142,7 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
     """
     text, separators = pointer(text_array), pointer(separator_array)
     starts, stops = pointer(start_array), pointer(stop_array)
-    slots, pool, last_slot = pointer(slot_array), pointer(pool_array), len(slot_array) - 1
+    staged, tags, used = pointer(staged_array), pointer(tag_array), 0
     state = states[0]
     next_line = 0
     cursor = 0
@@ -245,56 +247,73 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
             at = state.tokens + state.length - 1
             heads[at] = head if head > 0 and head != state.length else 0
             for kind in range(2):
-                # Write the entry at the end of the pool, where it stays if it proves to be new.
-                entry = state.cells
-                cell = entry + 2
+                entry, cell = used, used + 2
                 mixed = np.uint64(kind)
                 for place in range(4 * kind, 4 + kind):
                     column = columns[place]
                     start, stop = 0, 0
                     if column >= 0:
                         start, stop = starts[column + token], stops[column + token]
-                    pool[cell] = stop - start
+                    staged[cell] = stop - start
                     cell += 1
                     while start < stop:
-                        bytes_left = min(stop - start, 8)
-                        eight = eights[np.uint64(start)] & (
-                            ~np.uint64(0) >> np.uint64(64 - 8 * bytes_left)
-                        )
-                        pool[cell] = eight
+                        unwanted = np.uint64(64 - 8 * min(stop - start, 8))
+                        staged[cell] = eight = eights[np.uint64(start)] << unwanted >> unwanted
                         mixed = (mixed ^ eight) * _MIX
                         mixed ^= mixed >> np.uint64(32)
                         cell += 1
                         start += 8
-                pool[entry] = kind
-                tag = as_int((mixed * _MIX) >> np.uint64(33))
-                slot = tag & last_slot
-                while True:
-                    held = slots[slot]
-                    if held < 0:
-                        slots[slot] = tag << 32 | entry
-                        if kind == WORD:
-                            pool[entry + 1] = state.words
-                            state.words += 1
-                        else:
-                            pool[entry + 1] = state.labels
-                            state.labels += 1
-                        state.cells = cell
-                        break
-                    if held >> 32 == tag:
-                        other = held & 0xFFFFFFFF
-                        different = pool[other] ^ pool[entry]
-                        for offset in range(2, cell - entry):
-                            different |= pool[other + offset] ^ pool[entry + offset]
-                        if not different:
-                            entry = other
-                            break
-                    slot = (slot + 1) & last_slot
-                if kind == WORD:
-                    words[at] = pool[entry + 1]
-                else:
-                    labels[at] = pool[entry + 1]
+                staged[entry], staged[entry + 1], used = kind, at, cell
+                tags[state.staged] = as_int((mixed * _MIX) >> np.uint64(33)) << 32 | cell - entry
+                state.staged += 1
     return next_line
+
+
+@bare_kernel
+def intern(
+    states: Array,
+    staged_array: Array,
+    tag_array: Array,
+    slot_array: Array,
+    pool_array: Array,
+    words: Array,
+    labels: Array,
+) -> None:
+    """Give each staged entry its code. Done apart, the waits for memory can be begun early."""
+    state, staged, tags = states[0], pointer(staged_array), pointer(tag_array)
+    slots, pool, last_slot = pointer(slot_array), pointer(pool_array), len(slot_array) - 1
+    entry, count = as_int(0), state.staged
+    for number in range(count):
+        prefetch(slot_array, tags[min(number + 2 * _AHEAD, count - 1)] >> 32 & last_slot)
+        soon = max(0, slots[tags[min(number + _AHEAD, count - 1)] >> 32 & last_slot]) & _LOW
+        prefetch(pool_array, soon)
+        prefetch(pool_array, soon + 8)
+        tag, size, kind = tags[number] >> 32, tags[number] & _LOW, staged[entry]
+        slot = tag & last_slot
+        held = slots[slot]
+        while held >= 0:
+            if held >> 32 == tag:
+                different = pool[held & _LOW] ^ kind
+                for offset in range(2, size):
+                    different |= pool[(held & _LOW) + offset] ^ staged[entry + offset]
+                if not different:
+                    break
+            slot = (slot + 1) & last_slot
+            held = slots[slot]
+        if held < 0:
+            slots[slot] = held = tag << 32 | state.cells
+            for offset in range(size):
+                pool[state.cells + offset] = staged[entry + offset]
+            pool[state.cells + 1] = state.words if kind == WORD else state.labels
+            state.words += kind == WORD
+            state.labels += kind == LABEL
+            state.cells += size
+        if kind == WORD:
+            words[staged[entry + 1]] = pool[(held & _LOW) + 1]
+        else:
+            labels[staged[entry + 1]] = pool[(held & _LOW) + 1]
+        entry += size
+    state.staged = 0
 
 
 @bare_kernel

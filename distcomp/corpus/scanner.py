@@ -104,7 +104,8 @@ class _Scanner:
         self.state = self.states[0]
         self.faults = np.zeros((MAX_FAULTS, 3), np.int64)
         self.slots = np.full(1 << 10, -1, np.int64)
-        self.pool = np.empty(0, np.uint64)
+        self.pool, self.staged = np.empty(0, np.uint64), np.empty(0, np.uint64)
+        self.tags = np.empty(0, np.int64)
         self.separators, self.starts, self.stops = (np.empty(0, np.int64) for _ in range(3))
         self.words, self.labels, self.lengths = (np.empty(0, np.int32) for _ in range(3))
         self.heads = np.empty(0, np.uint16)
@@ -118,7 +119,7 @@ class _Scanner:
         self.separators = _grown(self.separators, size + 1)
         found = scan_kernel.find_separators(text, size, self.rules.spaced, self.separators)
         self._make_room(size, found)
-        return scan_kernel.scan(
+        used = scan_kernel.scan(
             text,
             eights,
             self.separators[:found],
@@ -129,14 +130,15 @@ class _Scanner:
             self.states,
             self.starts,
             self.stops,
-            self.slots,
-            self.pool,
-            self.words,
+            self.staged,
+            self.tags,
             self.heads,
-            self.labels,
             self.lengths,
             self.faults,
         )
+        tables = self.staged, self.tags, self.slots, self.pool
+        scan_kernel.intern(self.states, *tables, self.words, self.labels)
+        return used
 
     def _make_room(self, size: int, separators: int) -> None:
         state = self.state
@@ -147,7 +149,12 @@ class _Scanner:
         self.lengths = _grown(self.lengths, state["sentences"] + most)
         self.starts, self.stops = (_grown(a, separators + 1) for a in (self.starts, self.stops))
         # A token's two entries take 4 cells, and each of 5 fields its length and its bytes.
-        self.pool = _grown(self.pool, state["cells"] + 14 * most + 5 * (size // 8 + 1))
+        cells = 14 * most + 5 * (size // 8 + 1)
+        self.pool, self.staged = (
+            _grown(self.pool, state["cells"] + cells),
+            _grown(self.staged, cells),
+        )
+        self.tags = _grown(self.tags, 2 * most)
         entries = state["words"] + state["labels"] + 2 * most
         if 2 * entries > len(self.slots):
             slots = np.full(1 << int(2 * entries).bit_length(), -1, np.int64)
