@@ -9,8 +9,11 @@ import random
 import shutil
 import signal
 import subprocess
+import threading
+import time
 from contextlib import suppress
 
+import dask
 import psutil
 import pytest
 from helpers import artefacts, assert_same_run, command, wait_until
@@ -205,8 +208,6 @@ def test_a_corpus_file_that_changes_during_a_run(
 
 
 def test_a_scheduler_that_has_no_workers_or_goes_away(arguments, cli):
-    import threading
-
     from distributed import LocalCluster
 
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
@@ -221,11 +222,14 @@ def test_a_scheduler_that_has_no_workers_or_goes_away(arguments, cli):
         assert (done.returncode, "the Dask scheduler has gone" in done.stderr) == (1, True)
 
 
-def test_a_local_worker_that_is_not_restarted_is_replaced(monkeypatch):
-    monkeypatch.setattr(connect, "RESTART_SECONDS", 1)
-    with Session("local", 1, Progress()) as session:
-        (nanny,) = session.client.cluster.workers.values()
-        first = session.client.submit(os.getpid).result()
-        nanny.process.on_exit = None
-        os.kill(first, signal.SIGKILL)
-        assert session.one("asking", lambda _: os.getpid(), None) != first
+@pytest.mark.parametrize("restart", ["works", "fails"])
+def test_a_worker_is_replaced_while_dask_ml_computes(monkeypatch, restart):
+    monkeypatch.setattr(connect, "RESTART_SECONDS", 5 if restart == "fails" else 600)
+    with Session("local", 1, Progress()) as session, session.as_scheduler("asking"):
+        first = dask.delayed(os.getpid)().compute()
+        assert first != os.getpid()
+        with dask.config.set(unpicklable=threading.Lock() if restart == "fails" else None):
+            os.kill(first, signal.SIGKILL)
+            wait_until(lambda: not session.client.nthreads())
+            time.sleep(1)
+        assert session.client.submit(os.getpid).result(timeout=60) != first

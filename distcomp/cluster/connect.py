@@ -84,6 +84,8 @@ class Connection(ExitStack):
             self._whole, workers = time.monotonic(), len(self._local.worker_spec)
             for name in lost:
                 self._local.worker_spec[uuid.uuid4().hex] = self._local.worker_spec.pop(name)
+                if nanny := self._local.workers.pop(name, None):  # which may never finish closing
+                    self._local.loop.add_callback(nanny.close)
             self._local.scale(workers)
 
     def _new_keys(self, profile: Profile) -> Path:

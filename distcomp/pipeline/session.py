@@ -5,7 +5,7 @@ import os
 import socket
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -157,7 +157,12 @@ class Session(ExitStack):
         """For libraries that compute Dask collections by themselves."""
         import dask
 
-        with dask.config.set(scheduler=self.client or "synchronous"), self.watching(label, 1, ()):
+        # By name: a worker that is restarted meanwhile gets a pickled copy of these settings.
+        with (
+            dask.config.set(scheduler="distributed" if self.client else "synchronous"),
+            self.client.as_current() if self.client else nullcontext(),
+            self.watching(label, 1, ()),
+        ):
             self.need(1)
             yield
 
