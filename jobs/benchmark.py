@@ -54,6 +54,7 @@ def main() -> None:
     if unknown := set(parts := arguments.only.split(",")) - set(PARTS):
         parser.error(f"unknown part {unknown.pop()!r}")
     arguments.folder.mkdir(parents=True, exist_ok=True)
+    os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # as distcomp's workers have it
     bench = Bench(arguments.corpus, arguments.folder.absolute(), arguments.repeats)
     saved = arguments.folder / "benchmark.json"
     found = json.loads(saved.read_text())["parts"] if saved.exists() else {}

@@ -111,3 +111,17 @@ def test_a_download_is_checked_and_made_once(tmp_path, monkeypatch):
         server.shutdown()
     assert published.locate("ml2010", tmp_path / "none") == first
     assert first.read_text() == RATINGS
+
+
+@pytest.mark.parametrize("spread", [1, 1e-5, 0])
+@pytest.mark.parametrize("columns", [30, 9_000])
+def test_the_largest_of_tiles_are_those_of_the_whole(spread, columns):
+    from distcomp.evaluation.largest import TILE, Largest
+
+    table = np.random.default_rng(0).uniform(-spread, spread, (3, columns)).astype(np.float32)
+    table[0].sort()
+    largest = Largest(3, 50)
+    for first in range(0, columns, TILE):
+        largest.offer(slice(3), np.ascontiguousarray(table[:, first : first + TILE]))
+    padded = np.pad(table, ((0, 0), (50, 0)), constant_values=-np.inf)
+    assert np.array_equal(largest.ascending(), np.sort(padded, axis=1)[:, -50:])

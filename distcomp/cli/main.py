@@ -1,5 +1,7 @@
 """The `distcomp` command."""
 
+import atexit
+import gc
 import os
 import re
 import sys
@@ -56,6 +58,7 @@ def _options(
 
 def main() -> None:
     """A user's mistake exits with 2, and any other expected failure with 1."""
+    atexit.register(gc.freeze)  # or Python spends a second looking for garbage as it ends
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

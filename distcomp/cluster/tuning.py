@@ -12,6 +12,8 @@ WORKER_SETTINGS: dict[str, Any] = {
     # Dask's default has the allocator give back, and fault in again, every block of text.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 256 << 20,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32 << 20,
+    # torch allocates its gradients afresh in each step. In huge pages that costs far less.
+    "distributed.nanny.pre-spawn-environ.THP_MEM_ALLOC_ENABLE": 1,
     "distributed.worker.memory.pause": False,  # a task's own memory cannot be spilled
 }
 # A worker's own web server has no authentication, and would otherwise listen everywhere.

@@ -3,14 +3,14 @@
 import numpy as np
 
 from distcomp.composition.composer import Composer
-from distcomp.core.arrays import Array, Matrix, cosine_table, cosines, dense
+from distcomp.core.arrays import Array, Matrix, cosines, dense, unit
 from distcomp.core.space import Space
 from distcomp.evaluation.measures import Measure
 
 RANK = "rank"
 WORST = 1_000
 _ROUNDING = 1e-5  # a rival that the model merely copies is not closer than the copy
-_CELLS = 1 << 26
+_QUERIES = 1_024
 
 
 def rival_cosines(space: Space, phrase_rows: Array) -> Matrix:
@@ -18,25 +18,29 @@ def rival_cosines(space: Space, phrase_rows: Array) -> Matrix:
 
     They do not depend on the model, so every model's ranks come from one such table.
     """
-    observed, kept = space.observed, WORST - 1
-    nearest = np.empty((len(phrase_rows), kept), np.float32)
-    is_word = observed.word_rows >= 0
-    step = max(1, _CELLS // (len(space) + len(is_word)))
-    for start in range(0, len(phrase_rows), step):
-        rows = phrase_rows[start : start + step]
-        queries = dense(observed.vectors[rows])
-        table = np.empty((len(rows), len(space) + len(is_word)), np.float32)
-        words, phrases = table[:, : len(space)], table[:, len(space) :]
-        cosine_table(queries, space.vectors, space.scales, words)
-        cosine_table(queries, observed.vectors, observed.scales, phrases)
-        phrases[:, is_word] = -np.inf  # they stand among the words already
-        own = np.where(is_word[rows], observed.word_rows[rows], len(space) + rows)
-        table[np.arange(len(rows)), own] = -np.inf
-        if (lacking := kept - table.shape[1]) > 0:
-            table = np.pad(table, ((0, 0), (0, lacking)), constant_values=-np.inf)
-        table.partition(-kept, axis=1)
-        nearest[start : start + step] = np.sort(table[:, -kept:], axis=1)
-    return nearest
+    from distcomp.evaluation.largest import TILE, Largest
+
+    observed, nearest = space.observed, Largest(len(phrase_rows), WORST - 1)
+    queries = unit(dense(observed.vectors[phrase_rows])).astype(np.float32)
+    is_word = observed.word_rows >= 0  # such a phrase stands among the words already
+    own_words = observed.word_rows[phrase_rows]
+    for among, candidates, own in (
+        (space, np.arange(len(space)), own_words),
+        (observed, np.flatnonzero(~is_word), phrase_rows),
+    ):
+        for first in range(0, len(candidates), TILE):
+            rows = candidates[first : first + TILE]
+            tile = unit(dense(among.vectors[rows])).astype(np.float32, copy=False)
+            places = np.searchsorted(rows, own).clip(max=len(rows) - 1)
+            for start in range(0, len(queries), _QUERIES):
+                part = slice(start, start + _QUERIES)
+                table, itself = (
+                    queries[part] @ tile.T,
+                    np.flatnonzero(rows[places[part]] == own[part]),
+                )
+                table[itself, places[part][itself]] = -np.inf
+                nearest.offer(part, table)
+    return nearest.ascending()
 
 
 def ranks(similarities: Array, rivals: Matrix) -> Array:

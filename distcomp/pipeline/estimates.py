@@ -123,7 +123,7 @@ class Estimates:
             return Cost(4 * size, WORKER_ITSELF + fit.model.memory_needed(d, examples // 2, words))
         if kind == "rivals":
             held_out = min(self._config.training.size, shape["phrases"]) / 10
-            return Cost(4_000 * held_out, WORKER_ITSELF + 4_096 * (rows + shape["phrases"]))
+            return Cost(4_000 * held_out, WORKER_ITSELF + 4 * d * (rows + shape["phrases"]))
         return Cost(20_000)
 
 

@@ -13,7 +13,7 @@ from distcomp.pipeline.stages import ingest
 from distcomp.store.artefact import digest
 
 _SMALLEST = 500_000  # tokens; below this a task costs more than it saves
-_GROUPS_FOR_AN_OWNER = 8
+_GROUPS_FOR_AN_OWNER, _FEWEST_OWNERS = 8, 4
 
 
 class Group(NamedTuple):
@@ -46,4 +46,4 @@ def tokens_of(groups: list[Group]) -> Sizes:
 
 def owners(groups: list[Group]) -> int:
     """Into how many partitions a census is split, so that none outgrows a few groups' worth."""
-    return -(-len(groups) // _GROUPS_FOR_AN_OWNER)
+    return max(-(-len(groups) // _GROUPS_FOR_AN_OWNER), min(len(groups), _FEWEST_OWNERS))

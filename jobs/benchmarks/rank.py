@@ -7,14 +7,18 @@ import numpy as np
 
 from benchmarks.common import Bench, Result, timed
 from distcomp.core.arrays import unit
-from distcomp.evaluation.rank import WORST, measure_ranks, rival_cosines
+from distcomp.evaluation.rank import WORST, measure_ranks
+from distcomp.pipeline.progress import Progress
+from distcomp.pipeline.session import Session
+from distcomp.pipeline.stages.evaluate import nearest_rivals
 from distcomp.query.opened import OpenedRun
 
 PHRASES, BLOCK = 20_000, 1_000
 
 
 def measure(bench: Bench) -> Iterator[Result]:
-    composer = OpenedRun(bench.run("reduce", svd__dimensions=300)).untrained("add", "svd")
+    run = OpenedRun(bench.run("reduce", svd__dimensions=300))
+    composer = run.untrained("add", "svd")
     space, rows = composer.space, np.arange(PHRASES)
     everything = unit(np.vstack([space.vectors, space.observed.vectors]))
     queries, table = everything[len(space) + rows], np.zeros((BLOCK, len(everything)), np.float32)
@@ -24,14 +28,16 @@ def measure(bench: Bench) -> Iterator[Result]:
             np.matmul(queries[start : start + BLOCK], everything.T, out=table)
 
     def rank() -> np.ndarray:
-        measures = measure_ranks(composer, rows, rival_cosines(space, rows))
+        measures = measure_ranks(composer, rows, nearest_rivals(run.stored("svd"), rows, session))
         return next(m.values for m in measures if (m.subset, m.metric) == ("all", "q2"))
 
     ours, bare = [], []
-    for _ in range(bench.repeats):
-        seconds, ranks = timed(rank)
-        ours.append(seconds)
-        bare.append(timed(multiply)[0])
+    with Session(None, None, Progress(quiet=True)) as session:
+        nearest_rivals(run.stored("svd"), rows[:2_000], session)  # the workers' imports
+        for _ in range(bench.repeats):
+            seconds, ranks = timed(rank)
+            ours.append(seconds)
+            bare.append(timed(multiply)[0])
     last = rows[-BLOCK:]
     composed = unit(composer.compose([space.observed.phrases[row] for row in last]))
     closer = table > np.sum(composed * queries[last], axis=1)[:, None] + 1e-5

@@ -16,7 +16,7 @@ from benchmarks.common import Bench, Result, timed
 from distcomp.composition.protocol import Examples, Inputs
 from distcomp.composition.trainer import Trainer
 
-DIMENSIONS, HIDDEN, PHRASES = 1_089, 6_000, 4_000
+DIMENSIONS, HIDDEN, PHRASES = 1_089, 6_000, 2_000
 
 
 class Products(TorchDispatchMode):
@@ -37,7 +37,9 @@ def replay(made: list[tuple], ready: dict) -> None:
 
 
 def measure(bench: Bench) -> Iterator[Result]:
-    u, v, p = np.random.default_rng(0).standard_normal((3, PHRASES + 400, DIMENSIONS), np.float32)
+    u, v, p = np.random.default_rng(0).standard_normal(
+        (3, PHRASES * 11 // 10, DIMENSIONS), np.float32
+    )
     examples = Examples(Inputs(u, v), p)
     parts = (examples.take(rows) for rows in np.split(np.arange(len(p)), [PHRASES]))
     training, validation = parts

@@ -26,7 +26,7 @@ from distcomp.store.artefact import Artefact, digest
 from distcomp.store.dense import read_arrays, write_arrays
 from distcomp.store.location import DamagedError
 
-_PHRASES_FOR_A_TASK = 1_024
+_PHRASES_FOR_A_TASK = (1_024, 4_096)
 _COMPARED_AT_ONCE = 16
 
 
@@ -109,10 +109,15 @@ def build(plan: Plan, session: Session) -> None:
 
 def _find_rivals(space: StoredSpace, training: Artefact, into: Artefact, session: Session) -> None:
     rows = read_split(training, "test")
-    parts = np.array_split(rows, max(1, -(-len(rows) // _PHRASES_FOR_A_TASK)))
-    cosines = np.vstack(session.map("nearest rivals", partial(_rival_cosines, space), parts))
+    cosines = nearest_rivals(space, rows, session)
     write_arrays(into / "rivals.safetensors.zst", {"rows": rows, "cosines": cosines})
     into.commit({"phrases": len(rows)})
+
+
+def nearest_rivals(space: StoredSpace, rows: Array, session: Session) -> Matrix:
+    size = np.clip(len(rows) // 8, *_PHRASES_FOR_A_TASK)  # each task opens the space anew
+    parts = np.array_split(rows, max(1, -(-len(rows) // size)))
+    return np.vstack(session.map("nearest rivals", partial(_rival_cosines, space), parts))
 
 
 def _rival_cosines(space: StoredSpace, rows: Array) -> Matrix:
