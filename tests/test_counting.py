@@ -95,3 +95,15 @@ def test_columns_beyond_sixteen_bits(tmp_path):
     write_rows(Location(str(tmp_path / "block")), *block, 70_001)
     expected = csr_array(([2, 2, 2], ([0, 0, 1], [3, 70_000, 70_000])), shape=(2, 70_001))
     assert (read_block(Location(str(tmp_path / "block")), 70_001) != expected).nnz == 0
+
+
+def test_a_matrix_past_two_billion_cells_with_counts_past_four_billion(build, tmp_path):
+    size, large = 47_000, 2**40 + 1
+    lines = [f"w{n} c{n} {large}\nw{n} c{size - 1 - n} 3\n" for n in range(size)]
+    (tmp_path / "counts.sm").write_text("".join(lines))
+    run = build(counts=tmp_path / "counts.sm", until="weight", blocks__cells=20_000)
+    counts, weights = (run.space(name) for name in ("counts", "ppmi"))
+    assert counts.vectors.shape[0] * counts.vectors.shape[1] > 2**31
+    assert sorted(counts[f"w{size - 1}"])[-3:] == [0, 3, large]
+    assert weights.vectors.nnz == size
+    assert np.allclose(weights.vectors.data, np.log(size * large / (large + 3)))

@@ -5,13 +5,16 @@ stacked R factors of XQ, which restores the accuracy that squaring lost. (Its ra
 algorithm never re-orthogonalises, and is far off in single precision.)
 """
 
+import threading
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, spans
 from distcomp.pipeline.session import Session
 from distcomp.spaces import gram, subspace, svd
+from distcomp.store.artefact import digest
 from distcomp.store.dense import read_arrays, write_arrays
 from distcomp.store.location import Location
 from distcomp.store.sparse import BlockMatrix, Span
@@ -19,7 +22,7 @@ from distcomp.store.sparse import BlockMatrix, Span
 MAX_GRAM_COLUMNS = 16_000  # 1 GB in single precision
 _SMALL_COLUMNS = 2_500  # double precision costs nothing here
 _SINGLE_PRECISION_RANGE = 1e-5  # of the last eigenvalue against the first
-_TASK_COST, _MAX_GRAMS = 3e9, 32
+_TASK_COST, _MAX_GRAMS = 8e9, 32
 _KRYLOV_WIDTH = 256
 _SPARE = 10  # directions beyond those asked for, so that the last ones are as exact as the rest
 
@@ -39,29 +42,42 @@ def truncated_svd(matrix: BlockMatrix, k: int, scratch: Location, session: Sessi
         if found["values"][k - 1] > _SINGLE_PRECISION_RANGE * found["values"][0]:
             break
     factor = partial(_r_factor, matrix, place)
-    factors = session.map("projecting", factor, _shares(matrix, [1.0] * len(matrix.spans), 2))
+    factors = session.map("projecting", factor, _shares(matrix))
     chunks = [da.from_delayed(delayed(_read_r)(r.url), (width, width), float) for r in factors]
     with session.as_scheduler("decomposing"):
         return svd.decompose(da.concatenate(chunks), found["vectors"]).leading(k)
 
 
-def _shares(matrix: BlockMatrix, costs: list[float], capacity: float) -> list[list[Span]]:
+def _shares(matrix: BlockMatrix) -> list[list[Span]]:
     """The grouping depends on the data alone, so rounding does not depend on the workers."""
-    weights = np.ceil(costs).astype(np.int64) + 1
-    capacity = max(capacity, weights.sum() / _MAX_GRAMS)
+    weights = np.ones(len(matrix.spans), np.int64)
+    capacity = max(1, len(weights) / _MAX_GRAMS)
     return [matrix.spans[start:stop] for start, stop in spans(weights, capacity)]
+
+
+def _even_shares(matrix: BlockMatrix, costs: list[float]) -> list[list[Span]]:
+    """Few, since each stores a whole Gram matrix; and a power of two, as workers often are."""
+    count = 1 << int(sum(costs) // _TASK_COST).bit_length()
+    shares: list[list[Span]] = [[] for _ in range(min(count, _MAX_GRAMS, len(costs)))]
+    loads = np.zeros(len(shares))
+    for cost, span in sorted(zip(costs, matrix.spans, strict=True), reverse=True):
+        shares[lightest := int(loads.argmin())].append(span)
+        loads[lightest] += cost + 1
+    return shares
 
 
 def _by_gram(
     matrix: BlockMatrix, k: int, precision: str, place: Location, session: Session
 ) -> None:
-    shares = _shares(matrix, matrix.artefact.info["gram_costs"], _TASK_COST)
+    shares = _even_shares(matrix, matrix.artefact.info["gram_costs"])
     parts = session.map("Gram matrix", partial(_gram, matrix, precision, place), shares)
+    # A part of what follows uses one core, and Dask-ML takes seconds to import.
+    threading.Thread(target=import_module, args=["dask_ml.decomposition"]).start()
     session.one("leading subspace", partial(_leading, parts, k), place)
 
 
 def _gram(matrix: BlockMatrix, precision: str, beside: Location, share: list[Span]) -> Location:
-    place = Location(f"{beside}-gram-{share[0][0]}-{share[-1][1]}")
+    place = Location(f"{beside}-gram-{digest(share)}")
     if not place.exists():
         total = np.zeros((matrix.shape[1],) * 2, precision)
         for span in share:
@@ -81,7 +97,7 @@ def _leading(parts: list[Location], k: int, place: Location) -> None:
 def _by_krylov(
     matrix: BlockMatrix, k: int, precision: str, place: Location, session: Session
 ) -> None:
-    shares = _shares(matrix, [1.0] * len(matrix.spans), 2)
+    shares = _shares(matrix)
     operand = Location(f"{place}-operand")
 
     def multiply(block: Matrix) -> Matrix:

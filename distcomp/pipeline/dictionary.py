@@ -44,7 +44,7 @@ def learn_dictionary(
     state = {name: array.copy() for name, array in read_arrays(checkpoint).items()}
     if settings.solver == "spams":
         learn = partial(_learn_with_spams, source, settings, seed)
-        state["atoms"], state["strength"] = session.one("dictionary (SPAMS)", learn, state)
+        state["atoms"], state["strength"] = session.one("dictionary (SPAMS)", learn, checkpoint)
     else:
         rounds = range(len(state["history"]), settings.rounds)
         with session.progress.step("dictionary", len(rounds)) as advance:
@@ -56,10 +56,9 @@ def learn_dictionary(
                 advance()
     strength = float(state["strength"])
     if settings.target_density:
-        search = partial(
-            nnse.strength_for, settings.target_density, _sample(rows, seed), state["atoms"]
-        )
-        strength = session.one("searching for lambda", search, strength)
+        write_arrays(last := scratch / "last", {n: state[n] for n in ("atoms", "strength")})
+        search = partial(_search, source, settings.target_density, seed)
+        strength = session.one("searching for lambda", search, last)
     history = dict(
         zip(("objective", "density", "revived"), state["history"].T.tolist(), strict=True)
     )
@@ -105,6 +104,11 @@ def _code(source: Location, current: Location, share: Array) -> Statistics:
     )
 
 
+def _search(source: Location, density: float, seed: int, current: Location) -> float:
+    state, rows = read_arrays(current), _sample(map_matrix(source), seed)
+    return nnse.strength_for(density, rows, state["atoms"], float(state["strength"]))
+
+
 def _sample(rows: Matrix, seed: int) -> Matrix:
     return np.asarray(
         rows[np.sort(np.random.default_rng(seed).permutation(len(rows))[:_CALIBRATION_ROWS])]
@@ -112,9 +116,10 @@ def _sample(rows: Matrix, seed: int) -> Matrix:
 
 
 def _learn_with_spams(
-    source: Location, settings: Nnse, seed: int, state: dict[str, Array]
+    source: Location, settings: Nnse, seed: int, start: Location
 ) -> tuple[Matrix, Array]:
     """On one worker. To reach a density it stops a few times to search for λ."""
+    state = read_arrays(start)
     rows, atoms, strength = map_matrix(source), state["atoms"], float(state["strength"])
     size = len(rows) if settings.batch == "all" else min(settings.batch, len(rows))
     legs = _SPAMS_LEGS if settings.target_density else 1

@@ -107,7 +107,7 @@ class Estimates:
         if kind == "basis":
             square = columns * (columns if columns <= MAX_GRAM_COLUMNS else 8 * d)
             memory = WORKER_ITSELF + 10 * square + 40 * columns * d
-            return Cost(4 * columns * d, memory, 2 * square * min(32, 1 + cells / 6e6))
+            return Cost(4 * columns * d, memory, 2 * square * min(32, 1 + cells / 2e7))
         if kind == "dictionary":
             return Cost(4 * d * d, WORKER_ITSELF + 60 * d * (d + 1_024), 20 * d * d)
         if kind in ("svd", "nnse", "vectors"):

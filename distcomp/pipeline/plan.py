@@ -10,7 +10,7 @@ from distcomp.composition.protocol import Model
 from distcomp.composition.registry import code_version
 from distcomp.core.phrase import ANY_RELATION, Phrase, Relation
 from distcomp.corpus.files import CorpusFile
-from distcomp.corpus.grammar import shipped_relations
+from distcomp.corpus.grammar import Annotation, shipped_relations
 from distcomp.corpus.phrase_lists import Listed
 from distcomp.evaluation.task import Task
 from distcomp.pipeline.config import Config, Description
@@ -67,6 +67,7 @@ class Plan(Mapping[str, Artefact]):
     given: dict[str, Any] = field(default_factory=dict)  # the settings that were not defaults
     sources: list[Source] = field(default_factory=list)
     files: list[CorpusFile] = field(default_factory=list)  # of the corpus, vectors or counts
+    annotations: list[Annotation] = field(default_factory=list)  # of each source, once it is read
     listed: list[Listed] = field(default_factory=list)
     triples: list[Listed] = field(default_factory=list)
     training_lists: dict[str, list[Listed]] = field(default_factory=dict)

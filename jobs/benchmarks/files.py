@@ -12,7 +12,7 @@ from distcomp.pipeline.runner import Request, look_ahead
 from distcomp.pipeline.session import Session
 from distcomp.store.run_folder import RunFolder
 
-TOKENS = 10_000_000
+TOKENS = 2_000_000
 
 
 def measure(bench: Bench) -> Iterator[Result]:

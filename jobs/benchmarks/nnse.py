@@ -23,12 +23,12 @@ from distcomp.store.dense import write_matrix
 from distcomp.store.location import Location
 
 INPUT, ATOMS, HELD_OUT, BATCHES = 2_000, 1_000, 4_096, 100
-ROUNDS = (10, 15, 20, 30, 45, 70, 100, 150)
+ROUNDS = (15, 20, 25, 30, 45, 70, 100, 150)
 CORES = os.cpu_count() or 1
 
 
 def columns(rows: np.ndarray) -> np.ndarray:
-    return np.asfortranarray(rows.T, np.float32)  # the faster of SPAMS's two precisions
+    return np.asfortranarray(rows.T)
 
 
 def spams_codes(rows: np.ndarray, atoms: np.ndarray, strength: float) -> np.ndarray:
@@ -61,7 +61,7 @@ def measure(bench: Bench) -> Iterator[Result]:
             scratch = Location(str(afresh(bench.folder / "dictionary")))
             return learn_dictionary(source, ATOMS, Nnse(**settings), 0, scratch, session)[0]
 
-        dictionary = learn(rounds=ROUNDS[1])  # which finds the λ of the density
+        dictionary = learn(rounds=ROUNDS[0])  # which finds the λ of the density
         strength, options = dictionary.strength, {"numThreads": CORES, "verbose": False}
         peer_seconds, learnt = timed(
             spams.trainDL, columns(training), K=ATOMS, lambda1=strength, posAlpha=True,
@@ -77,7 +77,9 @@ def measure(bench: Bench) -> Iterator[Result]:
 
     our_codes(held_out[:10], dictionary)
     seconds, ours = timed(our_codes, held_out, dictionary)
-    peer_seconds, theirs = timed(spams_codes, held_out, dictionary.atoms, strength)
+    # SPAMS is timed in single precision, where it is the faster, and believed in double.
+    peer_seconds, _ = timed(spams_codes, held_out, dictionary.atoms, strength)
+    theirs = spams_codes(held_out.astype(float), dictionary.atoms.astype(float), strength)
     details = {"density": float(np.mean(ours > 0)), "difference": float(abs(ours - theirs).max())}
     agrees = details["difference"] < 1e-3
     yield Result("NNSE coding", seconds, "SPAMS", peer_seconds, 1 / 8, agrees, details)

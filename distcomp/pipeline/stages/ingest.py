@@ -85,10 +85,11 @@ def _read(lane: Lane) -> list[Record]:
 
 def annotations(plan: Plan) -> list[Annotation]:
     tagsets, schemes = plan.config.all_tagsets, plan.config.all_schemes
-    return [
+    plan.annotations = plan.annotations or [
         annotate(file.info["seen"], tagsets, schemes, s.description.tagset, s.description.labels)
         for s, file in files(plan)
     ]
+    return plan.annotations
 
 
 def totals(plan: Plan) -> dict[str, int]:
