@@ -27,7 +27,7 @@ class Largest:
 
 
 @kernel
-def _append_above(values: Array, floor: float, held: Array, count: int) -> int:
+def _append_above(values: Array, floor: float | np.floating, held: Array, count: int) -> int:
     place = np.uint64(count)
     for value in values:
         held[place] = value
