@@ -57,5 +57,11 @@ def of_operator(
 
 
 def _orthonormal(block: Matrix) -> Matrix:
+    """By Cholesky, which is several times faster, unless the columns are nearly dependent."""
+    wide = block.astype(np.float64)
+    products = wide.T @ wide
+    least, *_, most = np.linalg.eigvalsh(products).repeat(2)
+    if least > 1e-6 * most:
+        return (wide @ np.linalg.inv(np.linalg.cholesky(products)).T).astype(block.dtype)
     q: Matrix = np.linalg.qr(block)[0]  # SciPy's BLAS has threads of its own, which would compete
     return q
