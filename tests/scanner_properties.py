@@ -182,7 +182,7 @@ def test_bounds_checks_are_on():
     assert os.environ["NUMBA_BOUNDSCHECK"] == "1"
     with pytest.raises(IndexError):
         scan_kernel.find_separators(
-            np.frombuffer(b"\t\t\t", np.uint8), 3, False, np.zeros(1, np.int64)
+            np.frombuffer(b"\t" * 70, np.uint8), 3, False, np.zeros(1, np.int64)
         )
 
 

@@ -110,7 +110,7 @@ def test_a_download_is_checked_and_made_once(tmp_path, monkeypatch):
         first = published.locate("ml2010", tmp_path / "none")
         server.shutdown()
     assert published.locate("ml2010", tmp_path / "none") == first
-    assert first.read_text() == RATINGS
+    assert first.path.read_text() == RATINGS
 
 
 @pytest.mark.parametrize("spread", [1, 1e-5, 0])

@@ -117,8 +117,9 @@ def test_a_damaged_chunk_is_never_read_as_numbers(build, small_corpus, harm):
     content = bytearray(chunk.read_bytes())
     content[len(content) // 2] ^= 1
     chunk.unlink() if harm == "remove" else chunk.write_bytes(content)
-    with pytest.raises(InputError, match=f"Remove {artefacts(run)['counts']} and repeat"):
+    with pytest.raises(InputError, match="is missing or damaged .*\nRepeat `distcomp run`"):
         run.space("counts")
+    assert cells_of(build(small_corpus, "count")) == cells_of(build(small_corpus, "count", "fresh"))
 
 
 def test_a_failed_fit_leaves_the_others_scored(small_corpus, tmp_path, cli):

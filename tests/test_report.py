@@ -220,7 +220,7 @@ def test_the_answer_follows_the_paired_tests():
 def test_no_model_is_crowned_by_rank_or_by_skipping_items():
     ranked = {"task": "rank", "metric": "within_5", "difference": 5, "p": 0.01}
     said = answer_to(row(**ranked), row("fadd", value=60, **ranked))
-    assert said.startswith("Use cadapt")
+    assert said.startswith("Use cadd")
     assert "cannot confirm" in said
     assert "fadd leads on rank. That alone is no reason" in said
     ahead = {"value": 0.6, "low": 0.5, "high": 0.7}

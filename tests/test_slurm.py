@@ -25,7 +25,12 @@ def submit(slurm, real_settings, cli):
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
-    yield call
+    return call
+
+
+@pytest.fixture(autouse=True)
+def _no_job_is_left(slurm):
+    yield
     wait_until(lambda: not slurm_jobs(), 60)
 
 

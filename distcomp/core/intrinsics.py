@@ -7,6 +7,8 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import config
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic as _intrinsic
 
 intrinsic: Any = _intrinsic
@@ -23,6 +25,11 @@ def _pointer(_: Any, array: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return _data(context, builder, array, arguments[0])
 
+    def keep(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return impl_ret_borrowed(context, builder, array, arguments[0])
+
+    if getattr(config, "BOUNDSCHECK", False):  # as in the tests; a pointer has no bounds
+        return array(array), keep
     return types.CPointer(array.dtype)(array), generate
 
 
