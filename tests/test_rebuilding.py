@@ -117,7 +117,7 @@ def test_a_damaged_chunk_is_never_read_as_numbers(build, small_corpus, harm):
     content = bytearray(chunk.read_bytes())
     content[len(content) // 2] ^= 1
     chunk.unlink() if harm == "remove" else chunk.write_bytes(content)
-    with pytest.raises(InputError, match="is missing or damaged .*\nRepeat `distcomp run`"):
+    with pytest.raises(InputError, match=r"is missing or damaged .*\nRepeat `distcomp run`"):
         run.space("counts")
     assert cells_of(build(small_corpus, "count")) == cells_of(build(small_corpus, "count", "fresh"))
 
