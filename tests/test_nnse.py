@@ -26,6 +26,12 @@ def problem(atoms, dimensions, dtype=np.float32):
     return rows, dictionary
 
 
+def objectives(dictionary, rows):
+    codes = dictionary.project(rows).astype(float)
+    errors = unit(rows) - codes @ dictionary.atoms
+    return (errors**2).sum(axis=1) / 2 + dictionary.strength * codes.sum(axis=1)
+
+
 @pytest.mark.parametrize(("atoms", "dimensions"), [(30, 80), (200, 40)])
 @pytest.mark.parametrize("strength", [0.015, 0.2])
 def test_codes_are_optimal_and_match_spams(atoms, dimensions, strength):
@@ -35,6 +41,8 @@ def test_codes_are_optimal_and_match_spams(atoms, dimensions, strength):
     assert codes.min() == 0 < codes.max()
     assert slopes.max() < 5e-6
     assert np.abs(slopes[codes > 0]).max() < 5e-6
+    found = Dictionary(dictionary, strength)
+    assert_allclose(found.encode(rows, 1e-6)[1], objectives(found, rows), atol=2e-6)
     pytest.importorskip("spams")
     assert_allclose(codes, Dictionary(dictionary, strength, "spams").project(rows), atol=1e-3)
 
@@ -70,11 +78,8 @@ def test_an_overcomplete_dictionary_is_recovered_as_well_as_by_spams(learn, batc
     assert np.linalg.norm(ours.atoms, axis=1).max() <= 1 + 1e-6
     assert np.mean((learn.planted @ ours.atoms.T).max(axis=1) > 0.98) >= 0.9
     pytest.importorskip("spams")
-    objectives = [
-        found.losses(learn.held_out, found.project(learn.held_out)).mean()
-        for found in (ours, learn("spams", sparsity=0.1, solver="spams"))
-    ]
-    assert objectives[0] <= 1.01 * objectives[1]
+    peer = learn("spams", sparsity=0.1, solver="spams")
+    assert objectives(ours, learn.held_out).mean() <= 1.01 * objectives(peer, learn.held_out).mean()
 
 
 def test_rounds_resume_and_do_not_depend_on_the_workers(learn, client, monkeypatch):
@@ -88,6 +93,7 @@ def test_rounds_resume_and_do_not_depend_on_the_workers(learn, client, monkeypat
         one_round(*arguments)
 
     monkeypatch.setattr(learning, "_round", interrupted)
+    monkeypatch.setattr(learning, "_CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         learn("broken", **settings)
     assert_allclose(learn("broken", **settings).atoms, whole.atoms, atol=1e-3)

@@ -1,10 +1,12 @@
 """The Dask graph that learns NNSE's dictionary.
 
 In each round workers code their share of a batch against the current dictionary and return
-sufficient statistics. The dictionary is updated from their sum, and checkpointed.
+sufficient statistics. The dictionary is updated from their sum.
 """
 
-from functools import partial
+import time
+import uuid
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,7 @@ _FIRST_STRENGTH = 0.03
 _FORGETTING = 12  # statistics of early rounds describe dictionaries that are long gone
 _CALIBRATION_ROWS = 2_048
 _SPAMS_LEGS = 4
+_CHECKPOINT_SECONDS = 10.0
 
 
 def learn_dictionary(
@@ -47,12 +50,15 @@ def learn_dictionary(
         state["atoms"], state["strength"] = session.one("dictionary (SPAMS)", learn, checkpoint)
     else:
         rounds = range(len(state["history"]), settings.rounds)
+        saved = time.monotonic()
         with session.progress.step("dictionary", len(rounds)) as advance:
             for number in rounds:
                 _round(
                     source, state, settings, np.random.default_rng([seed, number]), scratch, session
                 )
-                write_arrays(checkpoint, state)
+                if time.monotonic() - saved >= _CHECKPOINT_SECONDS:
+                    write_arrays(checkpoint, state)
+                    saved = time.monotonic()
                 advance()
     strength = float(state["strength"])
     if settings.target_density:
@@ -78,9 +84,8 @@ def _round(
     batch = np.sort(random.choice(total, size, replace=False))
     shares = np.array_split(batch, min(-(-size // _SHARE), _MAX_SHARES))
     write_arrays(scratch / "current", {name: state[name] for name in ("atoms", "strength")})
-    found = Statistics.total(
-        session.map("coding", partial(_code, source, scratch / "current"), shares)
-    )
+    code = partial(_code, source, scratch / "current", uuid.uuid4().hex)
+    found = Statistics.total(session.map("coding", code, shares))
 
     kept = 0 if size == total else (1 - 1 / number) ** _FORGETTING
     state["code_products"] = kept * state["code_products"] + found.code_products
@@ -97,11 +102,15 @@ def _round(
         )
 
 
-def _code(source: Location, current: Location, share: Array) -> Statistics:
-    state = read_arrays(current)
-    return Statistics.of(
-        map_matrix(source)[share], Dictionary(state["atoms"], float(state["strength"]))
-    )
+@lru_cache(maxsize=1)
+def _dictionary(place: Location, round_id: str) -> Dictionary:
+    """A worker reads it, and finds its Gram matrix, once in a round."""
+    state = read_arrays(place)
+    return Dictionary(state["atoms"], float(state["strength"]))
+
+
+def _code(source: Location, current: Location, round_id: str, share: Array) -> Statistics:
+    return Statistics.of(map_matrix(source)[share], _dictionary(current, round_id))
 
 
 def _search(source: Location, density: float, seed: int, current: Location) -> float:

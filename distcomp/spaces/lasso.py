@@ -2,24 +2,26 @@
 
 import numpy as np
 
-from distcomp.core.arrays import Array, Matrix
+from distcomp.core.arrays import Array, Matrix, rowdot
 from distcomp.core.compiled import float_kernel
 
 _NEWCOMERS = 24  # at least this many atoms may join the working set at once
 _MAX_PASSES, _MAX_SWEEPS = 200, 2_000
 
 
-def encode(rows: Matrix, dictionary: Matrix, strength: float, tolerance: float = 1e-6) -> Matrix:
-    """Codes whose optimality conditions hold within `tolerance`."""
+def encode(
+    rows: Matrix, dictionary: Matrix, gram: Matrix, strength: float, tolerance: float
+) -> tuple[Matrix, Array]:
+    """Codes that are optimal within `tolerance`, and each row's objective. `gram` is DDᵀ."""
     targets = rows.astype(dictionary.dtype, copy=False) @ dictionary.T
     targets -= strength
-    codes: Matrix = np.zeros_like(targets)
-    _descend(dictionary @ dictionary.T, targets, tolerance, codes)
-    return codes
+    codes, gains = np.zeros_like(targets), np.zeros(len(rows))
+    _descend(gram, targets, tolerance, codes, gains)
+    return codes, rowdot(rows, rows)[:, 0] / 2 - gains
 
 
 @float_kernel
-def _descend(gram: Matrix, targets: Matrix, tolerance: float, codes: Matrix) -> None:
+def _descend(gram: Matrix, targets: Matrix, tolerance: float, codes: Matrix, gains: Array) -> None:
     """Coordinate descent on a working set, whose part of the Gram matrix stays in the cache."""
     atoms = len(gram)
     slopes, members = np.empty(atoms, gram.dtype), np.empty(atoms, np.uint32)
@@ -46,6 +48,8 @@ def _descend(gram: Matrix, targets: Matrix, tolerance: float, codes: Matrix) -> 
             _sweep(part, values, own_slopes, max(0.3 * tolerance, 0.03 * worst))
             for place in range(size):
                 code[members[place]] = values[place]
+        for atom in range(atoms):
+            gains[row] += code[atom] * (targets[row, atom] + slopes[atom]) / 2
 
 
 @float_kernel

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -34,6 +35,10 @@ class Dictionary:
     strength: float  # λ
     solver: Solver = "builtin"
 
+    @cached_property
+    def gram(self) -> Matrix:
+        return self.atoms @ self.atoms.T
+
     def project(self, rows: Matrix, tolerance: float = 1e-6) -> Matrix:
         """Codes for rows of the input space, which are scaled to unit length first."""
         if self.solver == "spams":
@@ -42,14 +47,13 @@ class Dictionary:
                 samples, D=atoms, lambda1=self.strength, pos=True, numThreads=1
             )
             return np.ascontiguousarray(codes.T.toarray(), self.atoms.dtype)
+        return self.encode(unit(rows), tolerance)[0]
+
+    def encode(self, rows: Matrix, tolerance: float) -> tuple[Matrix, Array]:
+        """The codes of unit rows, and each row's objective."""
         from distcomp.spaces.lasso import encode
 
-        return encode(unit(rows), self.atoms, self.strength, tolerance)
-
-    def losses(self, rows: Matrix, codes: Matrix) -> Array:
-        errors = row_lengths(unit(rows) - codes @ self.atoms)
-        losses: Array = errors**2 / 2 + self.strength * codes.sum(axis=1)
-        return losses
+        return encode(rows, self.atoms, self.gram, self.strength, tolerance)
 
 
 class Statistics(NamedTuple):
@@ -64,8 +68,7 @@ class Statistics(NamedTuple):
 
     @classmethod
     def of(cls, rows: Matrix, dictionary: Dictionary) -> "Statistics":
-        codes = dictionary.project(rows, ROUGH)
-        losses, rows = dictionary.losses(rows, codes), unit(rows)
+        codes, losses = dictionary.encode(rows := unit(rows), ROUGH)
         worst = rows[np.argsort(-losses, kind="stable")[:_WORST_KEPT]]
         filled = int(np.count_nonzero(codes))
         return cls(codes.T @ codes, codes.T @ rows, len(rows), float(losses.sum()), filled, worst)

@@ -15,20 +15,21 @@ from benchmarks.common import Bench, Result, afresh, artefact, run_command, stag
 def measure(bench: Bench) -> Iterator[Result]:
     files, output = sorted(bench.gzipped.iterdir()), bench.folder / "counted"
     watched(run_command(files[0], afresh(output), "count"))  # the first run compiles the kernels
-    gzip, ours = [], []
+    saved = bench.folder / "peer"
+    script, gzip, ours, arrow = Path(__file__).with_name("arrow_peer.py"), [], [], []
     for _ in range(bench.repeats):
         gzip.append(watched(["gzip", "-dc", *files]).seconds)
         ours.append(watched(run_command(bench.gzipped, afresh(output), "count")).seconds)
+        least = artefact(output, "words").info["min_count"]
+        watched([sys.executable, script, saved, least, 10_000, *files])
+        arrow.append(float(Path(f"{saved}.seconds").read_text()))
     details = {"each": ours, "peer_each": gzip, "stages": stage_seconds(output)}
     yield Result("counting", median(ours), "gzip -dc", median(gzip), 4, details=details)
 
-    least, saved = artefact(output, "words").info["min_count"], bench.folder / "peer"
-    script = Path(__file__).with_name("arrow_peer.py")
-    watched([sys.executable, script, saved, least, 10_000, *files])
     space = distcomp.open(output).space("counts")
     contexts = pq.read_table(artefact(output, "contexts").folder.path / "contexts.parquet")["key"]
     rows, columns = (Path(f"{saved}.{name}").read_text().split("\n") for name in ("rows", "cols"))
     agrees = (rows, columns) == (list(space.words), contexts.to_pylist())
     agrees = agrees and not (load_npz(f"{saved}.npz") != space.vectors).nnz
-    seconds = float(Path(f"{saved}.seconds").read_text())
-    yield Result("counting", median(ours), "Arrow and SciPy", seconds, 1 / 1.5, agrees)
+    details = {"peer_each": arrow}
+    yield Result("counting", median(ours), "Arrow and SciPy", median(arrow), 2 / 3, agrees, details)
