@@ -1,12 +1,14 @@
 import json
 
 import numpy as np
+import pyarrow as pa
 import pytest
 import reference
 from helpers import cells_of, random_sentences
 from scipy.sparse import csr_array
 
 from distcomp.counting import kernels
+from distcomp.counting.coding import Index
 from distcomp.store.location import Location
 from distcomp.store.sparse import narrowed, read_block, write_rows
 
@@ -107,3 +109,9 @@ def test_a_matrix_past_two_billion_cells_with_counts_past_four_billion(build, tm
     assert sorted(counts[f"w{size - 1}"])[-3:] == [0, 3, large]
     assert weights.vectors.nnz == size
     assert np.allclose(weights.vectors.data, np.log(size * large / (large + 3)))
+
+
+@pytest.mark.parametrize("repeats", [1, 100])
+def test_few_keys_are_looked_up_as_many_are(repeats):
+    index = Index(pa.array([f"é{number}" for number in range(100)]))
+    assert index.places(pa.array(["é7", "e7", "é0"] * repeats)).tolist() == [7, -1, 0] * repeats

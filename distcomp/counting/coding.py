@@ -25,6 +25,27 @@ class StoredShard(NamedTuple):
     annotation: Annotation
 
 
+class Index:
+    """Keys to be looked up by many shards."""
+
+    def __init__(self, keys: pa.Array) -> None:
+        self.keys = keys
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {key: place for place, key in enumerate(self.keys.to_pylist())}
+
+    def places(self, wanted: pa.Array) -> Array:
+        """-1 for what is not among the keys."""
+        if 20 * len(wanted) < len(self):  # Arrow would hash all the keys again for each small file
+            return np.array([self._places.get(key, -1) for key in wanted.to_pylist()], np.int32)
+        places: Array = pc.index_in(wanted, self.keys).fill_null(-1).to_numpy()
+        return places
+
+
 class CodedShard:
     def __init__(self, stored: StoredShard, style: KeyStyle, parse: bool = False) -> None:
         self.shard = Shard.read(stored.place, parse)
@@ -35,12 +56,11 @@ class CodedShard:
     def _keys(self) -> pa.Array:
         return self.lexicon.keys(self.style)
 
-    def entry_places(self, keys: pa.Array) -> Array:
+    def entry_places(self, keys: Index) -> Array:
         """Where each lexicon entry's key is in `keys`, or -1."""
-        places: Array = pc.index_in(self._keys, keys).fill_null(-1).to_numpy()
-        return places
+        return keys.places(self._keys)
 
-    def token_places(self, keys: pa.Array) -> Array:
+    def token_places(self, keys: Index) -> Array:
         return self.entry_places(keys).take(self.shard.words)
 
     def phrases(

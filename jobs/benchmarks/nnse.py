@@ -1,12 +1,14 @@
 """NNSE from 2,000 dimensions to 1,000 at the thesis's density, beside SPAMS on all cores.
 
-SPAMS learns from BATCHES batches. distcomp's time is that of the fewest ROUNDS whose dictionary is
+SPAMS learns from BATCHES batches. distcomp's time is that of the fewest rounds whose dictionary is
 as good on held-out rows, by SPAMS's own codes.
 """
 
 import os
+from bisect import bisect
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 import spams
@@ -23,7 +25,7 @@ from distcomp.store.dense import write_matrix
 from distcomp.store.location import Location
 
 INPUT, ATOMS, HELD_OUT, BATCHES = 2_000, 1_000, 4_096, 100
-ROUNDS = (15, 20, 25, 30, 45, 70, 100, 150)
+FEWEST, STEP, MOST = 20, 8, 150  # rounds
 CORES = os.cpu_count() or 1
 
 
@@ -61,17 +63,25 @@ def measure(bench: Bench) -> Iterator[Result]:
             scratch = Location(str(afresh(bench.folder / "dictionary")))
             return learn_dictionary(source, ATOMS, Nnse(**settings), 0, scratch, session)[0]
 
-        dictionary = learn(rounds=ROUNDS[0])  # which finds the λ of the density
+        dictionary = learn(rounds=15)  # which finds the λ of the density
         strength, options = dictionary.strength, {"numThreads": CORES, "verbose": False}
         peer_seconds, learnt = timed(
             spams.trainDL, columns(training), K=ATOMS, lambda1=strength, posAlpha=True,
             iter=BATCHES, batchsize=512, **options,
         )  # fmt: skip
         aim = objective(held_out, learnt.T, strength)
-        for rounds in ROUNDS:
-            seconds, dictionary = timed(learn, rounds=rounds, sparsity=strength)
-            if (reached := objective(held_out, dictionary.atoms, strength)) <= aim:
-                break
+
+        @cache
+        def attempt(rounds: int) -> tuple[float, Dictionary, float]:
+            seconds, learnt = timed(learn, rounds=rounds, sparsity=strength)
+            return seconds, learnt, objective(held_out, learnt.atoms, strength)
+
+        rounds = FEWEST
+        while attempt(rounds)[2] > aim and rounds < MOST:
+            rounds += STEP
+        between = range(rounds - STEP + 1, rounds + 1)
+        rounds = between[bisect(between, False, hi=STEP - 1, key=lambda n: attempt(n)[2] <= aim)]
+        seconds, dictionary, reached = attempt(rounds)
     details = {"lambda": strength, "rounds": rounds, "objective": reached, "peer_objective": aim}
     yield Result("NNSE dictionary", seconds, "SPAMS", peer_seconds, 1 / 3, reached <= aim, details)
 

@@ -5,14 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array, spans
 from distcomp.core.errors import InputError
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.counting import kernels
-from distcomp.counting.coding import CodedShard
+from distcomp.counting.coding import CodedShard, Index
 from distcomp.counting.phrase_ids import positions
 from distcomp.pipeline.groups import Group, shard_groups, tokens_of
 from distcomp.pipeline.plan import Plan
@@ -33,12 +31,11 @@ class Axes(NamedTuple):
     style: KeyStyle
     window: int
 
-    def read(self) -> tuple[pa.Array, pa.Array, Array]:
+    def read(self) -> tuple[Index, Index, Array]:
         """The words, the contexts, and each word's own column, with a last entry of -1."""
-        words = read_keys(self.words / "words.parquet")
-        contexts = read_keys(self.contexts / "contexts.parquet")
-        own = pc.index_in(words, contexts).fill_null(-1).to_numpy()
-        return words, contexts, np.append(own, -1)
+        words = Index(read_keys(self.words / "words.parquet"))
+        contexts = Index(read_keys(self.contexts / "contexts.parquet"))
+        return words, contexts, np.append(contexts.places(words.keys), -1)
 
 
 def declare(plan: Plan) -> None:

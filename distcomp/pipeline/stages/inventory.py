@@ -13,7 +13,7 @@ from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, plural
 from distcomp.core.phrase import Phrase, Relation, typed_text
 from distcomp.core.vocabulary import KeyStyle, Vocabulary
-from distcomp.counting.coding import CodedShard
+from distcomp.counting.coding import CodedShard, Index
 from distcomp.counting.phrase_ids import pack, unpack
 from distcomp.counting.vocabulary import summed
 from distcomp.evaluation.spelling import find_phrase
@@ -194,7 +194,8 @@ def _census(
     place = phrases.scratch / f"{group.name}-{partitions}.parts"
     record = phrases.scratch / f"{group.name}-{partitions}.totals"
     if not record.exists():
-        rows, relations = read_keys(search.words / "words.parquet"), list(search.relations.values())
+        rows = Index(read_keys(search.words / "words.parquet"))
+        relations = list(search.relations.values())
         occurrences, parts = np.zeros(len(relations), np.int64), []
         for stored in group.shards:
             coded = CodedShard(stored, search.style, parse=True)

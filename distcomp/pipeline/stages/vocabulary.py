@@ -14,7 +14,7 @@ from distcomp.core.vocabulary import KeyStyle
 from distcomp.corpus.keys import Lexicon
 from distcomp.corpus.shard import read_lexicon
 from distcomp.counting import vocabulary
-from distcomp.counting.coding import CodedShard
+from distcomp.counting.coding import CodedShard, Index
 from distcomp.counting.kernels import reach, window_size
 from distcomp.pipeline.groups import Group, owners, shard_groups, tokens_of
 from distcomp.pipeline.plan import Plan
@@ -118,7 +118,7 @@ def _choose_contexts(plan: Plan, session: Session, groups: list[Group]) -> None:
 
 def _cooccurrences(words: Artefact, style: KeyStyle, window: int, group: Group) -> Array:
     """How many row tokens each candidate context is seen with."""
-    rows, candidates = read_keys(words / "words.parquet"), read_keys(words / "candidates.parquet")
+    rows, candidates = (Index(read_keys(words / f"{n}.parquet")) for n in ("words", "candidates"))
     sums = np.zeros(len(candidates) + 1, np.int64)
     for stored in group.shards:
         coded = CodedShard(stored, style)
