@@ -1,10 +1,13 @@
 import csv
 import io
 import json
+import os
 import re
 import subprocess
 import sys
+import tempfile
 import urllib.request
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -172,3 +175,16 @@ def test_a_script_without_a_main_guard_runs_once(small_corpus, tmp_path):
     )
     assert done.stdout == "True\n"
     assert re.search(r"dashboard is at http://127\.0\.0\.1:\d+", done.stderr)
+
+
+@pytest.mark.parametrize("temporary", ["short", "long" * 25])
+def test_a_run_minds_neither_scripts_in_its_folder_nor_its_tmpdir(
+    small_corpus, tmp_path, tmp_path_factory, temporary
+):
+    for name in ("tokenize", "csv", "signal", "pickle"):
+        (tmp_path / f"{name}.py").write_text("open('executed', 'w')")
+    script = Path(sys.executable).with_name("distcomp")
+    command = [script, "run", "--corpus", small_corpus, "-o", "run", "--until", "ingest"]
+    folder = tempfile.gettempdir() if temporary == "short" else tmp_path_factory.mktemp(temporary)
+    subprocess.run(command, cwd=tmp_path, env={**os.environ, "TMPDIR": str(folder)}, check=True)
+    assert not (tmp_path / "executed").exists()

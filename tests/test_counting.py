@@ -99,7 +99,7 @@ def test_columns_beyond_sixteen_bits(tmp_path):
     assert (read_block(Location(str(tmp_path / "block")), 70_001) != expected).nnz == 0
 
 
-def test_a_matrix_past_two_billion_cells_with_counts_past_four_billion(build, tmp_path):
+def test_a_shape_past_two_billion_places_with_counts_past_four_billion(build, tmp_path):
     size, large = 47_000, 2**40 + 1
     lines = [f"w{n} c{n} {large}\nw{n} c{size - 1 - n} 3\n" for n in range(size)]
     (tmp_path / "counts.sm").write_text("".join(lines))

@@ -12,6 +12,8 @@ RECIPE = Path(__file__).parent.parent / "jobs/generate_corpus.py"
 def test_it_is_well_formed_and_its_vocabulary_keeps_growing(tmp_path, build):
     command = [sys.executable, RECIPE, tmp_path / "text", "--tokens", "2e5", "--files", "4"]
     subprocess.run(command, check=True)
+    other = subprocess.run([*command, "--seed", "1"], capture_output=True, text=True)
+    assert other.returncode and "holds something else" in other.stderr
     found = inspect(None, {"corpus": tmp_path / "text"})
     assert 200_000 <= found["tokens"] < 200_600
     assert found["skipped"] == 0 and min(found["relations"].values()) > 1_000

@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.sparse import csr_array, random_array
 
+import distcomp
 from distcomp import InputError, Space
 from distcomp.pipeline import decomposition
 from distcomp.spaces import gram, subspace, svd
@@ -112,6 +113,13 @@ def test_projecting_counts_gives_the_stored_vectors(build, small_corpus):
 def test_vectors_do_not_depend_on_the_workers(build, small_corpus, small_run):
     alone = build(small_corpus, "reduce", svd__dimensions=20, blocks__cells=50_000)
     assert_allclose(alone.space().vectors, small_run.space().vectors, atol=1e-4)
+
+
+def test_nor_do_those_of_a_matrix_wide_enough_for_lanczos(data, tmp_path):
+    wide = {"vocabulary.min_count": 1, "vocabulary.contexts": 2_600, "svd.dimensions": 40}
+    given = {"corpus": data / "corpora/en_ewt-ud-dev.conllu", "settings": wide, "until": "reduce"}
+    one, two = (distcomp.run(output=tmp_path / str(n), workers=n, **given) for n in (1, 2))
+    assert np.array_equal(one.space().vectors, two.space().vectors)
 
 
 def test_neighbours_match_dissect(oracle):

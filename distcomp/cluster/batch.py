@@ -113,7 +113,7 @@ class Batch:
         # Leaving before the walltime lets the scheduler hand its task on at once.
         margin = min(120, job.walltime // 10)
         command = [
-            *(self.python, "-m", "distributed.cli.dask_worker", scheduler, "--name", name),
+            *(self.python, "-P", "-m", "distributed.cli.dask_worker", scheduler, "--name", name),
             *("--nworkers", str(processes), "--nthreads", "1"),
             *("--memory-limit", str(job.memory // processes), "--death-timeout", "120"),
             *("--lifetime", f"{job.walltime - 2 * margin}s", "--lifetime-stagger", f"{margin}s"),

@@ -18,7 +18,7 @@ from distcomp.cluster.batch import Batch
 from distcomp.cluster.pools import BatchPool, Pool, Present
 from distcomp.cluster.profile import BATCH_SYSTEMS, KUBERNETES, LOCAL, SCHEDULER, Profile
 from distcomp.cluster.tuning import SCHEDULER_SETTINGS, WORKER_SETTINGS
-from distcomp.cluster.warm import environment_kept, warm_settings
+from distcomp.cluster.warm import starting_workers, warm_settings
 from distcomp.core.errors import ClusterError, InputError
 
 _MEMORY_FOR_A_WORKER = 3 << 30
@@ -163,7 +163,7 @@ def _local_cluster(profile: Profile, workers: int | None, profiled: bool) -> Ite
     settings = {**WORKER_SETTINGS, "distributed.worker.profile.enabled": profiled}
     with (
         dask.config.set(settings | warm_settings()),
-        environment_kept(),
+        starting_workers(),
         _main_script_hidden(),
         _started(profile, n_workers=workers, memory_limit=memory, host="127.0.0.1") as cluster,
     ):

@@ -23,9 +23,12 @@ def warm_up(module: str) -> None:
     forkserver.set_forkserver_preload([module])
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's to handle
     try:
-        with environment_kept():  # these are read as a process starts, so Dask would be too late
+        with starting_workers():  # these are read as a process starts, so Dask would be too late
             os.environ.update(as_environment(WORKER_SETTINGS), **dict.fromkeys(_THREADS, "1"))
+            os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)
             forkserver.ensure_running()
+    except OSError:  # such as a TMPDIR too long for a socket; workers then start afresh
+        return
     finally:
         signal.signal(signal.SIGINT, handler)
     _settings["distributed.worker.multiprocessing-method"] = "forkserver"
@@ -36,9 +39,10 @@ def warm_settings() -> dict[str, Any]:
 
 
 @contextmanager
-def environment_kept() -> Iterator[None]:
+def starting_workers() -> Iterator[None]:
     """Dask sets OMP_NUM_THREADS=1 and the like here, for its workers, and leaves them set."""
     before = dict(os.environ)
+    os.environ["PYTHONSAFEPATH"] = "1"  # or a user's tokenize.py would stand in for Python's
     try:
         yield
     finally:

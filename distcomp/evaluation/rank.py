@@ -11,6 +11,7 @@ RANK = "rank"
 WORST = 1_000
 _ROUNDING = 1e-5  # a rival that the model merely copies is not closer than the copy
 _QUERIES = 1_024
+DENSE_CELLS = 1 << 24  # of a wide sparse space, made dense at once
 
 
 def rival_cosines(space: Space, phrase_rows: Array) -> Matrix:
@@ -22,14 +23,15 @@ def rival_cosines(space: Space, phrase_rows: Array) -> Matrix:
 
     observed, nearest = space.observed, Largest(len(phrase_rows), WORST - 1)
     queries = unit(dense(observed.vectors[phrase_rows])).astype(np.float32)
+    step = int(np.clip(DENSE_CELLS // space.dimensions, 1, TILE))
     is_word = observed.word_rows >= 0  # such a phrase stands among the words already
     own_words = observed.word_rows[phrase_rows]
     for among, candidates, own in (
         (space, np.arange(len(space)), own_words),
         (observed, np.flatnonzero(~is_word), phrase_rows),
     ):
-        for first in range(0, len(candidates), TILE):
-            rows = candidates[first : first + TILE]
+        for first in range(0, len(candidates), step):
+            rows = candidates[first : first + step]
             tile = unit(dense(among.vectors[rows])).astype(np.float32, copy=False)
             places = np.searchsorted(rows, own).clip(max=len(rows) - 1)
             for start in range(0, len(queries), _QUERIES):

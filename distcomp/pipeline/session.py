@@ -205,12 +205,17 @@ class Session(ExitStack):
         return _in_order(self.each(label, function, items))
 
     def one(self, label: str, function: Callable[[Item], Result], item: Item) -> Result:
-        """The other workers of its host have nothing to do meanwhile, so it takes their cores."""
+        """Nothing else runs meanwhile, so it takes all the cores of its machine or job.
+
+        Rounding depends on the number of threads, which therefore must not follow the workers.
+        """
+        from dask.system import CPU_COUNT
+
         cores = 1
         if pool := self.pools.get("workers"):
             cores = pool.cores
         elif self.profile and self.profile.kind == LOCAL:
-            cores = min(self.workers, os.cpu_count() or 1)
+            cores = CPU_COUNT
         return self.map(label, partial(_on_cores, cores, function), [item])[0]
 
     def each(

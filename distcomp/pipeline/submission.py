@@ -104,7 +104,7 @@ def _driver(request: Request, batch: Batch, name: str) -> list[str]:
     driver, prefix = batch.profile.driver, f"{batch.logs / name}."
     margin = min(300, driver.walltime // 5)
     limit = driver.walltime - margin
-    command = [batch.python, "-m", "distcomp", *_arguments(request, prefix)]
+    command = [batch.python, "-P", "-m", "distcomp", *_arguments(request, prefix)]
     renewals, again = f"{name}.renewals", shlex.join(batch.system.submit)
     return [
         f"cd {shlex.quote(os.getcwd())} || exit",

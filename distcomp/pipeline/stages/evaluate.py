@@ -16,7 +16,7 @@ from distcomp.evaluation.measures import (
     read_measures,
     write_measures,
 )
-from distcomp.evaluation.rank import RANK, measure_ranks, rival_cosines
+from distcomp.evaluation.rank import DENSE_CELLS, RANK, measure_ranks, rival_cosines
 from distcomp.evaluation.task import Task, rows_of
 from distcomp.pipeline.plan import Plan, Variant
 from distcomp.pipeline.session import Session
@@ -116,6 +116,7 @@ def _find_rivals(space: StoredSpace, training: Artefact, into: Artefact, session
 
 def nearest_rivals(space: StoredSpace, rows: Array, session: Session) -> Matrix:
     size = np.clip(len(rows) // 8, *_PHRASES_FOR_A_TASK)  # each task opens the space anew
+    size = min(size, max(1, 2 * DENSE_CELLS // space.vectors.info["shape"][1]))
     parts = np.array_split(rows, max(1, -(-len(rows) // size)))
     return np.vstack(session.map("nearest rivals", partial(_rival_cosines, space), parts))
 
