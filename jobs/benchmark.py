@@ -1,10 +1,11 @@
-"""Time each stage beside its peer, on the same cores and data, and check that the answers agree.
+"""Time each stage beside its peer, on the same machine and data, and check that the answers agree.
 
-    python jobs/benchmark.py CORPUS FOLDER [--only counting,svd,nnse,trainer,rank,scaling,files]
+    python jobs/benchmark.py CORPUS FOLDER [--only counting,svd,nnse,trainer,rank,...]
 
 CORPUS is a folder of CoNLL-U files with UD or spaCy labels. FOLDER receives benchmark.json and
 benchmark.png, and keeps what later parts and later commands reuse. Use an otherwise idle machine.
-The part `full` runs only when it is named: it needs about 50 GB of disk and an hour or more.
+The part `nnse` needs the extra `spams`. `full` runs only when it is named: it needs about 50 GB of
+disk and an hour.
 """
 
 import argparse
@@ -13,11 +14,12 @@ import os
 import platform
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.common import Bench
+from benchmarks.common import Bench, files_in
 
-PARTS = ("counting", "svd", "nnse", "trainer", "rank", "scaling", "files", "full")
+PARTS = ("counting", "svd", "nnse", "trainer", "rank", "scaling", "files", "overflow", "full")
 
 
 def plot(results: list[dict], path: Path) -> None:
@@ -53,6 +55,10 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(parts := arguments.only.split(",")) - set(PARTS):
         parser.error(f"unknown part {unknown.pop()!r}")
+    if not arguments.corpus.is_dir() or not files_in(arguments.corpus):
+        parser.error(f"{arguments.corpus} should be a folder of CoNLL-U files")
+    if "nnse" in parts and not find_spec("spams"):
+        parser.error("the part nnse needs SPAMS: pip install '.[spams]'")
     arguments.folder.mkdir(parents=True, exist_ok=True)
     os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # as distcomp's workers have it
     bench = Bench(arguments.corpus, arguments.folder.absolute(), arguments.repeats)
@@ -65,9 +71,8 @@ def main() -> None:
             found[part].append({**vars(result), "met": result.met})
             print(json.dumps(found[part][-1]), flush=True)
         saved.write_text(json.dumps({"machine": machine, "parts": found}, indent=1))
-    results = [result for part in PARTS for result in found.get(part, ())]
-    plot(results, saved.with_suffix(".png"))
-    sys.exit(not all(result["agrees"] for result in results))
+    plot([result for part in PARTS for result in found.get(part, ())], saved.with_suffix(".png"))
+    sys.exit(not all(result["sound"] for part in parts for result in found[part]))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,9 @@ the matrix has structure to find and phrases recur. Repeating the command writes
 """
 
 import argparse
+import json
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -195,6 +197,13 @@ def write_file(path: Path, tokens: int, seed: list[int]) -> None:
 
 def generate(folder: Path, tokens: int, files: int, seed: int = 0) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
+    stamp, asked = (
+        folder / ".arguments",
+        json.dumps({"tokens": tokens, "files": files, "seed": seed}),
+    )
+    if any(folder.iterdir()) and (not stamp.exists() or stamp.read_text() != asked):
+        sys.exit(f"error: {folder} holds something else than this corpus. Choose another folder.")
+    stamp.write_text(asked)
     paths = [folder / f"part-{number:05}.conllu.gz" for number in range(files)]
     with ThreadPoolExecutor(os.cpu_count()) as threads:
         seeds = ([seed, number] for number in range(files))
@@ -210,7 +219,10 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     files = arguments.files or max(1, round(arguments.tokens / 30e6))
+    if not 1 <= files <= arguments.tokens or arguments.seed < 0:
+        parser.error("it needs a file or more, a token or more for each, and a seed of 0 or more")
     generate(arguments.folder, int(arguments.tokens), files, arguments.seed)
+    print(f"{arguments.folder} holds {arguments.tokens:,.0f} tokens in {files:,} files")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ from typing import Any, NamedTuple
 import fsspec
 import psutil
 
+from distcomp.store.artefact import digest
+
 
 @dataclass
 class Result:
@@ -24,12 +26,12 @@ class Result:
     peer: str = ""
     peer_seconds: float = 0
     most: float = 0  # the target: our time over the peer's
-    agrees: bool = True
+    sound: bool = True  # the answers agree, or the memory is within its limit
     details: dict[str, Any] = field(default_factory=dict)
 
     @property
     def met(self) -> bool:
-        return self.agrees and (not self.peer or self.seconds <= self.most * self.peer_seconds)
+        return self.sound and (not self.peer or self.seconds <= self.most * self.peer_seconds)
 
 
 class Usage(NamedTuple):
@@ -75,6 +77,10 @@ def run_command(
     return [sys.executable, "-m", "distcomp", "run", *arguments]
 
 
+def files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.is_file() and path.name[0] != ".")
+
+
 def afresh(folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     return folder
@@ -98,12 +104,13 @@ class Bench:
 
     @cached_property
     def gzipped(self) -> Path:
-        sources = sorted(self.corpus.iterdir())
+        sources = files_in(self.corpus)
         if all(source.suffix == ".gz" for source in sources):
             return self.corpus
-        (folder := self.folder / "gzipped").mkdir(exist_ok=True)
+        which = digest([(str(source.absolute()), source.stat().st_mtime_ns) for source in sources])
+        (folder := self.folder / f"gzipped-{which}").mkdir(exist_ok=True)
         for source in sources:
-            if not (target := folder / f"{source.stem}.gz").exists():
+            if not (target := folder / f"{source.name}.gz").exists():
                 partial = folder / ".partial"
                 with fsspec.open(source, compression="infer") as text, partial.open("wb") as packed:
                     gzip = subprocess.Popen(["gzip"], stdin=subprocess.PIPE, stdout=packed)

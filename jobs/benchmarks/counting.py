@@ -9,11 +9,20 @@ import pyarrow.parquet as pq
 from scipy.sparse import load_npz
 
 import distcomp
-from benchmarks.common import Bench, Result, afresh, artefact, run_command, stage_seconds, watched
+from benchmarks.common import (
+    Bench,
+    Result,
+    afresh,
+    artefact,
+    files_in,
+    run_command,
+    stage_seconds,
+    watched,
+)
 
 
 def measure(bench: Bench) -> Iterator[Result]:
-    files, output = sorted(bench.gzipped.iterdir()), bench.folder / "counted"
+    files, output = files_in(bench.gzipped), bench.folder / "counted"
     watched(run_command(files[0], afresh(output), "count"))  # the first run compiles the kernels
     saved = bench.folder / "peer"
     script, gzip, ours, arrow = Path(__file__).with_name("arrow_peer.py"), [], [], []
@@ -29,7 +38,7 @@ def measure(bench: Bench) -> Iterator[Result]:
     space = distcomp.open(output).space("counts")
     contexts = pq.read_table(artefact(output, "contexts").folder.path / "contexts.parquet")["key"]
     rows, columns = (Path(f"{saved}.{name}").read_text().split("\n") for name in ("rows", "cols"))
-    agrees = (rows, columns) == (list(space.words), contexts.to_pylist())
-    agrees = agrees and not (load_npz(f"{saved}.npz") != space.vectors).nnz
+    sound = (rows, columns) == (list(space.words), contexts.to_pylist())
+    sound = sound and not (load_npz(f"{saved}.npz") != space.vectors).nnz
     details = {"peer_each": arrow}
-    yield Result("counting", median(ours), "Arrow and SciPy", median(arrow), 2 / 3, agrees, details)
+    yield Result("counting", median(ours), "Arrow and SciPy", median(arrow), 2 / 3, sound, details)

@@ -1,4 +1,7 @@
-"""The driver's memory and the task graph, for the same tokens in 100 files and in 10,000."""
+"""The driver's memory, for the same tokens in 100 files and in 10,000.
+
+Reading has a task for each file. Later graphs hold little but the names of the shards.
+"""
 
 import pickle
 from collections.abc import Iterator
@@ -12,7 +15,7 @@ from distcomp.pipeline.runner import Request, look_ahead
 from distcomp.pipeline.session import Session
 from distcomp.store.run_folder import RunFolder
 
-TOKENS = 2_000_000
+TOKENS, DRIVER_LIMIT = 2_000_000, 1e9
 
 
 def measure(bench: Bench) -> Iterator[Result]:
@@ -24,4 +27,6 @@ def measure(bench: Bench) -> Iterator[Result]:
         groups = shard_groups(plan, Session("inline", None, Progress()))
         details = {**usage._asdict(), "stages": stages, "seconds_to_repeat": again.seconds}
         details["bytes_to_name_all_shards"] = len(pickle.dumps(groups))
-        yield Result(f"{files:,} files", usage.seconds, details=details)
+        yield Result(
+            f"{files:,} files", usage.seconds, sound=usage.driver < DRIVER_LIMIT, details=details
+        )

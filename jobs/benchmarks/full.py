@@ -31,5 +31,5 @@ def measure(bench: Bench) -> Iterator[Result]:
     details |= {"commands": stages, "stages": stage_seconds(output)}
     fits = max(each["together"] for each in stages.values()) <= MEMORY
     yield Result(
-        "full size", sum(each["seconds"] for each in stages.values()), agrees=fits, details=details
+        "full size", sum(each["seconds"] for each in stages.values()), sound=fits, details=details
     )

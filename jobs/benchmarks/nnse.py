@@ -1,7 +1,8 @@
 """NNSE from 2,000 dimensions to 1,000 at the thesis's density, beside SPAMS on all cores.
 
 SPAMS learns from BATCHES batches. distcomp's time is that of the fewest rounds whose dictionary is
-as good on held-out rows, by SPAMS's own codes.
+as good on held-out rows, by SPAMS's own codes; the search for that number is not timed. Both
+objectives are also given for further rows, which played no part in it.
 """
 
 import os
@@ -9,6 +10,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from statistics import median
 
 import numpy as np
 import spams
@@ -54,7 +56,7 @@ def measure(bench: Bench) -> Iterator[Result]:
     rows = np.random.default_rng(0).permutation(distcomp.open(run).space().vectors)
     rows = rows[rows.any(axis=1)]
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-    held_out, training = rows[:HELD_OUT], rows[HELD_OUT:]
+    held_out, further, training = np.split(rows, [HELD_OUT, 2 * HELD_OUT])
     write_matrix(source := Location(str(bench.folder / "rows.npy")), INPUT, [training])
 
     with Session(None, None, Progress(quiet=True)) as session:
@@ -83,13 +85,18 @@ def measure(bench: Bench) -> Iterator[Result]:
         rounds = between[bisect(between, False, hi=STEP - 1, key=lambda n: attempt(n)[2] <= aim)]
         seconds, dictionary, reached = attempt(rounds)
     details = {"lambda": strength, "rounds": rounds, "objective": reached, "peer_objective": aim}
+    details["further"] = [objective(further, d, strength) for d in (dictionary.atoms, learnt.T)]
     yield Result("NNSE dictionary", seconds, "SPAMS", peer_seconds, 1 / 3, reached <= aim, details)
 
     our_codes(held_out[:10], dictionary)
-    seconds, ours = timed(our_codes, held_out, dictionary)
-    # SPAMS is timed in single precision, where it is the faster, and believed in double.
-    peer_seconds, _ = timed(spams_codes, held_out, dictionary.atoms, strength)
+    own, peer = [], []
+    for _ in range(bench.repeats):
+        # A new dictionary, so that its Gram matrix is timed, as SPAMS's is.
+        seconds, ours = timed(our_codes, held_out, Dictionary(dictionary.atoms, strength))
+        own.append(seconds)
+        # SPAMS is timed in single precision, where it is the faster, and believed in double.
+        peer.append(timed(spams_codes, held_out, dictionary.atoms, strength)[0])
     theirs = spams_codes(held_out.astype(float), dictionary.atoms.astype(float), strength)
     details = {"density": float(np.mean(ours > 0)), "difference": float(abs(ours - theirs).max())}
-    agrees = details["difference"] < 1e-3
-    yield Result("NNSE coding", seconds, "SPAMS", peer_seconds, 1 / 8, agrees, details)
+    sound = details["difference"] < 1e-3
+    yield Result("NNSE coding", median(own), "SPAMS", median(peer), 1 / 8, sound, details)

@@ -1,5 +1,6 @@
 """The ranks of 20,000 composed phrases among all words and phrases, beside one blocked product."""
 
+import sys
 from collections.abc import Iterator
 from statistics import median
 
@@ -20,6 +21,8 @@ def measure(bench: Bench) -> Iterator[Result]:
     run = OpenedRun(bench.run("reduce", svd__dimensions=300))
     composer = run.untrained("add", "svd")
     space, rows = composer.space, np.arange(PHRASES)
+    if len(space.observed.phrases) < PHRASES:
+        sys.exit(f"error: rank needs a corpus with {PHRASES:,} phrases: about 15 million tokens.")
     everything = unit(np.vstack([space.vectors, space.observed.vectors]))
     queries, table = everything[len(space) + rows], np.zeros((BLOCK, len(everything)), np.float32)
 
@@ -43,6 +46,6 @@ def measure(bench: Bench) -> Iterator[Result]:
     closer = table > np.sum(composed * queries[last], axis=1)[:, None] + 1e-5
     expected = np.minimum(closer.sum(axis=1), WORST)  # the phrase itself makes it count from 1
     same = float(np.mean(ranks[last] == expected))
-    agrees = same > 0.99 and bool(np.nanmax(abs(ranks[last] - expected)) <= 1)
+    sound = same > 0.99 and bool(np.nanmax(abs(ranks[last] - expected)) <= 1)
     details = {"candidates": len(everything), "same_rank": same, "each": ours, "peer_each": bare}
-    yield Result("rank", median(ours), "one product", median(bare), 1.5, agrees, details)
+    yield Result("rank", median(ours), "one product", median(bare), 1.5, sound, details)

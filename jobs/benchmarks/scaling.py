@@ -11,11 +11,13 @@ from benchmarks.common import (
     Result,
     afresh,
     artefact,
+    files_in,
     run_command,
     stage_seconds,
     timed,
     watched,
 )
+from distcomp.store.artefact import digest
 
 TOKENS, FILES = 30_000_000, 8
 WORKER_LIMIT = 3 << 30  # what docs/commands.md gives each local worker
@@ -28,8 +30,10 @@ def measure(bench: Bench) -> Iterator[Result]:
 
     def count(corpus, workers):
         usage = watched(run_command(corpus, afresh(output), "count", "--workers", workers))
-        info = artefact(output, "counts").info
-        sizes = {name: info[name] for name in ("shape", "cells", "sum")}
+        counts = artefact(output, "counts")
+        sizes = {name: counts.info[name] for name in ("shape", "cells", "sum")}
+        blocks = sorted(counts.folder.path.glob("*.zarr/zarr.json"))  # each has its cells' hash
+        sizes["hash"] = digest([block.read_text() for block in blocks])
         return usage, {**usage._asdict(), **sizes, "stages": stage_seconds(output)}
 
     (once, few), (tenfold, many) = count(small, 2), count(large, 2)
@@ -38,7 +42,7 @@ def measure(bench: Bench) -> Iterator[Result]:
     yield Result("ten times the text", tenfold.seconds, "once", once.seconds, 11, fits, details)
 
     def unpack(at_once: int) -> None:
-        command = ["gzip", "-t", *small.iterdir()]
+        command = ["gzip", "-t", *files_in(small)]
         for process in [subprocess.Popen(command) for _ in range(at_once)]:
             if process.wait():
                 sys.exit("gzip failed")
@@ -46,5 +50,5 @@ def measure(bench: Bench) -> Iterator[Result]:
     independent = 2 * timed(unpack, 1)[0] / timed(unpack, 2)[0]
     alone, single = count(large, 1)
     details = {"independent_processes_gain": independent, "one_worker": single}
-    same = all(single[name] == many[name] for name in ("shape", "cells", "sum"))
+    same = single["hash"] == many["hash"]
     yield Result("two workers", tenfold.seconds, "one", alone.seconds, 1 / 1.7, same, details)

@@ -1,7 +1,8 @@
 """One epoch of the thesis's 6,000-unit network, beside the very matrix products that it makes.
 
 The peer repeats each product that the epoch made, with the same shapes and layouts, into memory
-that it has ready. The data are random, since the time does not depend on them.
+that it has ready. The data are random, since the time does not depend on them, and the peer has no
+answer to compare.
 """
 
 from collections.abc import Iterator
@@ -57,6 +58,5 @@ def measure(bench: Bench) -> Iterator[Result]:
             ours.append(timed(trainer.run_epoch)[0])
             bare.append(timed(replay, products.made, ready)[0])
         details = {"products": len(products.made), "each": ours, "peer_each": bare}
-        yield Result(
-            f"an epoch, {name}", median(ours), "its products", median(bare), 1.3, True, details
-        )
+        times = median(ours), "its products", median(bare)
+        yield Result(f"an epoch, {name}", *times, 1.3, details=details)
