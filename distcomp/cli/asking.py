@@ -51,6 +51,10 @@ def evaluate(
             "or classification."
         ),
     ] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="Also score this sentence-transformers model."),
+    ] = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
     as_latex: AsLatex = False,
@@ -59,7 +63,7 @@ def evaluate(
     from distcomp.query.opened import OpenedRun
     from distcomp.query.scoring import evaluate
 
-    _print_rows(*evaluate(OpenedRun(path), task, kind), as_json, as_csv, as_latex)
+    _print_rows(*evaluate(OpenedRun(path), task, kind, encoder), as_json, as_csv, as_latex)
 
 
 def neighbours(

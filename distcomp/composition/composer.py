@@ -1,6 +1,6 @@
 """One model in one space, over all relations: phrases in, vectors out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -27,6 +27,7 @@ class Composer:
     prototype: Model  # unfitted
     fits: Mapping[str, Artefact]  # by relation
     normalise: bool
+    encode: Callable[[Sequence[str]], Matrix] | None = None  # reads a task's text, in its place
     _models: dict[str, Model | None] = field(default_factory=dict)
 
     def model(self, relation: str) -> Model | None:
@@ -54,11 +55,16 @@ class Composer:
 
     def compose(self, phrases: Sequence[Phrase]) -> Matrix:
         """Phrases of the space's own keys. A row of NaN is an abstention."""
+        u, v, _ = inputs_of(self.space, phrases, normalise=False)
+        return self.apply(phrases, u, v)
+
+    def apply(self, phrases: Sequence[Phrase], u: Matrix, v: Matrix) -> Matrix:
+        """The same from given vectors, which may be those of longer phrases with these heads."""
         width = self.space.dimensions ** (1 if self.prototype.in_word_space else 2)
         vectors = np.full((len(phrases), width), np.nan, np.float32)
+        u, v = (unit(u), unit(v)) if self.normalise else (u, v)
         for model, rows, members in self._by_relation(phrases):
-            u, v, words = inputs_of(self.space, members, self.normalise)
-            vectors[rows] = model.predict(u, v, words=words)
+            vectors[rows] = model.predict(u[rows], v[rows], words=[each.words for each in members])
         return vectors
 
     def similarity(self, first: Sequence[Phrase], second: Sequence[Phrase]) -> Array:

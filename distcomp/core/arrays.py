@@ -1,5 +1,6 @@
 """Array types, and the row-wise arithmetic that several layers need."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -58,6 +59,14 @@ def cosine_table(queries: Matrix, rows: Matrix | Sparse, scales: Array, out: Mat
             queries, (dense(rows[span]) * scales[span, None].astype(out.dtype)).T, out=out[:, span]
         )
     return out
+
+
+def descending(values: Array, few: int = 200) -> Iterator[int]:
+    """The places of the values, largest first. Only a `few` are sorted unless more are taken."""
+    bar = np.partition(values, -few)[-few] if len(values) > few else -np.inf
+    for chosen in (values >= bar, values < bar):
+        places = np.flatnonzero(chosen)
+        yield from places[np.argsort(-values[places], kind="stable")].tolist()
 
 
 def offsets(lengths: Array) -> Array:

@@ -1,6 +1,6 @@
 """Errors that a user can act on, and help in wording them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from distcomp.core.credentials import redacted
@@ -23,6 +23,9 @@ class SettingError(InputError):
 
 class UnknownWordError(InputError, KeyError):
     """A word or phrase that has no vector."""
+
+    word = ""
+    near: Sequence[str] = ()  # known words of a like spelling
 
     def __str__(self) -> str:
         return str(self.args[0])  # KeyError would print the message in quotes

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
-from distcomp.core.settings import Names, Settings
+from distcomp.core.settings import Item, Names, Settings
 from distcomp.core.vocabulary import POS_LETTERS
 
 ANY_RELATION = "any"  # phrases of no stated relation; a model fitted to them serves every relation
@@ -53,7 +53,7 @@ class Relation(Settings):
         )
         return dependent, head
 
-    def in_typed_order(self, first: str, second: str) -> tuple[str, str]:
+    def in_typed_order(self, first: Item, second: Item) -> tuple[Item, Item]:
         """Turn (dependent, head) into the order in which people type them, or back again."""
         return (first, second) if self.typed == "dependent-first" else (second, first)
 

@@ -8,7 +8,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from distcomp.core.arrays import Array, Matrix, Sparse, cosines, dense, reciprocal, row_lengths
+from distcomp.core.arrays import (
+    Array,
+    Matrix,
+    Sparse,
+    cosines,
+    dense,
+    descending,
+    reciprocal,
+    row_lengths,
+)
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.phrase import ANY_RELATION, Phrase, Relation, typed_text
 from distcomp.core.vocabulary import Vocabulary
@@ -28,6 +37,7 @@ class Observed:
     phrases: Sequence[Phrase]
     vectors: Matrix | Sparse
     word_rows: Array  # for a phrase written as one word (Apfelbaum), that word's row; else -1
+    counts: Array = field(default_factory=lambda: np.zeros(0, int))
     _companies: dict[tuple[str | None, int], dict[str, list[str]]] = field(
         default_factory=dict, init=False, repr=False
     )
@@ -172,7 +182,7 @@ class Space:
             phrases = self.observed.vectors @ vector * self.observed.scales
         similarities = np.concatenate([words, phrases]).clip(-1, 1)
         found: dict[str, float] = {}
-        for row in np.argsort(-similarities, kind="stable"):
+        for row in descending(similarities):
             key = self.vocabulary.keys[row] if row < len(words) else self._text(row - len(words))
             if key not in without:
                 found.setdefault(key, float(similarities[row]))

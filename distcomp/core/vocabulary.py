@@ -10,6 +10,7 @@ from distcomp.core.errors import UnknownWordError, excerpt
 
 # The coarse parts of speech of `lemma-pos` keys. Every other word is "x".
 POS_LETTERS = {"noun": "n", "name": "n", "verb": "v", "be": "v", "adjective": "j", "adverb": "r"}
+PREPOSITION = "p"  # told from other function words only where typed text is read
 
 
 class KeyStyle(NamedTuple):
@@ -62,7 +63,7 @@ class Vocabulary:
         return dict(zip(reversed(self.keys), reversed(range(len(self.keys))), strict=True))
 
     @cached_property
-    def _loose_rows(self) -> dict[str, int]:
+    def loose_rows(self) -> dict[str, int]:
         """The most frequent row for each word, whatever its case or part of speech."""
         rows: dict[str, int] = {}
         for row, key in enumerate(self.keys):
@@ -73,25 +74,32 @@ class Vocabulary:
 
     def plain(self, key: str) -> str:
         """A key without its case and part of speech."""
-        return fold(key[:-2] if self.tagged and key[-2:-1] == "-" else key)
+        return fold(self.untagged(key))
+
+    def untagged(self, key: str) -> str:
+        return key[:-2] if self.tagged and key[-2:-1] == "-" else key
 
     def find(self, word: str, pos: str | None = None) -> int | None:
         """The row of a word, preferring its exact spelling and the part of speech given."""
         for key in [f"{word}-{pos}", word] if self.tagged and pos else [word]:
             if key in self.rows:
                 return self.rows[key]
-            if fold(key) in self._loose_rows:
-                return self._loose_rows[fold(key)]
+            if fold(key) in self.loose_rows:
+                return self.loose_rows[fold(key)]
         return None
 
     def row(self, word: str, pos: str | None = None) -> int:
-        if (row := self.find(word, pos)) is not None:
-            return row
-        alike = [key for key in self._loose_rows if abs(len(key) - len(word)) <= 2]
+        if (row := self.find(word, pos)) is None:
+            raise self.unknown(word)
+        return row
+
+    def unknown(self, word: str) -> UnknownWordError:
+        alike = [key for key in self.loose_rows if abs(len(key) - len(word)) <= 2]
         near = get_close_matches(fold(word), alike, n=3, cutoff=0.75)
         hint = f"Did you mean {' or '.join(map(repr, near))}? " if near else ""
-        raise UnknownWordError(
+        error = UnknownWordError(
             f"{excerpt(word)} is not among the {len(self):,} words that have a vector.\n"
-            f"{hint}Words are lemmas unless vocabulary.key says otherwise, "
-            "and rare ones need a lower vocabulary.min_count."
+            f"{hint}Rare words need a lower vocabulary.min_count."
         )
+        error.word, error.near = word, near
+        return error

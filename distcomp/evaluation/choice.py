@@ -12,7 +12,7 @@ from distcomp.core.arrays import Array, Matrix, cosines
 from distcomp.core.phrase import Phrase
 from distcomp.core.space import Space
 from distcomp.evaluation.measures import Measure
-from distcomp.evaluation.task import Task, Term, Word, locate, vectors_of
+from distcomp.evaluation.task import Task, Term, Word, locate, text_of, vectors_of
 
 _TIE = 1e-6
 
@@ -50,9 +50,9 @@ class MultipleChoice(Task):
             phrase = locate(stem, space)
             is_adjectival[number] = isinstance(phrase, Phrase) and phrase.relation == "AN"
             if covered[own] and covered[answer]:
-                barred = phrase.words if isinstance(phrase, Phrase) else (phrase,)
+                barred = _own_words(stem, space)
                 usable = {
-                    row: locate(foil, space)
+                    row: locate(foil, space) or text_of(foil, space)
                     for row, foil in zip(foils, choices[1:], strict=True)
                     if covered[row]
                 }
@@ -80,6 +80,13 @@ class MultipleChoice(Task):
             else []
         )
         return all(count == 0 or count >= self.min_count for count in counts)  # 0 is not known
+
+
+def _own_words(stem: Term, space: Space) -> Sequence[object]:
+    """An encoder is also asked about words that the space lacks."""
+    if found := locate(stem, space):
+        return found.words if isinstance(found, Phrase) else [found]
+    return [locate(Word(word), space) or word for word in text_of(stem, space).split()]
 
 
 def _credit(stem: Array, choices: Matrix) -> float:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from distcomp.core.errors import InputError, excerpt
 from distcomp.core.phrase import Phrase
 from distcomp.core.streams import read_text
+from distcomp.core.tree import Branch
 from distcomp.evaluation.choice import MultipleChoice, Question
 from distcomp.evaluation.similarity import Compositionality, Landmarks, Similarity, gather
 from distcomp.evaluation.task import Task, Term, Typed, Word
@@ -65,6 +66,16 @@ def read_ml2008(path: str) -> Task:
         "ml2008",
         gather((Phrase("SV", f[2], f[1]), Phrase("SV", f[2], f[3]), g, n) for f, g, n in lines),
     )
+
+
+def read_gs2011(path: str) -> Task:
+    def clause(subject: str, verb: str, object_: str) -> Branch:
+        return Branch("SV", subject, Branch("VO", object_, verb))
+
+    groups = {"high": "high", "low": "low"}
+    lines = ((line.fields, line.choice(6, groups), line.number(5)) for line in _lines(path, 7))
+    pairs = ((clause(f[2], f[1], f[3]), clause(f[2], f[4], f[3]), g, n) for f, g, n in lines)
+    return Landmarks("gs2011", gather(pairs))
 
 
 def read_turney(path: str) -> Task:

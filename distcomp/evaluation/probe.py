@@ -10,7 +10,7 @@ from distcomp.composition.ridge import solve_ridge
 from distcomp.core.arrays import Array, Matrix, unit
 from distcomp.core.phrase import Phrase
 from distcomp.evaluation.measures import Measure
-from distcomp.evaluation.task import Task, Term, locate, vectors_of
+from distcomp.evaluation.task import Task, Term, locate, text_of, vectors_of
 
 FOLDS = 5
 
@@ -25,11 +25,10 @@ class Probe(Task):
         return (term for term, _ in self.items)
 
     def measure(self, composer: Composer) -> list[Measure]:
-        space, terms = composer.space, list(self.terms())
+        terms = list(self.terms())
         labels = np.unique([label for _, label in self.items], return_inverse=True)[1]
         composed, covered = vectors_of(terms, composer)
-        located = (locate(term, space) for term, known in zip(terms, covered, strict=True) if known)
-        u, v, _ = inputs_of(space, [p for p in located if isinstance(p, Phrase)], normalise=True)
+        u, v = _words([term for term, known in zip(terms, covered, strict=True) if known], composer)
         finite = np.isfinite(composed).all(axis=1)
         composed[~finite] = 0
         hits = np.where(
@@ -44,6 +43,15 @@ class Probe(Task):
             ),
             Measure("gain", "accuracy", hits - apart),
         ]
+
+
+def _words(terms: Sequence[Term], composer: Composer) -> tuple[Matrix, Matrix]:
+    if composer.encode:
+        texts = [text_of(term, composer.space).partition(" ") for term in terms]
+        first, second = (composer.encode([text[side] for text in texts]) for side in (0, 2))
+        return unit(first), unit(second)
+    located = [p for term in terms if isinstance(p := locate(term, composer.space), Phrase)]
+    return inputs_of(composer.space, located, normalise=True)[:2]
 
 
 def _folds(labels: Array) -> Iterator[Array]:

@@ -40,6 +40,12 @@ PUBLISHED = {
         "dfe02577b0aa0b85a2c9d26e94d224d52d10e32fafa467dbc4f4c65f9d089800",
         layouts.read_ml2010,
     ),
+    "gs2011": Published(
+        "aaronlolo326/TCSfromDMRS/3a63b75c9ca4a06811e34b0234b33d3189aa0641/eval_data_sets/"
+        "GS2011/GS2011data.txt",
+        "e733f60f0a10d9bd6feabe76470445f8baf2aa2c07e804eac9ea26cf8537e961",
+        layouts.read_gs2011,
+    ),
     "men-dev": Published(
         f"{_REPEVAL}/MEN/MEN_dataset_lemma_form.dev",
         "d7b1b92001d901dc152fa6ab019f061e6494115141f96215ed0bc88dd98f65c1",

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from distcomp.core.phrase import Phrase, Relation
+from distcomp.core.tree import Branch, Tree
 from distcomp.core.vocabulary import Vocabulary
 
 _SPELLINGS = {
@@ -34,3 +35,13 @@ def find_phrase(
     dependent = find_key(phrase.dependent, vocabulary, dependent_pos)
     head = find_key(phrase.head, vocabulary, head_pos)
     return None if dependent is None or head is None else Phrase(phrase.relation, dependent, head)
+
+
+def find_tree(
+    tree: Tree, vocabulary: Vocabulary, relations: Mapping[str, Relation], pos: str | None = None
+) -> Tree | None:
+    if isinstance(tree, str):
+        return find_key(tree, vocabulary, pos)
+    sides = zip((tree.dependent, tree.head), relations[tree.relation].parts_of_speech, strict=True)
+    dependent, head = (find_tree(side, vocabulary, relations, own) for side, own in sides)
+    return None if dependent is None or head is None else Branch(tree.relation, dependent, head)

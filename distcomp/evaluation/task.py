@@ -7,11 +7,13 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from distcomp.composition.composer import Composer
+from distcomp.composition.recursion import compose_trees, covers_tree
 from distcomp.core.arrays import Array, Matrix
-from distcomp.core.phrase import Phrase
+from distcomp.core.phrase import Phrase, typed_text
 from distcomp.core.space import Space
+from distcomp.core.tree import Branch, Tree, branches, typed_words
 from distcomp.evaluation.measures import Measure, Row
-from distcomp.evaluation.spelling import find_key, find_phrase, spellings
+from distcomp.evaluation.spelling import find_key, find_phrase, find_tree, spellings
 
 
 class Word(NamedTuple):
@@ -42,13 +44,23 @@ class Typed(NamedTuple):
         ]
 
 
-Term = Word | Phrase | Typed
+Term = Word | Phrase | Typed | Branch
 
 
-def locate(term: Term, space: Space) -> str | Phrase | None:
+def text_of(term: Term, space: Space) -> str:
+    if isinstance(term, Word | Typed):
+        return term.text if isinstance(term, Word) else f"{term.first} {term.second}"
+    if isinstance(term, Branch):
+        return " ".join(typed_words(term, space.relations))
+    return typed_text(term, space.relations)
+
+
+def locate(term: Term, space: Space) -> Tree | Phrase | None:
     """The term in the space's own keys, if it has them."""
     if isinstance(term, Word):
         return find_key(term.text, space.vocabulary, term.pos)
+    if isinstance(term, Branch):
+        return find_tree(term, space.vocabulary, space.relations)
     phrase = term.reading(space) if isinstance(term, Typed) else term
     return find_phrase(phrase, space.vocabulary, space.relations)
 
@@ -56,6 +68,8 @@ def locate(term: Term, space: Space) -> str | Phrase | None:
 def vectors_of(terms: Sequence[Term], composer: Composer) -> tuple[Matrix, Array]:
     """A vector for each term, and which are covered. One that is covered may still be NaN."""
     space = composer.space
+    if composer.encode:
+        return composer.encode([text_of(term, space) for term in terms]), np.ones(len(terms), bool)
     found = [locate(term, space) for term in terms]
     vectors, covered = (
         np.zeros((len(terms), space.dimensions), np.float32),
@@ -67,6 +81,9 @@ def vectors_of(terms: Sequence[Term], composer: Composer) -> tuple[Matrix, Array
         phrases = {n: phrase for n, phrase in enumerate(found) if isinstance(phrase, Phrase)}
         vectors[list(phrases)] = composer.compose(list(phrases.values()))
         covered[list(phrases)] = composer.covers(list(phrases.values()))
+        if trees := {n: tree for n, tree in enumerate(found) if isinstance(tree, Branch)}:
+            vectors[list(trees)] = compose_trees(composer, list(trees.values()))
+            covered[list(trees)] = [covers_tree(composer, tree) for tree in trees.values()]
     return vectors, covered
 
 
@@ -85,7 +102,9 @@ class Task:
     def phrases(self) -> Iterator[Phrase]:
         """Phrases that get an observed vector, and that no model may be trained on."""
         for term in self.terms():
-            if not isinstance(term, Word):
+            if isinstance(term, Branch):
+                yield from (branch.phrase for branch in branches(term))
+            elif not isinstance(term, Word):
                 yield from term.readings() if isinstance(term, Typed) else [term]
 
     def words(self) -> set[str]:

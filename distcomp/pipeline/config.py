@@ -84,6 +84,7 @@ class Vocabulary(Settings):
 class Phrases(Settings):
     min_count: Count | Auto = "auto"
     limit: Count = 100_000
+    examples: Annotated[Whole, Field(le=100)] = 3
     lists: OneOrMore[ListEntry] = []
 
 
@@ -220,7 +221,8 @@ class Config(Settings):
     weighting: Weighting = Weighting()
     svd: Svd = Svd()
     nnse: Nnse = Nnse()
-    spaces: Names[Literal["svd", "nnse", "ppmi", "vectors"]] = []
+    spaces: Names[Literal["svd", "nnse", "ppmi", "vectors", "encoder"]] = []
+    encoder: Annotated[str, Field(min_length=1)] | None = None
     compose: Composing = Composing()
     training: Training = Training()
     models: Names[ModelEntry] = Field(
@@ -268,7 +270,9 @@ class Config(Settings):
                 "a run starts from a corpus, from vectors or from counts. Give only one."
             )
         possible = ["vectors", "nnse"] if self.vectors else ["svd", "nnse", "ppmi"]
-        if wrong := [name for name in self.spaces if name not in possible]:
+        if "encoder" in self.spaces and not self.encoder:
+            raise ValueError("spaces: name the model too, as in encoder=all-MiniLM-L6-v2.")
+        if wrong := [name for name in self.spaces if name not in [*possible, "encoder"]]:
             raise ValueError(f"spaces: this run cannot have {wrong[0]!r}. {suggest('', possible)}")
         if len(self.training_sets) < len(self.training.sets):
             raise ValueError("training.sets: two sets have the same name. Give each its own.")

@@ -12,6 +12,7 @@ from distcomp.core.settings import explain
 from distcomp.core.shipped import shipped
 from distcomp.core.yaml_files import parse_value, read_yaml
 from distcomp.pipeline.config import Config
+from distcomp.spaces.encoder import is_folder_name
 
 Raw = dict[str, Any]
 INPUT_KEYS = ("corpus", "vectors", "counts")
@@ -95,7 +96,7 @@ def _nested(settings: Mapping[str, Any], folder: Path) -> Raw:
             value = {part: value}
         if value is None and top in Config.model_fields:  # a section with nothing under it
             continue
-        if top == "cache":
+        if top == "cache" or (top == "encoder" and is_folder_name(str(value), folder)):
             value = _anchored(value, folder)
         if top == "phrases" and isinstance(value, dict) and "lists" in value:
             value = {**value, "lists": _anchored(value["lists"], folder)}

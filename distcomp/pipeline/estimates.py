@@ -99,6 +99,11 @@ class Estimates:
             return Cost(3.4 * tokens, WORKER_ITSELF + 3 * min(blocks.bytes, 40 * tokens))
         if kind in ("words", "contexts", "phrases"):
             return Cost(12 * rows, WORKER_ITSELF + 10 * group, 0.3 * shape["tokens"])
+        if kind in ("forms", "examples"):
+            sentences = shape["phrases"] * self._config.phrases.examples
+            return Cost(
+                20 * rows if kind == "forms" else 60 * sentences, WORKER_ITSELF + 10 * group
+            )
         if kind == "counts":
             partials = 3 * max(cells, 1.4 * shape["tokens"] * cells / max(1, shape["cells"]))
             return Cost(1.9 * cells, WORKER_ITSELF + 30 * group + 30 * block, partials)
@@ -110,6 +115,8 @@ class Estimates:
             return Cost(4 * columns * d, memory, 2 * square * min(32, 1 + cells / 2e7))
         if kind == "dictionary":
             return Cost(4 * d * d, WORKER_ITSELF + 60 * d * (d + 1_024), 20 * d * d)
+        if kind == "encoded":  # at the size of the larger of the usual models
+            return Cost(4 * rows * 768, WORKER_ITSELF + (1 << 30), 4 * rows * 768)
         if kind in ("svd", "nnse", "vectors"):
             return Cost(4 * rows * d, WORKER_ITSELF + 30 * block + 8 * columns * d, 4 * rows * d)
         if kind == "fit":

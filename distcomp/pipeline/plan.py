@@ -14,6 +14,7 @@ from distcomp.corpus.grammar import Annotation, shipped_relations
 from distcomp.corpus.phrase_lists import Listed
 from distcomp.evaluation.task import Task
 from distcomp.pipeline.config import Config, Description
+from distcomp.spaces.encoder import Encoder
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
 from distcomp.store.location import Location
@@ -77,6 +78,7 @@ class Plan(Mapping[str, Artefact]):
     task_files: dict[str, bytes] = field(default_factory=dict)
     variants: list[Variant] = field(default_factory=list)
     baselines: dict[tuple[str, str], Variant] = field(default_factory=dict)  # by space and set
+    encoder_scores: dict[str, Artefact] = field(default_factory=dict)  # by task
     warnings: list[str] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
     stages: dict[str, str] = field(default_factory=dict)  # of each artefact, by its name
@@ -137,6 +139,14 @@ class Plan(Mapping[str, Artefact]):
         """As the tasks and lists give them."""
         listed = {each.phrase for each in self.listed}
         return listed | {phrase for task in self.tasks for phrase in task.phrases()}
+
+    @property
+    def encoder(self) -> Encoder | None:
+        return Encoder(self.config.encoder) if self.config.encoder else None
+
+    @cached_property
+    def encoder_identity(self) -> str | None:
+        return self.encoder.identity() if self.encoder else None
 
     def space(self, name: str) -> StoredSpace:
         return StoredSpace.among(self, name, self.known_relations)

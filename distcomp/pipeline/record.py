@@ -39,6 +39,11 @@ def record_of(plan: Plan) -> dict[str, Any]:
         "spaces": config.space_names,
         "artefacts": {n: [plan.stages[n], a.kind, a.key] for n, a in plan.items()},
         "variants": variants,
+        "encoder": plan.encoder
+        and {
+            "label": plan.encoder.label,
+            "scores": {task: names[score] for task, score in plan.encoder_scores.items()},
+        },
         "default": labels.index(default) if default else None,
         "warnings": plan.warnings,
         "failures": plan.failures,

@@ -21,7 +21,7 @@ from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.record import record_of
 from distcomp.pipeline.session import Session, resolve_cluster
 from distcomp.pipeline.sources import shown
-from distcomp.pipeline.stages import ingest, reduce
+from distcomp.pipeline.stages import encoding, ingest, reduce
 from distcomp.store.artefact import digest, in_parallel
 from distcomp.store.claims import Claim
 from distcomp.store.integrity import clear_if_damaged, fault_of, made_from, read_report, suspects
@@ -130,6 +130,7 @@ def _build(
         if removed:
             session.progress.say(f"removed {plural(removed, 'artefact')} for damage")
     in_parallel(lambda each: each.finished, list(plan.values()))
+    encoding.check(plan)
     with folder.attempt(record_of(plan)):
         for stage in stages:
             if stage != "report" and stage in plan.stages.values():

@@ -12,12 +12,15 @@ from distcomp.core.errors import InputError, suggest
 from distcomp.core.phrase import Relation
 from distcomp.core.space import Space
 from distcomp.evaluation.measures import Row, read_measures
+from distcomp.query.reading import Reader
+from distcomp.query.senses import Senses
+from distcomp.spaces.encoder import ENCODER
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays
 from distcomp.store.run_folder import RunFolder
 
-_SPACES = ("counts", "ppmi", "svd", "nnse", "vectors")
+_SPACES = ("counts", "ppmi", "svd", "nnse", "vectors", ENCODER)
 RESULT_COLUMNS = (
     "task", "subset", "metric", "space", "model", "training", "seed", "value", "coverage", "n",
     "low", "high", "common", "common_n", "difference", "difference_low", "difference_high", "p",
@@ -33,7 +36,8 @@ class OpenedRun:
         self.timings: dict[str, float] = content.get("timings", {})
         self.artefacts = self.folder.artefacts(self.record)
         self._spaces: dict[str, Space] = {}
-        self._composers: dict[int, Composer] = {}
+        self._composers: dict[int | tuple[str, str], Composer] = {}
+        self._readers: dict[str, Reader] = {}
 
     @cached_property
     def relations(self) -> dict[str, Relation]:
@@ -90,9 +94,54 @@ class OpenedRun:
                 "Add to `models` or `spaces`, and repeat `distcomp run`. Only models without "
                 "parameters work in counts and ppmi."
             )
-        return Composer(
-            self.space(space), model, {}, self.record["settings"]["compose"]["normalise"]
+        normalise = self.record["settings"]["compose"]["normalise"]
+        composer = Composer(self.space(space), model, {}, normalise)
+        return self._composers.setdefault((name, space), composer)
+
+    def find_composer(self, label: str | None, space: str | None) -> Composer:
+        """By default the recommended model, or addition in a space that lacks it."""
+        variants, default = self.record["variants"], self.record["default"]
+        space = self.stored(space).name
+        if label in (None, "default"):
+            label = self.default_label(space)
+        matching = [n for n, v in enumerate(variants) if (v["label"], v["space"]) == (label, space)]
+        if not matching:
+            return self.untrained(str(label), space)
+        return self.composer(default if default in matching else matching[0])
+
+    def labels(self, space: str) -> list[str]:
+        """Of the models in a space that can be asked."""
+        usable = (
+            variant["label"]
+            for variant in self.record["variants"]
+            if variant["space"] == space
+            and all(self.artefacts[name].finished for name in variant["fits"].values())
         )
+        return list(dict.fromkeys(usable))
+
+    def default_label(self, space: str) -> str:
+        default = self.record["default"]
+        recommended = None if default is None else self.record["variants"][default]["label"]
+        return str(recommended) if recommended in self.labels(space) else "add"
+
+    def find_relation(self, name: str) -> str:
+        known = {known.lower(): known for known in self.relations}
+        if name not in self.relations and name.lower() not in known:
+            choices = self.record["relations_in_use"]
+            raise InputError(f"unknown relation {name!r}. {suggest(name, choices)}")
+        return name if name in self.relations else known[name.lower()]
+
+    def built(self, name: str) -> Artefact | None:
+        """An artefact that a run may lack."""
+        artefact = self.artefacts.get(name)
+        return artefact if artefact and artefact.finished else None
+
+    def reader(self, space: str) -> Reader:
+        if space not in self._readers:
+            opened = self.space(space)
+            senses = Senses(opened.vocabulary, self.built("forms"))
+            self._readers[space] = Reader(opened, senses, self.record["relations_in_use"])
+        return self._readers[space]
 
     def labelled(self) -> Iterator[tuple[str, int]]:
         """Each variant's label and place, and then the recommended one again as `default`."""
@@ -100,20 +149,30 @@ class OpenedRun:
         if self.record["default"] is not None:
             yield "default", self.record["default"]
 
-    def row(self, label: str, number: int, task: str, *parts: Row) -> Row:
-        variant = self.record["variants"][number]
+    def row(self, label: str, variant: Row, task: str, *parts: Row) -> Row:
         known = {**variant, "task": task, "model": label, "formula": variant["label"]}
         known.update(item for part in parts for item in part.items())
         return {column: known.get(column) for column in RESULT_COLUMNS}
+
+    def encoder_variant(self, label: str) -> Row:
+        """An encoder stands in the tables with a space of its own."""
+        settings, space = self.record["settings"], self.record["spaces"][0]
+        note = f"{label} is a pretrained encoder; it is tested against addition in {space}"
+        first: Row = next(iter(self.record["variants"]), {})
+        shared = {"training": first.get("training"), "seed": settings["seed"]}
+        return {**shared, "space": ENCODER, "label": label, "note": note}
 
     def rows(self) -> list[Row]:
         if not self.artefacts["comparison"].finished:
             raise self._unfinished("evaluate")
         compared = self.artefacts["comparison"].info["rows"]
+        lines = [(label, self.record["variants"][number]) for label, number in self.labelled()]
+        if encoder := self.record.get("encoder"):
+            lines.append((encoder["label"], {**self.encoder_variant(encoder["label"]), **encoder}))
         return [
-            self.row(label, number, task, *parts)
-            for label, number in self.labelled()
-            for task, name in self.record["variants"][number]["scores"].items()
+            self.row(label, variant, task, *parts)
+            for label, variant in lines
+            for task, name in variant["scores"].items()
             if (scores := self.artefacts[name]).key in compared
             for parts in zip(scores.info["rows"], compared[scores.key], strict=True)
         ]

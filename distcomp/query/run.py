@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from distcomp.composition.composer import Composer
 from distcomp.composition.protocol import Model
 from distcomp.core.arrays import Array
-from distcomp.core.errors import InputError, suggest
-from distcomp.core.phrase import Phrase, typed_text
+from distcomp.core.errors import InputError, excerpt, suggest
+from distcomp.core.phrase import Phrase
 from distcomp.core.space import Among, Neighbour, Space
-from distcomp.query.interpret import interpret
+from distcomp.core.tree import Branch
+from distcomp.query.asking import Asking
 from distcomp.query.opened import RESULT_COLUMNS, OpenedRun
+from distcomp.query.reading import Reading
 
 if TYPE_CHECKING:
     import pandas
@@ -66,8 +67,8 @@ class Run:
         self, name: str | None = None, relation: str = "AN", space: str | None = None
     ) -> Model:
         """The model that was fitted for one relation."""
-        composer = self._composer(name, space)
-        if (model := composer.model(self._relation(relation))) is None:
+        composer = self._run.find_composer(name, space)
+        if (model := composer.model(self._run.find_relation(relation))) is None:
             raise InputError(f"{name} has no fit for {relation}: there were too few such phrases.")
         return model
 
@@ -81,11 +82,15 @@ class Run:
         table = read_table(self._run.finished(f"training/{name}") / "phrases.parquet")
         return table.drop_columns("row").to_pandas()
 
+    def read(self, text: str, *, relation: str | None = None, space: str | None = None) -> Reading:
+        """The `tree` of lemmas that a text is taken for, and `notes` on what was assumed."""
+        return Asking(self._run, "add", space, relation).read(text)
+
     def interpret(self, text: str, relation: str | None = None, space: str | None = None) -> Phrase:
-        """The relation, dependent and head that two lemmas are taken for."""
-        in_use = list(self._record["relations_in_use"])
-        choices = [self._relation(relation)] if relation else in_use
-        return interpret(text, self.space(space), choices)
+        """The outermost relation of a phrase, with the head word of each side."""
+        if not isinstance(tree := self.read(text, relation=relation, space=space).tree, Branch):
+            raise InputError(f"{excerpt(text)} is one word, not a phrase such as 'purple car'.")
+        return tree.phrase
 
     def compose(
         self,
@@ -95,18 +100,8 @@ class Run:
         relation: str | None = None,
         space: str | None = None,
     ) -> Array:
-        """The vector of two lemmas as people type them ("purple car", "fight war"), or of one."""
-        composer = self._composer(model, space)
-        if len(text.split()) == 1:
-            return composer.space[text.strip()]
-        phrase = self.interpret(text, relation, composer.space.name)
-        if not composer.covers([phrase])[0]:
-            raise InputError(
-                f"{composer.prototype.name} abstains from {text!r} ({phrase.relation}): the corpus "
-                "did not give it what it needs. Try the model add, which composes any phrase."
-            )
-        vector: Array = composer.compose([phrase])[0]
-        return vector
+        """The vector of a word or a phrase, as people type it: "Purple cars", "fought a war"."""
+        return Asking(self._run, model, space, relation).vector(text)
 
     def neighbours(
         self,
@@ -119,18 +114,19 @@ class Run:
         among: Among | None = None,
     ) -> list[Neighbour]:
         """The words nearest to a word, or the words and observed phrases nearest to a phrase."""
-        if text.strip() in self.space(space) or len(text.split()) == 1:
-            if model:
-                self._composer(model, space)
-            return self.space(space).neighbours(text.strip(), k, among or "words")
-        if not (composer := self._composer(model, space)).prototype.in_word_space:
-            raise InputError(
-                f"{model} gives phrases of another size than words, so they have no neighbours."
-            )
-        found = composer.space
-        vector = self.compose(text, model=model, relation=relation, space=found.name)
-        itself = typed_text(self.interpret(text, relation, found.name), found.relations)
-        return found.neighbours(vector, k, among or "all", without=[itself])
+        return Asking(self._run, model, space, relation).neighbours(text, k, among)
+
+    def similarity(
+        self,
+        first: str,
+        second: str,
+        *,
+        model: str | None = None,
+        relation: str | None = None,
+        space: str | None = None,
+    ) -> float:
+        """The cosine of two words or phrases."""
+        return Asking(self._run, model, space, relation).similarity(first, second)
 
     def result_rows(self) -> list[dict[str, Any]]:
         """The rows of `distcomp results --json`."""
@@ -140,11 +136,13 @@ class Run:
         """A row for each task, subset, metric and model. Model `default` is the recommended one."""
         return _frame(self.result_rows())
 
-    def evaluate(self, task: str | os.PathLike[str], kind: str | None = None) -> "pandas.DataFrame":
+    def evaluate(
+        self, task: str | os.PathLike[str], kind: str | None = None, *, encoder: str | None = None
+    ) -> "pandas.DataFrame":
         """Score on a published task, or on a file of some `kind`, without training again."""
         from distcomp.query.scoring import evaluate
 
-        rows, notes = evaluate(self._run, os.fspath(task), kind)
+        rows, notes = evaluate(self._run, os.fspath(task), kind, encoder)
         for note in notes:
             warnings.warn(note, stacklevel=2)
         return _frame(rows)
@@ -169,25 +167,6 @@ class Run:
             self._artefacts.get("contexts"),
         )
         return export(stored, contexts, format, Path(path), words, with_phrases or not words)
-
-    def _relation(self, name: str) -> str:
-        known = {known.lower(): known for known in self._run.relations}
-        if name not in self._run.relations and name.lower() not in known:
-            choices = self._record["relations_in_use"]
-            raise InputError(f"unknown relation {name!r}. {suggest(name, choices)}")
-        return name if name in self._run.relations else known[name.lower()]
-
-    def _composer(self, label: str | None, space: str | None) -> Composer:
-        variants, default = self._record["variants"], self._record["default"]
-        space = self._run.stored(space).name
-        if label in (None, "default"):
-            recommended = "add" if default is None else variants[default]["label"]
-            there = any((v["label"], v["space"]) == (recommended, space) for v in variants)
-            label = recommended if there else "add"
-        matching = [n for n, v in enumerate(variants) if (v["label"], v["space"]) == (label, space)]
-        if not matching:
-            return self._run.untrained(str(label), space)
-        return self._run.composer(default if default in matching else matching[0])
 
 
 def _frame(rows: list[dict[str, Any]]) -> "pandas.DataFrame":

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from distcomp.core.errors import InputError, plural, suggest
 from distcomp.core.phrase import Phrase
+from distcomp.core.tree import branches
+from distcomp.evaluation.encoded import measure_encoder
 from distcomp.evaluation.measures import Row, common_items, compare
 from distcomp.evaluation.published import PUBLISHED, locate
 from distcomp.evaluation.rank import RANK
@@ -13,11 +15,14 @@ from distcomp.evaluation.task import Task, Typed, rows_of
 from distcomp.evaluation.task import locate as locate_term
 from distcomp.evaluation.user_tasks import find_kind, read_user_task
 from distcomp.query.opened import OpenedRun
+from distcomp.spaces.encoder import Encoder, is_folder_name
 from distcomp.store.tables import read_table
 
 
-def evaluate(run: OpenedRun, name: str, kind: str | None) -> tuple[list[Row], list[str]]:
-    """The rows, and warnings."""
+def evaluate(
+    run: OpenedRun, name: str, kind: str | None, encoder: str | None = None
+) -> tuple[list[Row], list[str]]:
+    """The rows, and warnings. An `encoder` takes the place of the run's own."""
     if kind is None and name == RANK:
         if rows := [row for row in run.rows() if row["task"] == RANK]:
             return rows, []
@@ -34,7 +39,13 @@ def evaluate(run: OpenedRun, name: str, kind: str | None) -> tuple[list[Row], li
     ]
     measured = {number: task.measure(run.composer(number)) for number in usable}
     added = {space: task.measure(run.untrained("add", space)) for space in run.record["spaces"]}
-    common = common_items(list(measured.values()))
+    chosen = _encoder(run, encoder)
+    if chosen and task.needs_observed:
+        notes.append(f"{task.name} needs observed phrases, so {chosen.label} is not scored on it.")
+        chosen = None
+    first = run.record["spaces"][0]
+    encoded, own_rows = measure_encoder(task, chosen, run.space(first)) if chosen else ([], [])
+    common = common_items([*measured.values(), encoded])
     parts = {
         number: list(
             zip(
@@ -46,11 +57,22 @@ def evaluate(run: OpenedRun, name: str, kind: str | None) -> tuple[list[Row], li
         for number, measures in measured.items()
     }
     rows = [
-        run.row(label, n, task.name, *each)
+        run.row(label, variants[n], task.name, *each)
         for label, n in run.labelled()
         for each in parts.get(n, ())
     ]
+    if chosen:
+        variant = run.encoder_variant(chosen.label)
+        tested = zip(own_rows, compare(encoded, added[first], common), strict=True)
+        rows += [run.row(chosen.label, variant, task.name, *each) for each in tested]
     return rows, notes + _guesses(run, task) + _overlaps(run, task)
+
+
+def _encoder(run: OpenedRun, name: str | None) -> Encoder | None:
+    if name and is_folder_name(name, Path.cwd()):
+        name = os.path.abspath(os.path.expanduser(name))
+    name = name or run.record["settings"].get("encoder")
+    return Encoder(name) if name else None
 
 
 def _load(run: OpenedRun, name: str, kind: str | None) -> tuple[Task, list[str]]:
@@ -74,7 +96,12 @@ def _guesses(run: OpenedRun, task: Task) -> list[str]:
 def _overlaps(run: OpenedRun, task: Task) -> list[str]:
     space, warnings = run.space(), []
     located = (locate_term(term, space) for term in task.terms())
-    pairs = {phrase.words for phrase in located if isinstance(phrase, Phrase)}
+    pairs = set()
+    for found in located:
+        if isinstance(found, Phrase):
+            pairs.add(found.words)
+        elif found:
+            pairs.update(branch.phrase.words for branch in branches(found))
     for name, artefact in run.artefacts.items():
         if name.startswith("training/") and artefact.finished:
             table = read_table(artefact / "phrases.parquet").to_pylist()

@@ -13,6 +13,7 @@ _TITLES = {
     "turney2012": "precision in choosing the word that means the same as a phrase",
     "ml2008": "Spearman's rho with people's ratings of a verb's sense, given its subject",
     "ml2010": "Spearman's rho with people's ratings of phrase similarity",
+    "gs2011": "Spearman's rho with people's ratings of a verb's sense, given subject and object",
     "men-dev": "Spearman's rho with people's ratings of word relatedness",
     "simlex999": "Spearman's rho with people's ratings of word similarity",
     "bird": "Pearson's r with people's ratings of a phrase's relatedness to a phrase or word",

@@ -91,9 +91,11 @@ class StoredSpace:
         vocabulary = read_vocabulary(self.words)
 
         def load_observed() -> Observed:
-            word_rows = read_table(self.phrases / "phrases.parquet", ["word"])["word"].to_numpy()
+            table = read_table(self.phrases / "phrases.parquet", ["word", "count"])
+            # Not to_numpy, which imports pandas.
+            word_rows, counts = (np.array(column.to_pylist(), int) for column in table.columns)
             phrases = read_phrases(self.phrases, vocabulary)
-            return Observed(phrases, read_vectors(self.phrase_vectors), word_rows)
+            return Observed(phrases, read_vectors(self.phrase_vectors), word_rows, counts)
 
         return Space(
             vocabulary,

@@ -27,8 +27,7 @@ def _infos(run: OpenedRun, prefix: str) -> dict[str, dict[str, Any]]:
 
 
 def _info(run: OpenedRun, name: str) -> dict[str, Any]:
-    artefact = run.artefacts.get(name)
-    return artefact.info if artefact and artefact.finished else {}
+    return artefact.info if (artefact := run.built(name)) else {}
 
 
 def sizes(run: OpenedRun) -> dict[str, int]:

@@ -11,11 +11,10 @@ from distcomp.core.errors import InputError
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.counting import kernels
 from distcomp.counting.coding import CodedShard, Index
-from distcomp.counting.phrase_ids import positions
 from distcomp.pipeline.groups import Group, shard_groups, tokens_of
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages.inventory import Search, table_ids
+from distcomp.pipeline.stages.inventory import Finder, Search
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays
 from distcomp.store.location import Location
@@ -133,27 +132,11 @@ def _word_counter(axes: Axes, group: Group) -> kernels.Counter:
 
 def _phrase_counter(axes: Axes, search: Search, phrases: Artefact, group: Group) -> kernels.Counter:
     words, contexts, own = axes.read()
-    table, relations = read_table(phrases / "phrases.parquet"), list(search.relations.values())
-    # A closed compound occurs wherever its word does, and only that one token is its own.
-    word_rows = table["word"].to_numpy()
-    is_closed = word_rows >= 0
-    kept = np.where(is_closed, -2, table_ids(table, search.relations))
-    dependents = np.where(is_closed, word_rows, table["dependent"].to_numpy())
-    heads = np.where(is_closed, -1, table["head"].to_numpy())
-    row_of_word = np.full(len(words) + 1, -1)
-    row_of_word[word_rows[is_closed]] = np.flatnonzero(is_closed)
+    finder = Finder(search, phrases, words)
     found, columns, starts, offset = [], [], [], 0
     for stored in group.shards:
         coded = CodedShard(stored, axes.style, parse=True)
-        entry_rows = coded.entry_places(words)
-        occurrences, ids = coded.phrases(entry_rows, relations, search.untagged)
-        rows = positions(ids, kept)
-        places = (occurrences.dependents + offset, occurrences.heads + offset)
-        found.append(np.stack([rows, *places])[:, rows >= 0])
-        if is_closed.any():
-            rows = row_of_word[entry_rows][coded.shard.words]
-            tokens = np.flatnonzero(rows >= 0)
-            found.append(np.stack([rows[tokens], tokens + offset, tokens + offset]))
+        found.append(finder.find(coded).kept + np.array([[0], [offset], [offset]]))
         columns.append(coded.token_places(contexts))
         starts.append(coded.shard.starts)
         offset += stored.tokens
@@ -163,7 +146,7 @@ def _phrase_counter(axes: Axes, search: Search, phrases: Artefact, group: Group)
         kernels.concatenated_starts(starts),
         axes.window,
         len(contexts),
-        np.stack([own[dependents], own[heads]], axis=1),
+        own[finder.own_words],
         rows,
         (first, second),
     )

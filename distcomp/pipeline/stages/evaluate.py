@@ -9,6 +9,7 @@ import numpy as np
 from distcomp.composition.registry import make_model
 from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import plural
+from distcomp.evaluation.encoded import measure_encoder
 from distcomp.evaluation.measures import (
     Row,
     common_items,
@@ -21,6 +22,7 @@ from distcomp.evaluation.task import Task, rows_of
 from distcomp.pipeline.plan import Plan, Variant
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.stages.selection import read_split
+from distcomp.spaces.encoder import ENCODER, Encoder
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact, digest
 from distcomp.store.dense import read_arrays, write_arrays
@@ -54,7 +56,13 @@ def declare(plan: Plan) -> None:
     for variant in [*plan.variants, *plan.baselines.values()]:
         _declare_scores(plan, variant, contents)
     scores = [score for variant in plan.variants for score in variant.scores.values()]
-    plan.add("evaluate", "comparison", "comparison", {}, scores)
+    for task in plan.tasks if plan.encoder else ():
+        if not task.needs_observed:
+            settings = {"encoder": plan.encoder_identity, "task": contents[task.name]}
+            plan.encoder_scores[task.name] = plan.add(
+                "evaluate", f"score/{ENCODER}/{task.name}", "scores", settings, [plan["words"]]
+            )
+    plan.add("evaluate", "comparison", "comparison", {}, [*scores, *plan.encoder_scores.values()])
 
 
 def _declare_scores(plan: Plan, variant: Variant, contents: dict[str, str]) -> None:
@@ -101,10 +109,33 @@ def build(plan: Plan, session: Session) -> None:
                 plan.failures[f"score/{scorings[number].variant.title}/{task}"] = outcome
             else:
                 scorings[number].variant.scores[task].commit(outcome)
+    _score_encoder(plan, session)
     compared = session.map("comparing", _compare, _comparisons(plan))
     plan["comparison"].commit(
         {"rows": {key: rows for part in compared for key, rows in part.items()}}
     )
+
+
+def _score_encoder(plan: Plan, session: Session) -> None:
+    missing = [
+        (task, into)
+        for task in plan.tasks
+        if (into := plan.encoder_scores.get(task.name)) and not into.finished
+    ]
+    if plan.encoder and missing:
+        score = partial(_encoder_scores, plan.encoder, plan.space(plan.config.space_names[0]))
+        for (_, into), info in zip(missing, session.one("encoding", score, missing), strict=True):
+            into.commit(info)
+
+
+def _encoder_scores(
+    encoder: Encoder, stored: StoredSpace, missing: list[tuple[Task, Artefact]]
+) -> list[dict[str, Any]]:
+    space, infos = stored.open(), []
+    for task, into in missing:
+        measures, rows = measure_encoder(task, encoder, space)
+        infos.append({**write_measures(into, measures), "rows": rows})
+    return infos
 
 
 def _find_rivals(space: StoredSpace, training: Artefact, into: Artefact, session: Session) -> None:
@@ -155,6 +186,10 @@ def _comparisons(plan: Plan) -> list[Comparison]:
             if scores.finished and baseline.scores[task].finished:
                 items = task, variant.training if task == RANK else ""
                 groups.setdefault(items, {})[scores] = baseline.scores[task]
+    first = next(iter(plan.baselines.values()))
+    for task, scores in plan.encoder_scores.items():
+        if first.scores[task].finished:
+            groups.setdefault((task, ""), {})[scores] = first.scores[task]
     return [
         Comparison(list(group.items())[start : start + _COMPARED_AT_ONCE], list(group))
         for group in groups.values()

@@ -13,8 +13,9 @@ from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, plural
 from distcomp.core.phrase import Phrase, Relation, typed_text
 from distcomp.core.vocabulary import KeyStyle, Vocabulary
+from distcomp.corpus.phrases import Occurrences
 from distcomp.counting.coding import CodedShard, Index
-from distcomp.counting.phrase_ids import pack, unpack
+from distcomp.counting.phrase_ids import pack, positions, unpack
 from distcomp.counting.vocabulary import summed
 from distcomp.evaluation.spelling import find_phrase
 from distcomp.pipeline.groups import Group, owners, tokens_of
@@ -61,6 +62,42 @@ class Search(NamedTuple):
             listed[listed >= 0],
             np.unique(stated[stated >= 0]),
         )
+
+
+class Found(NamedTuple):
+    entry_rows: Array  # the word row of each entry of the shard's lexicon
+    every: Occurrences
+    kept: Array  # rows of: the phrase's row, and the places of its two tokens
+
+
+class Finder:
+    """Finds the phrases that were kept.
+
+    A closed compound occurs wherever its word does, and only that one token is its own.
+    """
+
+    def __init__(self, search: Search, phrases: Artefact, words: Index) -> None:
+        self._search, self._words, table = search, words, read_table(phrases / "phrases.parquet")
+        word_rows = table["word"].to_numpy()
+        is_closed = word_rows >= 0
+        self._ids = np.where(is_closed, -2, table_ids(table, search.relations))
+        dependents = np.where(is_closed, word_rows, table["dependent"].to_numpy())
+        heads = np.where(is_closed, -1, table["head"].to_numpy())
+        self.own_words = np.stack([dependents, heads], axis=1)
+        self._row_of_word = np.full(len(words) + 1, -1)
+        self._row_of_word[word_rows[is_closed]] = np.flatnonzero(is_closed)
+        self._any_closed = is_closed.any()
+
+    def find(self, coded: CodedShard) -> Found:
+        entry_rows, relations = coded.entry_places(self._words), self._search.relations
+        every, ids = coded.phrases(entry_rows, list(relations.values()), self._search.untagged)
+        rows = positions(ids, self._ids)
+        kept = np.stack([rows, every.dependents, every.heads])[:, rows >= 0]
+        if self._any_closed:
+            rows = self._row_of_word[entry_rows][coded.shard.words]
+            tokens = np.flatnonzero(rows >= 0)
+            kept = np.hstack([kept, np.stack([rows[tokens], tokens, tokens])])
+        return Found(entry_rows, every, kept)
 
 
 def _ids(plan: Plan, vocabulary: Vocabulary, phrases: Iterable[Phrase]) -> Array:

@@ -11,6 +11,8 @@ from distcomp.pipeline.decomposition import truncated_svd
 from distcomp.pipeline.dictionary import learn_dictionary
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
+from distcomp.pipeline.stages import encoding
+from distcomp.spaces.encoder import ENCODER
 from distcomp.spaces.nnse import import_spams
 from distcomp.spaces.stored import read_basis, read_dictionary
 from distcomp.store.artefact import Artefact
@@ -27,6 +29,8 @@ def declare(plan: Plan) -> None:
     config = plan.config
     if "svd" in config.space_names:
         _declare_svd(plan, "svd", config.svd.dimensions, config.svd.exponent)
+    if ENCODER in config.space_names:
+        encoding.declare(plan)
     if "nnse" in config.space_names:
         if config.nnse.solver == "spams":
             import_spams()
@@ -79,15 +83,29 @@ def build(plan: Plan, session: Session) -> None:
             _fit_basis(name.split("/")[0], BlockMatrix(source), into, session)
         elif into.kind == "dictionary":
             _fit_dictionary(plan, source, into, session)
+        elif into.kind in encoding.KINDS:
+            _encode(plan, label, into, session)
         elif fitted[0].kind == "basis":
             rows, exponent = BlockMatrix(source), into.recipe["settings"]["exponent"]
             project = partial(_onto_basis, fitted[0], exponent, rows)
             _project(label, project, rows.spans, fitted[0].info["dimensions"], into, session)
         else:
-            total = source.info["shape"][0]
-            spans = [(s, min(s + _CODED_AT_ONCE, total)) for s in range(0, total, _CODED_AT_ONCE)]
+            spans = _spans(source.info["shape"][0])
             project = partial(_onto_dictionary, fitted[0], source)
             _project(label, project, spans, fitted[0].info["dimensions"], into, session)
+
+
+def _spans(rows: int) -> list[Span]:
+    return [(start, min(start + _CODED_AT_ONCE, rows)) for start in range(0, rows, _CODED_AT_ONCE)]
+
+
+def _encode(plan: Plan, label: str, into: Artefact, session: Session) -> None:
+    assert plan.encoder
+    rows, width = plan["words"].info["words"], 0
+    if of_phrases := into != plan[ENCODER]:
+        rows, width = sum(plan["phrases"].info["phrases"].values()), plan[ENCODER].info["shape"][1]
+    project = partial(encoding.encode, plan.encoder, plan.space(ENCODER), of_phrases)
+    _project(label, project, _spans(rows), width, into, session)
 
 
 def usual_dimensions(rows: int, columns: int) -> int:
@@ -154,7 +172,8 @@ def _join(parts: list[Location], width: int, place: Location) -> dict[str, objec
 
 
 def summary(plan: Plan) -> list[str]:
-    lines = [f"svd: {plan['svd'].info['shape'][1]:,} dimensions"] if "svd" in plan else []
+    dense = [name for name in ("svd", ENCODER) if name in plan]
+    lines = [f"{name}: {plan[name].info['shape'][1]:,} dimensions" for name in dense]
     if "nnse" in plan:
         (rows, atoms), source = plan["nnse"].info["shape"], plan["nnse"].inputs[0]
         density, wanted = (

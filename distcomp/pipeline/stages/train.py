@@ -15,7 +15,7 @@ from distcomp.pipeline.memory_scheduling import each_within_memory, most_memory,
 from distcomp.pipeline.plan import Plan, Variant, model_recipe
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages import selection
+from distcomp.pipeline.stages import selection, usage
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
 from distcomp.store.location import DamagedError
@@ -45,6 +45,7 @@ class Fit(NamedTuple):
 
 def declare(plan: Plan) -> None:
     config = plan.config
+    usage.declare(plan)
     selection.declare(plan)
     for space, training, label in product(config.space_names, config.training_sets, plan.models):
         grid = plan.models[label]
@@ -100,6 +101,7 @@ def fits_of(plan: Plan) -> list[Fit]:
 
 
 def build(plan: Plan, session: Session) -> None:
+    usage.build(plan, session)
     for name in plan.config.training_sets:
         if not plan[f"training/{name}"].finished:
             selection.build(plan, name)

@@ -1,0 +1,107 @@
+"""What queries need of the text: how each word is written and used, and example sentences."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from distcomp.core.arrays import Array, offsets
+from distcomp.core.vocabulary import PREPOSITION, KeyStyle
+from distcomp.corpus.phrases import Occurrences
+from distcomp.corpus.shard import Shard
+from distcomp.counting.coding import CodedShard
+from distcomp.counting.vocabulary import word_hashes
+
+_SHORTEST, _LONGEST = 12, 28  # tokens of a sentence that makes a good example
+_AROUND = 25  # tokens kept on each side of the phrase
+_NO_SPACE_BEFORE, _NO_SPACE_AFTER = (
+    r"^([,.;:!?%)\]”-]+|['’](s|re|ve|ll|d|m)|n['’]t)$",
+    r"^[(\[$“-]$",
+)
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_STEM, _USUAL_ENDING = 3, 0.01
+
+
+def count_forms(
+    coded: CodedShard, entry_rows: Array, found: Occurrences, relations: Sequence[str]
+) -> pa.Table:
+    """For each spelling of a word, its count, and how often it is each relation's dependent."""
+    lexicon, entries = coded.lexicon, coded.shard.words[found.dependents]
+    letters = pc.if_else(lexicon.is_of(["be"]), "x", lexicon.letters)
+    columns = {
+        "form": lexicon.plain_keys(KeyStyle("form")),
+        "row": entry_rows,
+        "pos": pc.if_else(lexicon.is_of(["preposition"]), PREPOSITION, letters),
+        "count": lexicon.table["count"].cast(pa.int64()),
+    }
+    for number, name in enumerate(relations):
+        own = entries[found.relations == number]
+        columns[f"dependent/{name}"] = np.bincount(own, minlength=len(entry_rows))
+    return pa.table(columns).filter((entry_rows >= 0) & (columns["count"].to_numpy() > 0))
+
+
+def add_forms(tables: Iterable[pa.Table]) -> pa.Table:
+    table = pa.concat_tables(tables)
+    by, counts = table.column_names[:3], table.column_names[3:]
+    sums = table.group_by(by, use_threads=False).aggregate([(name, "sum") for name in counts])
+    return sums.rename_columns({f"{name}_sum": name for name in counts}).select(by + counts)
+
+
+def usual_endings(forms: Iterable[str], lemmas: Iterable[str]) -> list[tuple[str, str]]:
+    """How forms turn into their lemmas, such as ies → y. The commonest come first."""
+    endings: Counter[tuple[str, str]] = Counter()
+    for form, lemma in zip(forms, lemmas, strict=True):
+        if _STEM <= (stem := len(os.path.commonprefix([form, lemma]))) < len(form):  # noqa: RUF071
+            endings[form[stem:], lemma[stem:]] += 1
+    least = max(2, _USUAL_ENDING * endings.total())
+    return [ending for ending, count in endings.most_common() if count >= least]
+
+
+def rate_occurrences(shard: Shard, first: Array, second: Array) -> Array:
+    """Lower is better. Ties break by a hash of the sentence, and so not by how files were cut."""
+    forms = pc.binary_join_element_wise(shard.lexicon["form"], ".", "")
+    mixed = word_hashes(forms).astype(np.uint64) * _MIX
+    mixed = (mixed ^ mixed >> np.uint64(29)) * _MIX
+    sentences = np.searchsorted(shard.starts, first, "right") - 1
+    hashes = np.add.reduceat(mixed.take(shard.words), shard.starts[:-1])[sentences]
+    lengths = np.diff(shard.starts)[sentences]
+    faults = np.maximum(_SHORTEST - lengths, 0) + np.maximum(lengths - _LONGEST, 0) // 2
+    faults += 2 * np.abs(first - second)
+    ratings: Array = faults.astype(np.int64) << 40 | (hashes >> np.uint64(24)).astype(np.int64)
+    return ratings
+
+
+def best_occurrences(occurrences: Array, most: int) -> Array:
+    """Of columns that begin with a phrase's row and a rating, the best for each phrase."""
+    ordered = occurrences[:, np.lexsort(occurrences[1::-1])]
+    ordered = ordered[:, np.diff(ordered[:2], prepend=-1).any(axis=0)]  # repeated sentences
+    places = np.arange(ordered.shape[1]) - np.searchsorted(ordered[0], ordered[0])
+    return ordered[:, places < most]
+
+
+def sentences_around(shard: Shard, first: Array, second: Array) -> dict[str, pa.Array]:
+    """The text around each pair of tokens, and where in it each of the two starts and stops."""
+    left, right = np.minimum(first, second), np.maximum(first, second)
+    sentences = np.searchsorted(shard.starts, left, "right") - 1
+    starts = np.maximum(shard.starts[sentences], left - _AROUND)
+    lengths = np.minimum(shard.starts[sentences + 1], right + _AROUND + 1) - starts
+    bounds = offsets(lengths)
+    entries = shard.words[np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], lengths)]
+    forms = shard.lexicon["form"].combine_chunks()
+    closes, opens = (
+        pc.match_substring_regex(forms, pattern).to_numpy(zero_copy_only=False)[entries]
+        for pattern in (_NO_SPACE_BEFORE, _NO_SPACE_AFTER)
+    )
+    spaced = ~closes & ~np.roll(opens, 1)
+    spaced[bounds[:-1]] = False
+    pieces = pc.binary_join_element_wise(pc.if_else(spaced, " ", ""), forms.take(entries), "")
+    places = offsets(pc.utf8_length(pieces).to_numpy())
+    columns = {"sentence": pc.binary_join(pa.ListArray.from_arrays(bounds, pieces), "")}
+    for name, tokens in (("first", left), ("second", right)):
+        at, origins = bounds[:-1] + tokens - starts, places[bounds[:-1]]
+        columns[f"{name}_start"] = places[at] + spaced[at] - origins
+        columns[f"{name}_stop"] = places[at + 1] - origins
+    return columns

@@ -1,0 +1,132 @@
+"""A sentence-transformers encoder, from a model hub or a folder. Only weights are read from it."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from distcomp.core.arrays import Matrix
+from distcomp.core.errors import InputError
+
+ENCODER = "encoder"  # the space of its vectors
+_WANTED = ["*.json", "*.txt", "*.model", "*.safetensors"]
+_OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
+_PUBLISHER = "sentence-transformers"
+_BATCH = 256
+
+
+def is_folder_name(name: str, here: Path) -> bool:
+    return name.startswith((".", "~", os.sep)) or os.path.isdir(here / name)
+
+
+@dataclass(frozen=True)
+class Encoder:
+    name: str  # on the hub, or an absolute path
+
+    @property
+    def label(self) -> str:
+        return Path(self.name).name
+
+    def identity(self) -> str:
+        """A folder counts by its content, so that a model trained further is a new one."""
+        if not os.path.isabs(self.name):
+            return self._repository
+        root, checksum = self.folder(), xxhash.xxh3_64()
+        for path in sorted(path for pattern in _WANTED for path in root.rglob(pattern)):
+            with path.open("rb") as file:
+                while block := file.read(1 << 20):
+                    checksum.update(block)
+        return checksum.hexdigest()
+
+    @property
+    def _repository(self) -> str:
+        return self.name if "/" in self.name else f"{_PUBLISHER}/{self.name}"
+
+    def folder(self) -> Path:
+        """Its files, downloaded once, and checked to hold no code and no pickle."""
+        if not find_spec("sentence_transformers"):
+            raise InputError("an encoder needs an extra: pip install 'distcomp[encoder]'.")
+        root = Path(self.name) if os.path.isabs(self.name) else self._download()
+        if not any((root / name).is_file() for name in ("modules.json", "config.json")):
+            raise InputError(f"encoder: {self.name} holds no model: it has no modules.json.")
+        for module in self._modules(root):
+            if not module["type"].startswith("sentence_transformers."):
+                raise InputError(
+                    f"encoder: {self.name} needs code of its own ({module['type']}), "
+                    "which distcomp does not run. Choose another model."
+                )
+        pickled = {path.parent for path in root.rglob("pytorch_model*.bin")}
+        safe = {path.parent for path in root.rglob("*.safetensors")}
+        if pickled - safe or not safe:
+            raise InputError(
+                f"encoder: {self.name} lacks weights in safetensors, and distcomp reads no pickle. "
+                "Save it again with sentence-transformers, and name that folder."
+            )
+        return root
+
+    def _modules(self, root: Path) -> list[dict[str, str]]:
+        if not (path := root / "modules.json").is_file():
+            return []
+        try:
+            return [{"type": str(each["type"])} for each in json.loads(path.read_bytes())]
+        except (ValueError, TypeError, KeyError) as error:
+            raise InputError(f"{path} is not a list of modules: {error!r}.") from None
+
+    def _download(self) -> Path:
+        from huggingface_hub import snapshot_download
+        from huggingface_hub.utils.tqdm import disable_progress_bars
+
+        disable_progress_bars()
+        offline = os.environ.get("DISTCOMP_OFFLINE", "0") not in ("", "0")
+        for local in (True, False)[: 2 - offline]:
+            try:
+                root = Path(
+                    snapshot_download(
+                        self._repository,
+                        allow_patterns=_WANTED,
+                        ignore_patterns=_OTHER_RUNTIMES,
+                        local_files_only=local,
+                    )
+                )
+            except Exception as error:  # the hub's client has many kinds
+                cause = "DISTCOMP_OFFLINE is set" if offline else type(error).__name__
+                continue
+            if not local or any(root.rglob("*.safetensors")):
+                return root
+            cause = "its download is unfinished"
+        raise InputError(
+            f"encoder: {self.name} is not a folder, and could not be downloaded ({cause}).\n"
+            "Check the name, or save the model in a folder and name that."
+        )
+
+    def __call__(self, texts: Sequence[str]) -> Matrix:
+        model, distinct = _load(self), list(dict.fromkeys(texts))
+        vectors = model.encode(distinct or [""], batch_size=_BATCH, show_progress_bar=False)
+        rows = {text: row for row, text in enumerate(distinct)}
+        return np.asarray(vectors, np.float32)[[rows[text] for text in texts]]
+
+
+@lru_cache(maxsize=1)
+def _load(encoder: Encoder) -> Any:
+    folder = encoder.folder()
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        return SentenceTransformer(
+            str(folder),
+            local_files_only=True,
+            trust_remote_code=False,
+            model_kwargs={"use_safetensors": True},
+        )
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"encoder: {encoder.name} could not be loaded: {cause}") from None
