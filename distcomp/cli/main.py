@@ -10,7 +10,20 @@ from typing import Annotated
 import typer
 
 import distcomp
-from distcomp.cli import asking, demo, inspecting, parsing, reporting, running, upkeep
+from distcomp.cli import (
+    demo,
+    exploring,
+    idioms,
+    inspecting,
+    meanings,
+    parsing,
+    reporting,
+    running,
+    saving,
+    scores,
+    searching,
+    upkeep,
+)
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import DistcompError, InputError
 
@@ -28,12 +41,18 @@ for command in (
     running.run,
     running.submit,
     upkeep.status,
-    asking.results,
+    scores.results,
     reporting.report,
-    asking.evaluate,
-    asking.neighbours,
-    asking.export,
-    asking.models,
+    scores.evaluate,
+    meanings.neighbours,
+    meanings.similarity,
+    meanings.explain,
+    idioms.idioms,
+    searching.search,
+    exploring.explore,
+    saving.export,
+    saving.bundle,
+    scores.models,
     upkeep.verify,
     upkeep.gc,
     upkeep.certificate,

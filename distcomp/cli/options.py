@@ -6,6 +6,7 @@ import typer
 
 RunPath = Annotated[str, typer.Argument(metavar="RUN", help="The run's folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print every row as CSV.")]
 Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting; may be repeated."),
@@ -13,4 +14,12 @@ Assignments = Annotated[
 Workers = Annotated[
     int | None,
     typer.Option(help="The most workers. By default, what this machine or the profile allows."),
+]
+SpaceName = Annotated[str | None, typer.Option("--space", help="By default, the recommended one.")]
+ModelName = Annotated[str | None, typer.Option("--model", help="By default, the recommended one.")]
+RelationName = Annotated[str | None, typer.Option("--relation", help="By default, the likeliest.")]
+HowMany = Annotated[int, typer.Option("-k", help="How many.")]
+Column = Annotated[
+    str | None,
+    typer.Option("--column", help="Of a spreadsheet: its heading, or its number from 1."),
 ]

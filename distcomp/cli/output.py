@@ -1,6 +1,7 @@
 """Tables and JSON. Users' text is never read as markup."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -12,8 +13,14 @@ def print_json(content: Any) -> None:
     print(json.dumps(redacted(content), indent=1, allow_nan=False))
 
 
-def print_note(text: str) -> None:
-    print(redacted(text), file=sys.stderr)
+def print_note(*texts: str) -> None:
+    for text in texts:
+        print(redacted(printable(text)), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """A corpus or a list must not send commands to the terminal."""
+    return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
@@ -27,5 +34,5 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: int 
     for number, title in enumerate(header):
         table.add_column(Text(title), justify="left" if number < left else "right", overflow="fold")
     for row in rows:
-        table.add_row(*map(Text, row))
+        table.add_row(*(Text(printable(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)

@@ -26,6 +26,8 @@ def report(
     from distcomp.web.report import write_report, write_tables
 
     run = OpenedRun(path)
+    if run.bundle:
+        raise InputError(f"{path} is a bundle, and a report needs the run. See `distcomp results`.")
     shown = output or os.path.join(path, run.folder.report.name)
     place = Location(os.path.expanduser(shown))
     if not place.is_remote and place.path.is_dir():

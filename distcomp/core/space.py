@@ -159,6 +159,13 @@ class Space:
         without: Collection[str] = (),
     ) -> list[Neighbour]:
         """The k nearest by cosine. A word is not its own neighbour."""
+        found = self.nearest(query, k, among, without)
+        return [Neighbour(key, similarity) for key, (similarity, _) in found.items()]
+
+    def nearest(
+        self, query: str | Array, k: int, among: Among, without: Collection[str]
+    ) -> dict[str, tuple[float, Array]]:
+        """Each neighbour's cosine and vector."""
         if among not in (choices := ("words", "phrases", "all")):
             raise InputError(f"cannot look among {among!r}. {suggest(among, choices)}")
         if k < 1:
@@ -181,16 +188,20 @@ class Space:
         if among != "words":
             phrases = self.observed.vectors @ vector * self.observed.scales
         similarities = np.concatenate([words, phrases]).clip(-1, 1)
-        found: dict[str, float] = {}
-        for row in descending(similarities):
-            key = self.vocabulary.keys[row] if row < len(words) else self._text(row - len(words))
-            if key not in without:
-                found.setdefault(key, float(similarities[row]))
+        found: dict[str, tuple[float, Array]] = {}
+        for place in descending(similarities):
+            if place < len(words):
+                key, vectors, row = self.vocabulary.keys[place], self.vectors, place
+            else:
+                vectors, row = self.observed.vectors, place - len(words)
+                key = self.phrase_text(row)
+            if key not in without and key not in found:
+                found[key] = float(similarities[place]), dense(vectors[[row]])[0]
             if len(found) == k:
                 break
-        return [Neighbour(*item) for item in found.items()]
+        return found
 
-    def _text(self, row: int) -> str:
+    def phrase_text(self, row: int) -> str:
         if (word := self.observed.word_rows[row]) >= 0:
             return str(self.vocabulary.keys[word])
         return typed_text(self.observed.phrases[row], self.relations)

@@ -53,19 +53,27 @@ def keyword(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text)).lower()
 
 
-def read_sheet(
-    path: str, headings: Mapping[str, Collection[str]], needs: Collection[set[str]]
-) -> Sheet:
-    """`headings` gives each column's names. A header has one of the sets of columns in `needs`."""
-    texts = [_INVISIBLE.sub("", text) for text in read_text(path).split("\n")]
-    texts = ["" if text.startswith("```") else text for text in texts]
+def read_lines(path: str) -> list[str]:
+    texts = _INVISIBLE.sub("", read_text(path)).split("\n")
+    return ["" if text.startswith("```") else text for text in texts]
+
+
+def read_cells(path: str) -> tuple[list[Line], bool]:
+    """The lines that hold something, and whether only spaces tell their cells apart."""
+    texts = read_lines(path)
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', texts[0], re.IGNORECASE):
         separator, texts[0] = declared[1], ""
     else:
         separator = _separator(texts)
-    lines = _split(texts, separator)
+    return _split(texts, separator), separator is None
+
+
+def read_sheet(
+    path: str, headings: Mapping[str, Collection[str]], needs: Collection[set[str]]
+) -> Sheet:
+    """`headings` gives each column's names. A header has one of the sets of columns in `needs`."""
+    lines, spaced = read_cells(path)
     meanings = {keyword(name): column for column, names in headings.items() for name in names}
-    spaced = separator is None
     for place, line in enumerate(lines[:_MAX_PREAMBLE]):
         names = [keyword(cell) for cell in line.cells[spaced and line.cells[0] == "#" :]]
         columns = {

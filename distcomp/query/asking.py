@@ -30,24 +30,33 @@ class Asking:
         model: str | None = None,
         space: str | None = None,
         relation: str | None = None,
+        lenient: bool = False,
     ) -> None:
+        """If `lenient`, a query needs only one known word."""
+        self._lenient = lenient
         self.composer = run.find_composer(model, space)
         self.space, self._reader = self.composer.space, run.reader(self.composer.space.name)
         self._relation = run.find_relation(relation) if relation else None
 
     def read(self, text: str) -> Reading:
-        return self._reader.read(text, self._relation)
+        return self._reader.read(text, self._relation, self._lenient)
 
     def tree(self, text: str) -> Tree:
         tree = self.read(text).tree
         assert tree is not None
         return tree
 
+    def observed_row(self, text: str) -> int:
+        """Among the observed phrases, or -1."""
+        if isinstance(tree := self.tree(text), str) or tree.is_nested:
+            return -1
+        return self.space.observed.row_of(tree.phrase)
+
     def vector(self, text: str) -> Array:
         if isinstance(tree := self.tree(text), str):
             return self.space[tree]
         if tree.is_nested or self.composer.prototype.in_word_space:
-            self._need_word_space("cannot be part of a longer one")
+            self.need_word_space("cannot be part of a longer one")
             vector: Array = compose_trees(self.composer, [tree])[0]
         else:
             vector = self.composer.compose([tree.phrase])[0]
@@ -63,7 +72,7 @@ class Asking:
     def neighbours(self, text: str, k: int, among: Among | None = None) -> list[Neighbour]:
         if isinstance(tree := self.tree(text), str):
             return self.space.neighbours(tree, k, among or "words")
-        self._need_word_space("have no neighbours")
+        self.need_word_space("have no neighbours")
         itself = " ".join(typed_words(tree, self.space.relations))
         return self.space.neighbours(self.vector(text), k, among or "all", without=[itself])
 
@@ -71,12 +80,12 @@ class Asking:
         pair = [tree for tree in map(self.tree, (first, second)) if isinstance(tree, Branch)]
         if pair and not self.composer.prototype.in_word_space:
             if len(pair) == 1 or any(tree.is_nested for tree in pair):
-                self._need_word_space("can be compared only with other phrases of two words")
+                self.need_word_space("can be compared only with other phrases of two words")
             return float(self.composer.similarity([pair[0].phrase], [pair[1].phrase])[0])
         return float(cosines(self.vector(first)[None], self.vector(second)[None])[0].clip(-1, 1))
 
     def embed(self, items: Sequence[str]) -> Iterator[Embedded]:
-        self._need_word_space("cannot stand in a list beside words")
+        self.need_word_space("cannot stand in a list beside words")
         step = max(1, _CELLS_AT_ONCE // self.space.dimensions)
         for start in range(0, len(items), step):
             part = items[start : start + step]
@@ -87,7 +96,7 @@ class Asking:
             vectors[~np.isfinite(vectors).all(axis=1)] = 0
             yield Embedded(vectors, readings)
 
-    def _need_word_space(self, consequence: str) -> None:
+    def need_word_space(self, consequence: str) -> None:
         if not (model := self.composer.prototype).in_word_space:
             raise InputError(
                 f"{model.name} gives phrases of another size than words, so they {consequence}."

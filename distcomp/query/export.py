@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,14 @@ _ALIASES = {
 }
 
 
+def find_writer(format: str, path: Path) -> Callable[[Keyed, Path], list[Path]]:
+    if (write := WRITERS.get(_ALIASES.get(format, format))) is None:
+        raise InputError(f"unknown format {format!r}. {suggest(format, WRITERS)}")
+    if path.is_dir() and write is not WRITERS["zarr"]:
+        raise InputError(f"{path} is a folder. Name the file to write.")
+    return write
+
+
 def export(
     space: StoredSpace,
     contexts: Artefact | None,
@@ -37,11 +45,7 @@ def export(
     words: bool,
     phrases: bool,
 ) -> list[Path]:
-    if (write := WRITERS.get(_ALIASES.get(format, format))) is None:
-        raise InputError(f"unknown format {format!r}. {suggest(format, WRITERS)}")
-    if path.is_dir() and write is not WRITERS["zarr"]:
-        raise InputError(f"{path} is a folder. Name the file to write.")
-    vocabulary = read_vocabulary(space.words)
+    write, vocabulary = find_writer(format, path), read_vocabulary(space.words)
     columns = None
     if "blocks" in space.vectors.info and contexts:
         columns = read_keys(contexts / "contexts.parquet").to_pylist()

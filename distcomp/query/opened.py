@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from distcomp.composition.composer import Composer
@@ -12,11 +13,13 @@ from distcomp.core.errors import InputError, suggest
 from distcomp.core.phrase import Relation
 from distcomp.core.space import Space
 from distcomp.evaluation.measures import Row, read_measures
+from distcomp.query.examples import Examples
 from distcomp.query.reading import Reader
 from distcomp.query.senses import Senses
 from distcomp.spaces.encoder import ENCODER
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
+from distcomp.store.bundles import is_bundle, unpack
 from distcomp.store.dense import read_arrays
 from distcomp.store.run_folder import RunFolder
 
@@ -30,9 +33,13 @@ RESULT_COLUMNS = (
 
 class OpenedRun:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.folder = RunFolder(path)
+        self.bundle = Path(path).expanduser().absolute() if is_bundle(path) else None
+        self.folder = RunFolder(unpack(path) if self.bundle else path)
+        self.folder.shown = os.fspath(path)
         content = self.folder.read()
         self.record: dict[str, Any] = content["completed"] or content["latest"]
+        if self.bundle:
+            self.record["settings"].pop("cache", None)  # it reads nothing outside itself
         self.timings: dict[str, float] = content.get("timings", {})
         self.artefacts = self.folder.artefacts(self.record)
         self._spaces: dict[str, Space] = {}
@@ -119,6 +126,11 @@ class OpenedRun:
         )
         return list(dict.fromkeys(usable))
 
+    def composes(self, label: str, space: str) -> bool:
+        """Whether the model makes, from two words, a vector that can be set beside them."""
+        model = self.find_composer(label, space).prototype
+        return model.name != "obs" and model.in_word_space
+
     def default_label(self, space: str) -> str:
         default = self.record["default"]
         recommended = None if default is None else self.record["variants"][default]["label"]
@@ -135,6 +147,10 @@ class OpenedRun:
         """An artefact that a run may lack."""
         artefact = self.artefacts.get(name)
         return artefact if artefact and artefact.finished else None
+
+    @cached_property
+    def examples(self) -> Examples:
+        return Examples(self.built("examples"))
 
     def reader(self, space: str) -> Reader:
         if space not in self._readers:
@@ -154,9 +170,9 @@ class OpenedRun:
         known.update(item for part in parts for item in part.items())
         return {column: known.get(column) for column in RESULT_COLUMNS}
 
-    def encoder_variant(self, label: str) -> Row:
+    def encoder_variant(self, label: str, against: str | None = None) -> Row:
         """An encoder stands in the tables with a space of its own."""
-        settings, space = self.record["settings"], self.record["spaces"][0]
+        settings, space = self.record["settings"], against or self.record["spaces"][0]
         note = f"{label} is a pretrained encoder; it is tested against addition in {space}"
         first: Row = next(iter(self.record["variants"]), {})
         shared = {"training": first.get("training"), "seed": settings["seed"]}
@@ -168,7 +184,8 @@ class OpenedRun:
         compared = self.artefacts["comparison"].info["rows"]
         lines = [(label, self.record["variants"][number]) for label, number in self.labelled()]
         if encoder := self.record.get("encoder"):
-            lines.append((encoder["label"], {**self.encoder_variant(encoder["label"]), **encoder}))
+            variant = self.encoder_variant(encoder["label"], encoder.get("against"))
+            lines.append((encoder["label"], {**variant, **encoder}))
         return [
             self.row(label, variant, task, *parts)
             for label, variant in lines

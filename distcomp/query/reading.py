@@ -44,15 +44,16 @@ class Reader:
     def _bracketer(self) -> Bracketer:
         return Bracketer(self._space.relations, self._relations, self._space.observed)
 
-    def read(self, text: str, relation: str | None = None) -> Reading:
-        """A query. Every word of it must be known."""
+    def read(self, text: str, relation: str | None = None, lenient: bool = False) -> Reading:
+        """A query. Every word of it must be known, or if `lenient` one."""
         if len(text) > MAX_CHARACTERS:
             raise InputError(
                 f"{excerpt(text)} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}."
             )
         reading = self.read_leniently(text, relation)
-        if reading.unknown:
+        if reading.unknown and not (lenient and reading.tree):
             raise self._senses.vocabulary.unknown(reading.unknown[0])
+        reading.notes.extend(f"passed over the unknown {excerpt(w)}" for w in reading.unknown)
         if reading.tree is None:
             raise InputError(f"{excerpt(text)} holds no word. Type one, or a phrase.")
         if isinstance(tree := reading.tree, Branch):

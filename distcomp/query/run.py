@@ -2,20 +2,25 @@
 
 import os
 import warnings
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from distcomp.composition.protocol import Model
-from distcomp.core.arrays import Array
+from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.core.phrase import Phrase
 from distcomp.core.space import Among, Neighbour, Space
 from distcomp.core.tree import Branch
 from distcomp.query.asking import Asking
+from distcomp.query.dimensions import Explanation, explain
+from distcomp.query.idioms import Idiom, Idioms
 from distcomp.query.opened import RESULT_COLUMNS, OpenedRun
 from distcomp.query.reading import Reading
+from distcomp.query.search import Listing, Match
+from distcomp.store.location import Location
 
 if TYPE_CHECKING:
     import pandas
@@ -37,13 +42,13 @@ class Run:
 
     @property
     def path(self) -> Path:
-        """For a run on a disk."""
-        return self._folder.root.path
+        """For a run on a disk, or a bundle."""
+        return self._run.bundle or self._folder.root.path
 
     @property
     def url(self) -> str:
         """Its absolute path, or its address in S3."""
-        return self._folder.root.url
+        return str(self._run.bundle or self._folder.root.url)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -128,6 +133,66 @@ class Run:
         """The cosine of two words or phrases."""
         return Asking(self._run, model, space, relation).similarity(first, second)
 
+    def embed(
+        self, items: Iterable[str], *, model: str | None = None, space: str | None = None
+    ) -> Matrix:
+        """A row for each text. Unknown words are passed over; with none known, the row is 0."""
+        listing = Listing(Asking(self._run, model, space), items)
+        vectors = listing.vectors()
+        _warn(listing.notes)
+        return vectors
+
+    def search(
+        self,
+        query: str,
+        items: Iterable[str],
+        k: int = 10,
+        *,
+        model: str | None = None,
+        space: str | None = None,
+    ) -> list[Match]:
+        """The k items that are nearest to the query in meaning."""
+        asking = Asking(self._run, model, space, lenient=True)
+        found = (listing := Listing(asking, items)).search(query, k)
+        _warn([f"the query's {word!r} is unknown" for word in asking.read(query).unknown])
+        _warn(listing.notes)
+        return found
+
+    def idioms(
+        self,
+        k: int = 50,
+        *,
+        relation: str | None = None,
+        min_count: int | None = None,
+        word: str | None = None,
+        model: str | None = None,
+        space: str | None = None,
+    ) -> list[Idiom]:
+        """The phrases that are furthest from the sum of their words, for their frequency."""
+        return Idioms(self._run, model, space).top(k, relation, min_count, word)
+
+    def explain(
+        self, text: str, k: int = 8, *, model: str | None = None, relation: str | None = None
+    ) -> Explanation:
+        """The k strongest NNSE dimensions of a word or phrase, and those that composing changed."""
+        return explain(self._run, text, k, model, relation)
+
+    def bundle(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        spaces: Sequence[str] = (),
+        models: Sequence[str] = (),
+        examples: bool = False,
+    ) -> None:
+        """Save spaces with their models in one file, which `distcomp.open` reads."""
+        from distcomp.query.bundle import bundle
+
+        spaces, models = (
+            [names] if isinstance(names, str) else names for names in (spaces, models)
+        )
+        bundle(self._run, Location.given(path), spaces, models, examples)
+
     def result_rows(self) -> list[dict[str, Any]]:
         """The rows of `distcomp results --json`."""
         return self._run.rows()
@@ -143,8 +208,7 @@ class Run:
         from distcomp.query.scoring import evaluate
 
         rows, notes = evaluate(self._run, os.fspath(task), kind, encoder)
-        for note in notes:
-            warnings.warn(note, stacklevel=2)
+        _warn(notes)
         return _frame(rows)
 
     def export(
@@ -167,6 +231,11 @@ class Run:
             self._artefacts.get("contexts"),
         )
         return export(stored, contexts, format, Path(path), words, with_phrases or not words)
+
+
+def _warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
 
 
 def _frame(rows: list[dict[str, Any]]) -> "pandas.DataFrame":

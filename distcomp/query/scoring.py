@@ -29,7 +29,7 @@ def evaluate(
         raise InputError(
             "rank needs held-out phrases. Add it to `tasks` and repeat `distcomp run`."
         )
-    task, notes = _load(run, name, kind)
+    task, notes = load_task(run, name, kind)
     variants = run.record["variants"]
     usable = [
         number
@@ -75,7 +75,7 @@ def _encoder(run: OpenedRun, name: str | None) -> Encoder | None:
     return Encoder(name) if name else None
 
 
-def _load(run: OpenedRun, name: str, kind: str | None) -> tuple[Task, list[str]]:
+def load_task(run: OpenedRun, name: str, kind: str | None) -> tuple[Task, list[str]]:
     if kind is not None:
         return read_user_task(Path(name).stem, find_kind(kind), name, run.relations)
     if name not in PUBLISHED:

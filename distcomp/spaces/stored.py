@@ -56,6 +56,10 @@ def read_dictionary(dictionary: Artefact) -> Dictionary:
 
 def read_projection(space: Artefact) -> Projection:
     """Replay, on rows of counts, the chain of transforms that made a space."""
+    if not all(source.finished for source in space.inputs):
+        raise InputError(
+            "projecting counts needs the whole run, and a bundle has only its vectors."
+        )
     if space.kind == "weighted":
         return read_weigher(space).project
     if space.kind == "svd":

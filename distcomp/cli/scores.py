@@ -1,17 +1,15 @@
-"""Commands that ask about a run, or about the models."""
+"""Commands that show the models and their scores."""
 
 import sys
 from typing import Annotated, Any
 
 import typer
 
-from distcomp.cli.options import AsJson, RunPath
+from distcomp.cli.options import AsCsv, AsJson, RunPath
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import InputError
 
-AsCsv = Annotated[bool, typer.Option("--csv", help="Print every row as CSV.")]
 AsLatex = Annotated[bool, typer.Option("--latex", help="Print LaTeX tables.")]
-SpaceName = Annotated[str | None, typer.Option(help="By default, the recommended one.")]
 
 
 def _print_rows(rows: list[dict[str, Any]], warnings: list[str], *forms: bool) -> None:
@@ -64,52 +62,6 @@ def evaluate(
     from distcomp.query.scoring import evaluate
 
     _print_rows(*evaluate(OpenedRun(path), task, kind, encoder), as_json, as_csv, as_latex)
-
-
-def neighbours(
-    path: RunPath,
-    text: Annotated[str, typer.Argument(help='A lemma, or two: "purple car".')],
-    space: SpaceName = None,
-    model: Annotated[str | None, typer.Option(help="By default, the recommended one.")] = None,
-    relation: Annotated[str | None, typer.Option(help="By default, the likeliest.")] = None,
-    among: Annotated[
-        str | None, typer.Option(help="words, phrases or all. By default, all for a phrase.")
-    ] = None,
-    k: Annotated[int, typer.Option("-k", help="How many.")] = 10,
-    as_json: AsJson = False,
-) -> None:
-    """List what is nearest to a word or a composed phrase."""
-    from distcomp.query.run import Run
-
-    run = Run(path)
-    choices: dict[str, Any] = {"model": model, "relation": relation, "space": space, "among": among}
-    found = run.neighbours(text, k, **choices)
-    if text.strip() not in run.space(space):
-        phrase = run.interpret(text, relation, space)
-        print_note(f"read as {phrase.relation}: dependent {phrase.dependent}, head {phrase.head}")
-    if as_json:
-        print_json([neighbour._asdict() for neighbour in found])
-    else:
-        print_table(("neighbour", "cosine"), [(key, f"{cosine:.3f}") for key, cosine in found])
-
-
-def export(
-    path: RunPath,
-    what: Annotated[str, typer.Argument(help="counts, ppmi, svd, nnse, vectors or phrases.")],
-    file_format: Annotated[
-        str, typer.Option("--format", help="word2vec, word2vec-binary, dissect, parquet or zarr.")
-    ],
-    output: Annotated[str, typer.Option("--output", "-o", metavar="PATH", help="Where to write.")],
-    space: Annotated[str | None, typer.Option(help="The space to take phrases from.")] = None,
-    with_phrases: Annotated[
-        bool, typer.Option("--with-phrases", help="Add the observed phrases to the words.")
-    ] = False,
-) -> None:
-    """Write a space, or the observed phrases, for other tools."""
-    from distcomp.query.run import Run
-
-    for file in Run(path).export(what, file_format, output, space=space, with_phrases=with_phrases):
-        print(file)
 
 
 def models(

@@ -1,0 +1,46 @@
+"""The command that serves the explorer."""
+
+import contextlib
+from typing import Annotated
+
+import typer
+
+from distcomp.cli.options import Column, RunPath
+from distcomp.cli.output import print_note
+
+
+def explore(
+    path: RunPath,
+    items: Annotated[
+        str | None, typer.Option("--list", metavar="FILE", help="A list of your own to search.")
+    ] = None,
+    column: Column = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="By default 8750, or any free one.")
+    ] = None,
+    host: Annotated[
+        str, typer.Option(help="Any other address shows the run to all who can reach it.")
+    ] = "127.0.0.1",
+    browse: Annotated[bool, typer.Option("--open", help="Open it in your browser.")] = False,
+) -> None:
+    """Serve a local page to explore a run: neighbours, a map, idioms, dimensions and search."""
+    from distcomp.query.lists import read_list
+    from distcomp.query.opened import OpenedRun
+    from distcomp.web.answers import Answers
+    from distcomp.web.server import Explorer
+
+    listed = read_list(items, column) if items else None
+    print_note(*listed.notes if listed else ())
+    answers = Answers(OpenedRun(path), listed.items if listed else [])
+    with Explorer(answers, host, port) as server, contextlib.suppress(KeyboardInterrupt):
+        print(server.url, flush=True)
+        if not server.is_private:
+            print_note(
+                "warning: there is no password. All who reach that address can read the run."
+            )
+        print_note("Press Ctrl-C to stop.")
+        if browse:
+            import webbrowser
+
+            webbrowser.open(server.url)
+        server.serve_forever()

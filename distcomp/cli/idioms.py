@@ -1,0 +1,85 @@
+"""The command that lists a corpus's idioms."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from distcomp.cli.options import AsCsv, AsJson, HowMany, RunPath, SpaceName
+from distcomp.cli.output import print_json, print_note, print_table
+from distcomp.core.errors import InputError
+
+
+def idioms(
+    path: RunPath,
+    k: HowMany = 50,
+    relation: Annotated[str | None, typer.Option(help="Only phrases of this relation.")] = None,
+    word: Annotated[str | None, typer.Option(help="Only phrases with this word.")] = None,
+    min_count: Annotated[
+        int | None, typer.Option(min=0, help="By default, the run's phrases.min_count.")
+    ] = None,
+    space: SpaceName = None,
+    model: Annotated[str | None, typer.Option(help="By default, add.")] = None,
+    evaluate: Annotated[
+        str | None,
+        typer.Option(metavar="TASK", help="Score the ranking on reddy2011, or a file of ratings."),
+    ] = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """Rank the corpus's phrases by how little their words account for their meaning."""
+    from distcomp.query import tables
+    from distcomp.query.idioms import Idioms
+    from distcomp.query.opened import OpenedRun
+
+    if as_json and as_csv:
+        raise InputError("choose one of --json and --csv.")
+    ranking = Idioms(run := OpenedRun(path), model, space)
+    if evaluate:
+        rows, notes = ranking.scored(evaluate)
+    else:
+        rows = [each.as_json() for each in ranking.top(k, relation, min_count, word)]
+        notes = ["No observed phrase fits. Try a lower --min-count."] * (not rows)
+        notes += ["This run holds no example sentences."] * (not run.built("examples"))
+    if as_json:
+        print_json(rows)
+    elif as_csv:
+        sys.stdout.write(tables.as_csv(list(map(_flat, rows))))
+    elif evaluate:
+        _print_scores(rows)
+    elif rows:
+        _print_idioms(rows)
+    print_note(*notes)
+
+
+def _flat(row: dict[str, Any]) -> dict[str, Any]:
+    examples = {f"example_{n}": e["sentence"] for n, e in enumerate(row.get("examples", ()), 1)}
+    return {name: value for name, value in row.items() if name != "examples"} | examples
+
+
+def _print_scores(rows: list[dict[str, Any]]) -> None:
+    from distcomp.query.tables import score
+
+    figures = ((row, score(row)) for row in rows)
+    print_table(
+        ("phrases", "method", "spearman", "95% interval", "n", "coverage"),
+        [
+            (r["subset"], r["method"], f.text, f.interval, str(r["n"]), f"{r['coverage']:.0%}")
+            for r, f in figures
+        ],
+        left=2,
+    )
+
+
+def _print_idioms(rows: list[dict[str, Any]]) -> None:
+    lines = [
+        (
+            row["phrase"],
+            row["relation"],
+            _flat(row).get("example_1", ""),
+            f"{row['count']:,}",
+            f"{row['score']:.2f}",
+        )
+        for row in rows
+    ]
+    print_table(("phrase", "relation", "example", "count", "score"), lines, left=3)

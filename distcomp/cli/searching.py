@@ -1,0 +1,61 @@
+"""The command that searches or embeds a user's list."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from distcomp.cli.options import AsJson, Column, HowMany, ModelName, RunPath, SpaceName
+from distcomp.cli.output import print_json, print_note, print_table
+from distcomp.core.errors import InputError
+
+
+def search(
+    path: RunPath,
+    items: Annotated[str, typer.Argument(metavar="LIST", help="An item on each line, or a CSV.")],
+    query: Annotated[str | None, typer.Argument(help="A word or a phrase.")] = None,
+    k: HowMany = 10,
+    column: Column = None,
+    space: SpaceName = None,
+    model: ModelName = None,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write every item's vector there."),
+    ] = None,
+    file_format: Annotated[
+        str | None, typer.Option("--format", help="As for export. By default, by the file's name.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rank a list of your own against a query by meaning, or embed the whole list."""
+    from distcomp.query.asking import Asking
+    from distcomp.query.lists import read_list
+    from distcomp.query.opened import OpenedRun
+    from distcomp.query.search import Listing
+
+    if query is None and not output:
+        raise InputError("give a query after the list, or -o FILE to embed the list.")
+    asking = Asking(OpenedRun(path), model, space, lenient=True)
+    if query and not Path(items).exists() and Path(query).is_file():
+        items, query = query, items
+    listed = read_list(items, column)
+    if output and (written := Path(output).expanduser()).exists() and written.samefile(items):
+        raise InputError(f"{output} is the list itself. Name another file for the vectors.")
+    print_note(*listed.notes)
+    listing = Listing(asking, listed.items)
+    if query is not None:
+        print_note(*asking.read(query).notes)
+        found = listing.search(query, k)
+        rows = [
+            {"item": m.item, "similarity": m.similarity, "line": listed.lines[m.position]}
+            for m in found
+        ]
+        if as_json:
+            print_json(rows)
+        else:
+            lines = [(m.item, str(listed.lines[m.position]), f"{m.similarity:.3f}") for m in found]
+            print_table(("item", "line", "cosine"), lines)
+    if output:
+        for file in listing.write(Path(output).expanduser(), file_format, listed.lines):
+            (print if query is None else print_note)(str(file))
+    print_note(*listing.notes)

@@ -1,0 +1,79 @@
+"""Choose what a bundle holds: spaces, their models and scores, and no text or path."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from distcomp.core.errors import InputError, suggest
+from distcomp.query.opened import OpenedRun
+from distcomp.store.artefact import MANIFEST, Artefact
+from distcomp.store.bundles import write_bundle
+from distcomp.store.location import STORE, Location
+
+_SETTINGS = (
+    "vocabulary", "count", "weighting", "svd", "nnse", "compose", "model_settings", "seed", "seeds",
+)  # fmt: skip
+
+
+def bundle(
+    run: OpenedRun, place: Location, spaces: Sequence[str], models: Sequence[str], examples: bool
+) -> None:
+    if not place.is_remote and place.path.is_dir():
+        raise InputError(f"{place} is a folder. Name a file, such as {place.path / 'space.zip'}.")
+    stored = [run.stored(name) for name in dict.fromkeys(spaces)] or [run.stored(None)]
+    names = [space.name for space in stored]
+    variants = _variants(run, names, models)
+    whole = ["words", "phrases", "forms", *["examples"] * examples, *names]
+    whole += [f"{name}/phrases" for name in names]
+    whole += [name for name in run.artefacts if name.startswith("training/")]
+    whole += [name for variant in variants for name in variant["fits"].values()]
+    whole += ["contexts"] * any("blocks" in space.vectors.info for space in stored)
+    scored = [*variants, run.record.get("encoder") or {"scores": {}}]
+    figures = ["comparison", *(name for each in scored for name in each["scores"].values())]
+
+    files: dict[str, Location] = {}
+    for artefact in filter(None, map(run.built, whole)):
+        chosen = artefact.info.get("chosen")  # of a grid
+        for each in [artefact, *([Artefact(artefact.store, "fit", chosen)] if chosen else [])]:
+            files |= {f"{STORE}/{each.name}/{name}": each / name for name in each.folder.files()}
+    for artefact in filter(None, map(run.built, figures)):
+        files[f"{STORE}/{artefact.name}/{MANIFEST}"] = artefact / MANIFEST
+    write_bundle(place, _record(run, names, variants, {*whole, *figures}), files)
+
+
+def _variants(run: OpenedRun, spaces: list[str], models: Sequence[str]) -> list[dict[str, Any]]:
+    labels = list(dict.fromkeys(label for space in spaces for label in run.labels(space)))
+    wanted = [run.default_label(spaces[0]) if name == "default" else name for name in models]
+    for name in wanted:
+        if name not in labels:
+            raise InputError(f"{spaces[0]} has no trained model {name!r}. {suggest(name, labels)}")
+    return [
+        variant
+        for variant in run.record["variants"]
+        if variant["space"] in spaces
+        and variant["label"] in (wanted or labels)
+        and all(map(run.built, variant["fits"].values()))
+    ]
+
+
+def _record(
+    run: OpenedRun, spaces: list[str], variants: list[dict[str, Any]], kept: set[str]
+) -> dict[str, Any]:
+    record, labels = run.record, [(v["label"], v["space"]) for v in variants]
+    preferred = run.default_label(spaces[0]), spaces[0]
+    composing = (n for n, (label, _) in enumerate(labels) if label != "obs")
+    encoder = record.get("encoder")
+    return {
+        "given": {},
+        "settings": {key: record["settings"][key] for key in _SETTINGS},
+        "corpus": [],
+        "files": [],
+        "relations": record["relations"],
+        "relations_in_use": record["relations_in_use"],
+        "spaces": spaces,
+        "artefacts": {name: own for name, own in record["artefacts"].items() if name in kept},
+        "variants": variants,
+        "encoder": encoder and {"against": record["spaces"][0], **encoder},
+        "default": labels.index(preferred) if preferred in labels else next(composing, None),
+        "warnings": [],
+        "failures": {},
+    }

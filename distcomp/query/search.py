@@ -1,0 +1,87 @@
+"""A user's own list: ranked against a query by meaning, or embedded to a file."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from distcomp.core.arrays import Array, Matrix, descending, unit
+from distcomp.core.errors import InputError, excerpt, plural
+from distcomp.query.asking import Asking
+
+_FORMATS = {".txt": "word2vec", ".vec": "word2vec", ".bin": "word2vec-binary", ".zarr": "zarr"}
+_FORMATS |= {".dm": "dissect", ".parquet": "parquet"}
+
+
+class Match(NamedTuple):
+    item: str
+    similarity: float
+    position: int  # in the list, from 0
+
+
+class Listing:
+    """Embeds a list a part at a time, and notes what it could not read."""
+
+    def __init__(self, asking: Asking, items: Iterable[str]) -> None:
+        if isinstance(items, str):
+            raise InputError(f"the items should be a list of texts, not the one {excerpt(items)}.")
+        self._asking, self.items = asking, list(items)
+        for position, item in enumerate(self.items):
+            if not isinstance(item, str):
+                raise InputError(f"item {position} of the list is {item!r}, which is not text.")
+        self._unknown: Counter[str] = Counter()
+        self._empty: list[str] = []
+        self._units: Matrix | None = None
+
+    def blocks(self) -> Iterator[Matrix]:
+        """An item that has no vector gets a row of zeros."""
+        self._unknown, self._empty, items = Counter(), [], iter(self.items)
+        for vectors, readings in self._asking.embed(self.items):
+            self._unknown.update(word for reading in readings for word in reading.unknown)
+            filled = np.asarray(vectors.any(axis=1)).tolist()
+            self._empty += [item for has, item in zip(filled, items, strict=False) if not has]
+            yield vectors
+
+    def vectors(self) -> Matrix:
+        return np.vstack([np.zeros((0, self._asking.space.dimensions), np.float32), *self.blocks()])
+
+    def keep(self) -> None:
+        """Hold the vectors, for more queries than one."""
+        self._units = unit(self.vectors())
+
+    @property
+    def notes(self) -> list[str]:
+        """Of the last pass through the list."""
+        notes = []
+        if self._unknown:
+            commonest = ", ".join(excerpt(word, 30) for word, _ in self._unknown.most_common(5))
+            notes.append(f"passed over {plural(len(self._unknown), 'unknown word')}: {commonest}")
+        if self._empty:
+            some = ", ".join(excerpt(item, 30) for item in self._empty[:3])
+            total = plural(len(self.items), "item")
+            notes.append(f"no vector for {len(self._empty):,} of {total}: {some}")
+        return notes
+
+    def search(self, query: str, k: int) -> list[Match]:
+        if k < 1:
+            raise InputError(f"k is {k}, but should be at least 1.")
+        self._asking.need_word_space("cannot stand in a list beside words")
+        vector = unit(self._asking.vector(query)[None])[0]
+        blocks = map(unit, self.blocks()) if self._units is None else [self._units]
+        parts = (np.where(block.any(axis=1), block @ vector, -np.inf) for block in blocks)
+        found: Array = np.concatenate([np.zeros(0), *parts])
+        best = (row for row in islice(descending(found), k) if found[row] > -np.inf)
+        return [Match(self.items[row], min(float(found[row]), 1.0), row) for row in best]
+
+    def write(self, path: Path, format: str | None, lines: Sequence[int]) -> list[Path]:
+        from distcomp.query.export import find_writer
+        from distcomp.spaces.writers import Keyed
+
+        named = [_FORMATS[end] for end in map(str.lower, path.suffixes) if end in _FORMATS]
+        if not format and not named:
+            raise InputError(f"give --format, or end {path.name} in one of {', '.join(_FORMATS)}.")
+        write, width = find_writer(format or named[-1], path), self._asking.space.dimensions
+        return write(Keyed(self.items, width, self.blocks(), facts={"line": lines}), path)

@@ -1,0 +1,75 @@
+"""A bundle is a zip file of part of a run's folder. It is opened by unpacking it."""
+
+import atexit
+import json
+import os
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO
+
+from distcomp.core.errors import InputError, StorageError, size_text
+from distcomp.store.artefact import read_stamped, sealed
+from distcomp.store.location import DamagedError, Location
+from distcomp.store.run_folder import RUN_FILE, Record
+
+_SAMPLE, _WORTH_PACKING = 1 << 20, 0.8
+_MOST_FILES = 200_000
+
+
+def write_bundle(place: Location, record: Record, files: Mapping[str, Location]) -> None:
+    content = sealed({"bundle": True, "latest": record, "completed": record, "built": []})
+    with place.writing() as file, zipfile.ZipFile(file, "w") as bundle:
+        bundle.writestr(RUN_FILE, json.dumps(content), zipfile.ZIP_DEFLATED)
+        for name, source in files.items():
+            with source.on_disk() as path, path.open("rb") as original:
+                entry = zipfile.ZipInfo(name)
+                entry.compress_type, entry.external_attr = _method(original), 0o644 << 16
+                with bundle.open(entry, "w", force_zip64=True) as copy:
+                    shutil.copyfileobj(original, copy, _SAMPLE)
+
+
+def _method(file: IO[bytes]) -> int:
+    """Dense vectors hardly shrink, and would only be slow to open."""
+    sample = file.read(_SAMPLE)
+    file.seek(0)
+    shrinks = len(zlib.compress(sample, 1)) < _WORTH_PACKING * len(sample)
+    return zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED
+
+
+def is_bundle(path: str | os.PathLike[str]) -> bool:
+    return os.path.isfile(os.path.expanduser(path))
+
+
+def unpack(path: str | os.PathLike[str]) -> Path:
+    """Into a temporary folder, which lasts as long as this process."""
+    shown, folder = os.fspath(path), Path(tempfile.mkdtemp(prefix="distcomp-bundle-"))
+    atexit.register(_remove, folder, os.getpid())
+    try:
+        with zipfile.ZipFile(os.path.expanduser(shown)) as bundle:
+            entries = bundle.infolist()
+            if RUN_FILE not in bundle.namelist() or len(entries) > _MOST_FILES:
+                raise InputError(f"{shown} is a zip file, but not one from `distcomp bundle`.")
+            if (size := sum(e.file_size for e in entries)) > shutil.disk_usage(folder).free:
+                raise StorageError(
+                    f"{shown} unpacks to {size_text(size)}, more than {folder.parent} has free. "
+                    "Set TMPDIR to another folder."
+                )
+            bundle.extractall(folder)  # which keeps every name inside it, and makes no links
+        read_stamped(Location(str(folder / RUN_FILE)))
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, DamagedError) as error:
+        raise InputError(
+            f"{shown} is neither a run's folder nor a whole bundle ({error}).\n"
+            "If it is a bundle, copy it again."
+        ) from None
+    except InputError as error:
+        raise InputError(str(error).replace(str(folder / RUN_FILE), shown)) from None
+    return folder
+
+
+def _remove(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child shares it
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,154 @@
+"""The explorer's server: its page, and questions and answers in JSON."""
+
+import errno
+import ipaddress
+import json
+import socket
+import threading
+import traceback
+from contextlib import suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from socketserver import ThreadingTCPServer
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+
+from distcomp.core.errors import DistcompError, InputError, UnknownWordError, size_text
+from distcomp.web.answers import Answers, Question
+
+USUAL_PORT = 8750
+MAX_REQUEST = 8 << 20
+_FILES = {
+    "/": ("explorer.html", "text/html"),
+    "/explorer.css": ("explorer.css", "text/css"),
+    "/explorer.js": ("explorer.js", "text/javascript"),
+    "/map.js": ("map.js", "text/javascript"),
+}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class Explorer(ThreadingTCPServer):
+    daemon_threads = allow_reuse_address = True
+
+    def __init__(self, answers: Answers, host: str, port: int | None) -> None:
+        self.answers, self.lock = answers, threading.Lock()
+        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        if not host.strip():  # which would mean every address
+            raise InputError("--host is empty. Leave it out to serve this machine alone.")
+        for choice in [USUAL_PORT, 0] if port is None else [port]:
+            try:
+                super().__init__((host, choice), _Handler)
+                break
+            except OSError as error:
+                if port is not None or error.errno != errno.EADDRINUSE:
+                    raise InputError(
+                        f"cannot listen on {host}, port {choice}: {error.strerror}. "
+                        "Choose another --host or --port."
+                    ) from None
+
+    @property
+    def url(self) -> str:
+        host, port = str(self.server_address[0]), self.server_address[1]
+        return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+    @property
+    def is_private(self) -> bool:
+        return _is_loopback(str(self.server_address[0]))
+
+
+def _is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+class _RefusedError(Exception):
+    """With a status and a message."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Explorer
+    timeout = 30
+
+    def do_GET(self) -> None:
+        self._respond()
+
+    def do_POST(self) -> None:
+        self._respond()
+
+    def _respond(self) -> None:
+        try:
+            self._check_host()
+            path = self.path.partition("?")[0]
+            if self.command == "GET" and path in _FILES:
+                name, kind = _FILES[path]
+                self._send(
+                    HTTPStatus.OK, kind, (Path(__file__).with_name("page") / name).read_bytes()
+                )
+            else:
+                self._send_json(HTTPStatus.OK, self._answer(path))
+        except _RefusedError as refusal:
+            self._send_json(refusal.args[0], {"error": refusal.args[1]})
+        except UnknownWordError as error:
+            unknown = {"error": str(error).splitlines()[0], "word": error.word, "near": error.near}
+            self._send_json(HTTPStatus.UNPROCESSABLE_ENTITY, unknown)
+        except DistcompError as error:
+            self._send_json(HTTPStatus.UNPROCESSABLE_ENTITY, {"error": str(error)})
+        except (ConnectionError, TimeoutError):
+            pass
+        except Exception:
+            traceback.print_exc()
+            message = "distcomp failed on this question. Its terminal shows where."
+            self._send_json(HTTPStatus.INTERNAL_SERVER_ERROR, {"error": message})
+
+    def _check_host(self) -> None:
+        """A web page could point a name of its own at this machine, and then read the answers."""
+        try:
+            name = urlsplit(f"//{self.headers.get('Host', '')}").hostname
+        except ValueError:
+            name = None
+        if self.server.is_private and not _is_loopback(name):
+            raise _RefusedError(HTTPStatus.FORBIDDEN, f"Open {self.server.url} instead.")
+
+    def _answer(self, path: str) -> Any:
+        answer = self.server.answers.routes.get(path.removeprefix("/api/"))
+        if answer is None or self.command != "POST":
+            raise _RefusedError(HTTPStatus.NOT_FOUND, "There is no such page.")
+        # Browsers let no other site send this type without asking first.
+        if self.headers.get_content_type() != "application/json":
+            raise _RefusedError(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "Send application/json.")
+        length = self.headers.get("Content-Length", "")
+        if not (length.isdecimal() and len(length) < 20 and int(length) <= MAX_REQUEST):
+            message = f"A request needs a length, of at most {size_text(MAX_REQUEST)}."
+            raise _RefusedError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
+        try:
+            question = Question.model_validate_json(self.rfile.read(int(length)))
+        except ValidationError as error:
+            first = error.errors()[0]
+            message = f"{'.'.join(map(str, first['loc'])) or 'The request'}: {first['msg']}."
+            raise _RefusedError(HTTPStatus.BAD_REQUEST, message) from None
+        with self.server.lock:  # a run loads its parts as they are first needed
+            return answer(question)
+
+    def _send_json(self, status: HTTPStatus, content: Any) -> None:
+        self._send(status, "application/json", json.dumps(content, allow_nan=False).encode())
+
+    def _send(self, status: HTTPStatus, kind: str, body: bytes) -> None:
+        own = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body))}
+        with suppress(ConnectionError):  # the page has moved on to another question
+            self.send_response(status)
+            for name, value in (_HEADERS | own).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """What people look up stays out of the terminal."""
