@@ -1,6 +1,7 @@
 # What `distcomp demo` runs: a small space, and no task that needs a download.
 vocabulary:
   min_count: 20
+spaces: [svd, nnse]
 svd:
   dimensions: 50
 model_settings:

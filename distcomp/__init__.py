@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from distcomp.api import open, run  # noqa: A004
+    from distcomp.api import explore, open, run  # noqa: A004
     from distcomp.composition.gradient import GradientModel
     from distcomp.composition.protocol import ClosedFormModel, FixedModel
     from distcomp.composition.registry import load_model, make_model, register
@@ -20,6 +20,7 @@ __all__ = [
     "InputError",
     "Run",
     "Space",
+    "explore",
     "load_model",
     "make_model",
     "open",
@@ -29,7 +30,7 @@ __all__ = [
 
 # Each name is imported on first use, so that `distcomp --help` starts at once.
 _HOMES = {
-    "api": ("open", "run"),
+    "api": ("explore", "open", "run"),
     "composition.registry": ("load_model", "make_model", "register"),
     "composition.gradient": ("GradientModel",),
     "composition.protocol": ("ClosedFormModel", "FixedModel"),

@@ -1,16 +1,18 @@
 """The Python entry points."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from distcomp.query.opened import OpenedRun
 from distcomp.query.run import Run
+from distcomp.query.search import texts_of
 from distcomp.store.location import Location
 from distcomp.store.run_folder import RunFolder
 
 if TYPE_CHECKING:
     from distcomp.pipeline.runner import Request
+    from distcomp.web.server import Explorer
 
 
 def run(
@@ -51,6 +53,21 @@ def build(request: "Request", quiet: bool = False) -> None:
     execute(request, write_report, quiet)
 
 
+def explore(
+    run: Run | str | os.PathLike[str],
+    *,
+    items: Iterable[str] = (),
+    host: str = "127.0.0.1",
+    port: int | None = None,
+) -> "Explorer":
+    """Serve the explorer at the result's `url`, until its `close()` or this process's end."""
+    from distcomp.web.answers import Answers
+    from distcomp.web.server import Explorer
+
+    opened = OpenedRun(run.url if isinstance(run, Run) else run)
+    return Explorer(Answers(opened, texts_of(items)), host, port)
+
+
 def open(path: str | os.PathLike[str]) -> Run:  # noqa: A001
-    """Open a run. This starts no cluster, and reads vectors only as they are needed."""
+    """Open a run or a bundle. This starts no cluster, and reads vectors only as they are needed."""
     return Run(path)

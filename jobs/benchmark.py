@@ -4,8 +4,8 @@
 
 CORPUS is a folder of CoNLL-U files with UD or spaCy labels. FOLDER receives benchmark.json and
 benchmark.png, and keeps what later parts and later commands reuse. Use an otherwise idle machine.
-The part `nnse` needs the extra `spams`. `full` runs only when it is named: it needs about 50 GB of
-disk and an hour.
+The part `nnse` needs the extra `spams`, and `queries` gensim. `full` runs only when it is named: it
+needs about 50 GB of disk and an hour.
 """
 
 import argparse
@@ -19,7 +19,9 @@ from pathlib import Path
 
 from benchmarks.common import Bench, files_in
 
-PARTS = ("counting", "svd", "nnse", "trainer", "rank", "scaling", "files", "overflow", "full")
+PARTS = (
+    "counting", "svd", "nnse", "trainer", "rank", "queries", "scaling", "files", "overflow", "full",
+)  # fmt: skip
 
 
 def plot(results: list[dict], path: Path) -> None:
@@ -59,6 +61,8 @@ def main() -> None:
         parser.error(f"{arguments.corpus} should be a folder of CoNLL-U files")
     if "nnse" in parts and not find_spec("spams"):
         parser.error("the part nnse needs SPAMS: pip install '.[spams]'")
+    if "queries" in parts and not find_spec("gensim"):
+        parser.error("the part queries needs gensim: pip install gensim")
     arguments.folder.mkdir(parents=True, exist_ok=True)
     os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # as distcomp's workers have it
     bench = Bench(arguments.corpus, arguments.folder.absolute(), arguments.repeats)

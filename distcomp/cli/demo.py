@@ -54,5 +54,6 @@ def demo(
         rows.append((text, *near, f"{cosines(observed[None], added[None])[0]:.2f}"))
     print_table(("idiom", "as used", "as added", "cosine"), rows, 3)
 
-    print(f'\nAsk it more:\n  distcomp neighbours {shlex.quote(output)} "old guitar"')
+    print(f'\nAsk it more:\n  distcomp neighbours {shlex.quote(output)} "old guitars"')
+    print(f"  distcomp explore {shlex.quote(output)}")
     print("Run it on a real corpus:\n  distcomp run --corpus my.conllu.gz -o run")

@@ -1,16 +1,18 @@
 """The command that serves the explorer."""
 
 import contextlib
+import time
 from typing import Annotated
 
 import typer
 
-from distcomp.cli.options import Column, RunPath
+import distcomp
+from distcomp.cli.options import Column, RunOrBundle
 from distcomp.cli.output import print_note
 
 
 def explore(
-    path: RunPath,
+    path: RunOrBundle,
     items: Annotated[
         str | None, typer.Option("--list", metavar="FILE", help="A list of your own to search.")
     ] = None,
@@ -25,14 +27,11 @@ def explore(
 ) -> None:
     """Serve a local page to explore a run: neighbours, a map, idioms, dimensions and search."""
     from distcomp.query.lists import read_list
-    from distcomp.query.opened import OpenedRun
-    from distcomp.web.answers import Answers
-    from distcomp.web.server import Explorer
 
     listed = read_list(items, column) if items else None
     print_note(*listed.notes if listed else ())
-    answers = Answers(OpenedRun(path), listed.items if listed else [])
-    with Explorer(answers, host, port) as server, contextlib.suppress(KeyboardInterrupt):
+    server = distcomp.explore(path, items=listed.items if listed else (), host=host, port=port)
+    with server, contextlib.suppress(KeyboardInterrupt):
         print(server.url, flush=True)
         if not server.is_private:
             print_note(
@@ -43,4 +42,5 @@ def explore(
             import webbrowser
 
             webbrowser.open(server.url)
-        server.serve_forever()
+        while True:
+            time.sleep(60)

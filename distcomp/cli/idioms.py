@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
-from distcomp.cli.options import AsCsv, AsJson, HowMany, RunPath, SpaceName
+from distcomp.cli.options import AsCsv, AsJson, HowMany, RunOrBundle, SpaceName
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import InputError
 
 
 def idioms(
-    path: RunPath,
+    path: RunOrBundle,
     k: HowMany = 50,
     relation: Annotated[str | None, typer.Option(help="Only phrases of this relation.")] = None,
     word: Annotated[str | None, typer.Option(help="Only phrases with this word.")] = None,
@@ -72,14 +72,11 @@ def _print_scores(rows: list[dict[str, Any]]) -> None:
 
 
 def _print_idioms(rows: list[dict[str, Any]]) -> None:
+    quoted = any(row["examples"] for row in rows)
     lines = [
-        (
-            row["phrase"],
-            row["relation"],
-            _flat(row).get("example_1", ""),
-            f"{row['count']:,}",
-            f"{row['score']:.2f}",
-        )
+        (row["phrase"], row["relation"], f"{row['count']:,}", f"{row['score']:.2f}")
+        + (_flat(row).get("example_1", ""),) * quoted
         for row in rows
     ]
-    print_table(("phrase", "relation", "example", "count", "score"), lines, left=3)
+    header = ("phrase", "relation", "count", "score") + ("example",) * quoted
+    print_table(header, lines, left=2, prose=quoted)

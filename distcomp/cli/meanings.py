@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from distcomp.cli.options import AsJson, HowMany, ModelName, RelationName, RunPath, SpaceName
+from distcomp.cli.options import AsJson, HowMany, ModelName, RelationName, RunOrBundle, SpaceName
 from distcomp.cli.output import print_json, print_note, print_table, printable
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def _asking(path: str, model: str | None, space: str | None, relation: str | Non
 
 
 def neighbours(
-    path: RunPath,
+    path: RunOrBundle,
     text: Text,
     space: SpaceName = None,
     model: ModelName = None,
@@ -44,7 +44,7 @@ def neighbours(
 
 
 def similarity(
-    path: RunPath,
+    path: RunOrBundle,
     first: Text,
     second: Text,
     space: SpaceName = None,
@@ -64,7 +64,7 @@ def similarity(
 
 
 def explain(
-    path: RunPath,
+    path: RunOrBundle,
     text: Text,
     model: ModelName = None,
     relation: RelationName = None,

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 RunPath = Annotated[str, typer.Argument(metavar="RUN", help="The run's folder.")]
+RunOrBundle = Annotated[str, typer.Argument(metavar="RUN", help="The run's folder, or a bundle.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print every row as CSV.")]
 Assignments = Annotated[

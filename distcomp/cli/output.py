@@ -23,8 +23,10 @@ def printable(text: str) -> str:
     return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
-    """The first `left` columns are text, and the rest figures."""
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1, prose: bool = False
+) -> None:
+    """The first `left` columns are text, and the rest figures; with `prose`, all but the last."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -32,7 +34,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: int 
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for number, title in enumerate(header):
-        table.add_column(Text(title), justify="left" if number < left else "right", overflow="fold")
+        is_text = number < left or (prose and number == len(header) - 1)
+        table.add_column(Text(title), justify="left" if is_text else "right", overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)

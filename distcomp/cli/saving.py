@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from distcomp.cli.options import RunPath
+from distcomp.cli.options import RunOrBundle
 from distcomp.cli.output import print_note
 from distcomp.core.errors import size_text
 
 
 def export(
-    path: RunPath,
+    path: RunOrBundle,
     what: Annotated[
         str, typer.Argument(help="counts, ppmi, svd, nnse, vectors, encoder or phrases.")
     ],
@@ -31,7 +31,7 @@ def export(
 
 
 def bundle(
-    path: RunPath,
+    path: RunOrBundle,
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="FILE", help="The zip to write.")
     ],

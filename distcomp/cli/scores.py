@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from distcomp.cli.options import AsCsv, AsJson, RunPath
+from distcomp.cli.options import AsCsv, AsJson, RunOrBundle
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import InputError
 
@@ -30,7 +30,7 @@ def _print_rows(rows: list[dict[str, Any]], warnings: list[str], *forms: bool) -
 
 
 def results(
-    path: RunPath, as_json: AsJson = False, as_csv: AsCsv = False, as_latex: AsLatex = False
+    path: RunOrBundle, as_json: AsJson = False, as_csv: AsCsv = False, as_latex: AsLatex = False
 ) -> None:
     """Show every model's scores."""
     from distcomp.query.run import Run
@@ -40,7 +40,7 @@ def results(
 
 
 def evaluate(
-    path: RunPath,
+    path: RunOrBundle,
     task: Annotated[str, typer.Argument(help="A published task's name, or with --kind a file.")],
     kind: Annotated[
         str | None,

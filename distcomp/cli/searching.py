@@ -5,19 +5,21 @@ from typing import Annotated
 
 import typer
 
-from distcomp.cli.options import AsJson, Column, HowMany, ModelName, RunPath, SpaceName
+from distcomp.cli.options import AsJson, Column, HowMany, RunOrBundle, SpaceName
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import InputError
 
 
 def search(
-    path: RunPath,
+    path: RunOrBundle,
     items: Annotated[str, typer.Argument(metavar="LIST", help="An item on each line, or a CSV.")],
     query: Annotated[str | None, typer.Argument(help="A word or a phrase.")] = None,
     k: HowMany = 10,
     column: Column = None,
     space: SpaceName = None,
-    model: ModelName = None,
+    model: Annotated[
+        str | None, typer.Option(help="By default cadd, unless the run names one to recommend.")
+    ] = None,
     output: Annotated[
         str | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write every item's vector there."),
@@ -35,7 +37,7 @@ def search(
 
     if query is None and not output:
         raise InputError("give a query after the list, or -o FILE to embed the list.")
-    asking = Asking(OpenedRun(path), model, space, lenient=True)
+    asking = Asking(OpenedRun(path), model, space, for_list=True)
     if query and not Path(items).exists() and Path(query).is_file():
         items, query = query, items
     listed = read_list(items, column)

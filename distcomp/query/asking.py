@@ -13,7 +13,7 @@ from distcomp.core.tree import Branch, Tree, branches, typed_words
 from distcomp.query.opened import OpenedRun
 from distcomp.query.reading import Reading
 
-_CELLS_AT_ONCE = 1 << 25
+_CELLS_AT_ONCE = 7_500_000  # below 32 MB, which the allocator reuses without asking the system
 
 
 class Embedded(NamedTuple):
@@ -30,10 +30,11 @@ class Asking:
         model: str | None = None,
         space: str | None = None,
         relation: str | None = None,
-        lenient: bool = False,
+        for_list: bool = False,
     ) -> None:
-        """If `lenient`, a query needs only one known word."""
-        self._lenient = lenient
+        """A list has its own default model, and its query needs only one known word."""
+        self._lenient = for_list
+        model = model or (run.list_label(run.stored(space).name) if for_list else None)
         self.composer = run.find_composer(model, space)
         self.space, self._reader = self.composer.space, run.reader(self.composer.space.name)
         self._relation = run.find_relation(relation) if relation else None

@@ -5,6 +5,7 @@ dependent is one in its relation, and a bonus for each pair that was observed.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from math import log
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -61,6 +62,7 @@ class Bracketer:
         self._rules = [self._all[name] for name in in_use]
         counts = observed.counts.tolist()
         self._counts: dict[Any, int] = dict(zip(observed.phrases, counts, strict=True))
+        self._fitting = cache(self._find_fitting)
 
     def tree(self, slots: Sequence[Slot], relation: str | None = None) -> Tree:
         """`relation` is that of the outermost branch."""
@@ -85,28 +87,38 @@ class Bracketer:
                     for right in chart[cut, start + width]
                     for item in self._joined(left, right, slots[cut].after, forced)
                 ]
+                if width == len(slots):
+                    return max(items, key=itemgetter(0)).tree
                 chart[start, start + width] = _best(items)
-        return chart[0, len(slots)][0].tree
+        return chart[0, 1][0].tree
 
-    def _joined(
-        self, left: _Item, right: _Item, between: str | None, forced: _Rule | None
-    ) -> Iterator[_Item]:
+    def _find_fitting(
+        self, left: str | None, right: str | None, between: str | None, forced: _Rule | None
+    ) -> list[tuple[_Rule, bool, int]]:
+        """The rules for these parts of speech, whether each is turned round, and its misfits."""
+        found = []
         for rule in [forced] if forced else self._rules:
             # "cost of living" is a living cost.
             turned = between == PREPOSITION and rule.dependent == rule.head == "n"
             head, dependent = (left, right) if rule.head_first or turned else (right, left)
-            misfits = (
-                _differ(dependent.head.pos, rule.dependent)
-                + _differ(head.head.pos, rule.head)
-                + (rule.name in head.arguments or (rule.head_first and head.closed))
-                + bool(between and not (rule.is_argument or turned))
-            )
+            misfits = _differ(dependent, rule.dependent) + _differ(head, rule.head)
+            misfits += bool(between and not (rule.is_argument or turned))
             if forced or not misfits:
-                yield self._attached(rule, dependent, head, turned, misfits)
+                found.append((rule, turned, misfits))
+        return found
+
+    def _joined(
+        self, left: _Item, right: _Item, between: str | None, forced: _Rule | None
+    ) -> Iterator[_Item]:
+        for rule, turned, misfits in self._fitting(left.head.pos, right.head.pos, between, forced):
+            head, dependent = (left, right) if rule.head_first or turned else (right, left)
+            taken = rule.name in head.arguments or (rule.head_first and head.closed)
+            if forced or not taken:
+                yield self._attached(rule, dependent, head, turned, misfits + taken)
         if not forced:
             head, other = (left, right) if between or right.head.pos == "r" else (right, left)
             tree = Branch(ANY_RELATION, other.tree, head.tree)
-            yield head._replace(score=left.score + right.score + _UNRELATED, tree=tree)
+            yield _Item(left.score + right.score + _UNRELATED, tree, *head[2:])
 
     def _attached(
         self, rule: _Rule, dependent: _Item, head: _Item, turned: bool, misfits: int

@@ -10,7 +10,8 @@ from distcomp.store.bundles import write_bundle
 from distcomp.store.location import STORE, Location
 
 _SETTINGS = (
-    "vocabulary", "count", "weighting", "svd", "nnse", "compose", "model_settings", "seed", "seeds",
+    "vocabulary", "count", "weighting", "svd", "nnse", "compose", "model_settings", "recommend",
+    "seed", "seeds",
 )  # fmt: skip
 
 

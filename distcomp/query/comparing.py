@@ -48,6 +48,7 @@ def compare(
         except InputError as error:
             columns.append({"name": name, "problem": str(error)})
         else:
+            column["caveat"] = asking.composer.prototype.caveat(space)
             if observed is not None:
                 column["cosine"] = float(cosines(vector[None], observed[None])[0])
     if observed is not None and observed.any():

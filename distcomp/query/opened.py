@@ -136,6 +136,11 @@ class OpenedRun:
         recommended = None if default is None else self.record["variants"][default]["label"]
         return str(recommended) if recommended in self.labels(space) else "add"
 
+    def list_label(self, space: str) -> str:
+        """On development data, cadd finds a word's paraphrase in a list better than cadapt."""
+        chosen = self.record["settings"].get("recommend")
+        return "cadd" if not chosen and "cadd" in self.labels(space) else self.default_label(space)
+
     def find_relation(self, name: str) -> str:
         known = {known.lower(): known for known in self.relations}
         if name not in self.relations and name.lower() not in known:

@@ -99,8 +99,10 @@ class Reader:
         return token.tree or usual[0].key
 
     def _lemma_note(self, token: _Token, tree: Tree) -> str:
+        if _holds(tree, token.text):
+            return ""
         key = next(sense.key for sense in token.senses if _holds(tree, sense.key))
-        same = key == token.text or self._senses.vocabulary.plain(key) == fold(token.text)
+        same = self._senses.vocabulary.plain(key) == fold(token.text)
         return "" if same else f"took {token.text!r} for {key!r}"
 
     def _find(self, chunk: str) -> Iterator[_Token]:

@@ -137,7 +137,7 @@ class Run:
         self, items: Iterable[str], *, model: str | None = None, space: str | None = None
     ) -> Matrix:
         """A row for each text. Unknown words are passed over; with none known, the row is 0."""
-        listing = Listing(Asking(self._run, model, space), items)
+        listing = Listing(Asking(self._run, model, space, for_list=True), items)
         vectors = listing.vectors()
         _warn(listing.notes)
         return vectors
@@ -152,7 +152,7 @@ class Run:
         space: str | None = None,
     ) -> list[Match]:
         """The k items that are nearest to the query in meaning."""
-        asking = Asking(self._run, model, space, lenient=True)
+        asking = Asking(self._run, model, space, for_list=True)
         found = (listing := Listing(asking, items)).search(query, k)
         _warn([f"the query's {word!r} is unknown" for word in asking.read(query).unknown])
         _warn(listing.notes)
@@ -170,6 +170,20 @@ class Run:
     ) -> list[Idiom]:
         """The phrases that are furthest from the sum of their words, for their frequency."""
         return Idioms(self._run, model, space).top(k, relation, min_count, word)
+
+    def evaluate_idioms(
+        self,
+        task: str | os.PathLike[str] = "reddy2011",
+        *,
+        model: str | None = None,
+        space: str | None = None,
+    ) -> "pandas.DataFrame":
+        """Score `idioms` against ratings of how literal phrases are, beside two baselines."""
+        import pandas
+
+        rows, notes = Idioms(self._run, model, space).scored(os.fspath(task))
+        _warn(notes)
+        return pandas.DataFrame(rows)
 
     def explain(
         self, text: str, k: int = 8, *, model: str | None = None, relation: str | None = None

@@ -13,7 +13,7 @@ from distcomp.core.errors import InputError, excerpt, plural
 from distcomp.query.asking import Asking
 
 _FORMATS = {".txt": "word2vec", ".vec": "word2vec", ".bin": "word2vec-binary", ".zarr": "zarr"}
-_FORMATS |= {".dm": "dissect", ".parquet": "parquet"}
+_FORMATS |= {".dm": "dissect", ".parquet": "parquet", ".npy": "npy"}
 
 
 class Match(NamedTuple):
@@ -22,16 +22,20 @@ class Match(NamedTuple):
     position: int  # in the list, from 0
 
 
+def texts_of(items: Iterable[str]) -> list[str]:
+    if isinstance(items, str):
+        raise InputError(f"the items should be a list of texts, not the one {excerpt(items)}.")
+    for position, item in enumerate(texts := list(items)):
+        if not isinstance(item, str):
+            raise InputError(f"item {position} of the list is {item!r}, which is not text.")
+    return texts
+
+
 class Listing:
     """Embeds a list a part at a time, and notes what it could not read."""
 
     def __init__(self, asking: Asking, items: Iterable[str]) -> None:
-        if isinstance(items, str):
-            raise InputError(f"the items should be a list of texts, not the one {excerpt(items)}.")
-        self._asking, self.items = asking, list(items)
-        for position, item in enumerate(self.items):
-            if not isinstance(item, str):
-                raise InputError(f"item {position} of the list is {item!r}, which is not text.")
+        self._asking, self.items = asking, texts_of(items)
         self._unknown: Counter[str] = Counter()
         self._empty: list[str] = []
         self._units: Matrix | None = None
@@ -78,10 +82,11 @@ class Listing:
 
     def write(self, path: Path, format: str | None, lines: Sequence[int]) -> list[Path]:
         from distcomp.query.export import find_writer
-        from distcomp.spaces.writers import Keyed
+        from distcomp.spaces.writers import Keyed, write_npy
 
         named = [_FORMATS[end] for end in map(str.lower, path.suffixes) if end in _FORMATS]
         if not format and not named:
             raise InputError(f"give --format, or end {path.name} in one of {', '.join(_FORMATS)}.")
-        write, width = find_writer(format or named[-1], path), self._asking.space.dimensions
+        chosen, width = format or named[-1], self._asking.space.dimensions
+        write = write_npy if chosen == "npy" else find_writer(chosen, path)  # a list needs no keys
         return write(Keyed(self.items, width, self.blocks(), facts={"line": lines}), path)

@@ -137,6 +137,17 @@ def write_parquet(matrix: Keyed, path: Path) -> list[Path]:
     return [path]
 
 
+def write_npy(matrix: Keyed, path: Path) -> list[Path]:
+    """The vectors alone, in the order of the keys."""
+    shape = len(matrix.keys), matrix.width
+    with _writing(path) as file:
+        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(file, header)
+        for _, piece in matrix.pieces():
+            file.write(dense(piece).astype("<f4").tobytes())
+    return [path]
+
+
 def write_zarr(matrix: Keyed, path: Path) -> list[Path]:
     from distcomp.spaces.anndata_writer import write_anndata
 

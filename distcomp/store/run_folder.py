@@ -82,6 +82,8 @@ class RunFolder:
                     f"See `distcomp status {self.shown}`."
                 )
             found = "is not a distcomp run" if self.root.exists() else "does not exist"
+            if not self.root.is_remote and self.root.path.is_file():
+                found = "is a file, and this command needs a whole run"
             raise InputError(f"{self.shown} {found}. Name the folder given to `distcomp run -o`.")
         try:
             return read_stamped(self._file)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from itertools import islice
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -53,7 +54,9 @@ class Answers:
         for name in dict.fromkeys([space.name, *run.record["spaces"]]):
             usable = [label for label in run.labels(name) if run.composes(label, name)]
             models = list(dict.fromkeys([run.default_label(name), "add", *usable]))
-            spaces[name] = {"models": models, "shown": models[:_SHOWN_AT_FIRST]}
+            sound = (m for m in models if not self._caveat(m, name))
+            shown = list(islice(sound, _SHOWN_AT_FIRST))
+            spaces[name] = {"models": models, "shown": shown, "searcher": run.list_label(name)}
         firsts: dict[str, str] = {}
         for row, phrase in enumerate(observed.phrases[:2_000]):
             firsts.setdefault(phrase.relation, space.phrase_text(row))
@@ -66,6 +69,10 @@ class Answers:
             "suggestions": list(firsts.values()) or space.vocabulary.keys[:_SUGGESTED],
             "items": len(self._items),
         }
+
+    def _caveat(self, label: str, space: str) -> str | None:
+        composer = self._run.find_composer(label, space)
+        return composer.prototype.caveat(composer.space)
 
     def neighbours(self, asked: Question) -> Json:
         return compare(
@@ -97,7 +104,7 @@ class Answers:
         return {"all": dimensions.top_words(space, numbers, 10), "total": space.dimensions}
 
     def search(self, asked: Question) -> Json:
-        notes = Asking(self._run, asked.model, asked.space, lenient=True).read(asked.text).notes
+        notes = Asking(self._run, asked.model, asked.space, for_list=True).read(asked.text).notes
         listing = self._listing(asked.items, asked.model, asked.space)
         found = listing.search(asked.text, asked.k)
         return {"matches": [each._asdict() for each in found], "notes": [*notes, *listing.notes]}
@@ -106,6 +113,6 @@ class Answers:
         items = [item for line in text.splitlines() if (item := line.strip())] or self._items
         if not items:
             raise InputError("There is no list to search. Paste one, an item on each line.")
-        listing = Listing(Asking(self._run, model, space, lenient=True), items)
+        listing = Listing(Asking(self._run, model, space, for_list=True), items)
         listing.keep()
         return listing

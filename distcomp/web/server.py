@@ -35,6 +35,8 @@ _HEADERS = {
 
 
 class Explorer(ThreadingTCPServer):
+    """Serves from a thread of its own, until it is closed."""
+
     daemon_threads = allow_reuse_address = True
 
     def __init__(self, answers: Answers, host: str, port: int | None) -> None:
@@ -52,6 +54,17 @@ class Explorer(ThreadingTCPServer):
                         f"cannot listen on {host}, port {choice}: {error.strerror}. "
                         "Choose another --host or --port."
                     ) from None
+        threading.Thread(target=self.serve_forever, args=[0.1], daemon=True).start()
+
+    def __repr__(self) -> str:
+        return f"<Explorer at {self.url}>"
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.shutdown()
+        self.server_close()
 
     @property
     def url(self) -> str:

@@ -45,14 +45,14 @@ function question() {
   const given = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   const view = Object.hasOwn(PROMPTS, given.view) ? given.view : "neighbours";
   const space = Object.hasOwn(run.spaces, given.space) ? given.space : Object.keys(run.spaces)[0];
-  const { models, shown } = run.spaces[view === "dimensions" && run.spaces.nnse ? "nnse" : space];
+  const { models, shown, searcher } = run.spaces[view === "dimensions" && run.spaces.nnse ? "nnse" : space];
   return {
     view,
     space,
     text: given.text ?? "",
     other: given.other ?? "",
     relation: run.relations.includes(given.relation) ? given.relation : "",
-    model: models.includes(given.model) ? given.model : models[0],
+    model: models.includes(given.model) ? given.model : view === "search" ? searcher : models[0],
     models: given.models?.split(",").filter((name) => models.includes(name)) ?? shown,
     choices: models,
     k: Math.min(Math.max(parseInt(given.k) || PAGE, 1), 20000),
@@ -91,14 +91,14 @@ async function neighbours({ text, other, space, relation, models }) {
     for (const [key] of neighbours) owners.set(key, [...(owners.get(key) ?? []), name]);
   });
   const isShared = (key) => owners.get(key).length > 1 && owners.get(key).includes("observed");
-  const cards = columns.map(({ name, neighbours, problem, cosine, count }) => {
+  const cards = columns.map(({ name, neighbours, problem, caveat, cosine, count }) => {
     const rows = (neighbours ?? []).map(([key, value]) => [
       make("td", { className: isShared(key) ? "shared" : "" }, link(key)),
       figure(value.toFixed(2)),
     ]);
-    const fact = count ? `seen ${count.toLocaleString("en")} times` : cosine && `${cosine.toFixed(2)} to observed`;
+    const fact = count ? `seen ${count > 1 ? `${count.toLocaleString("en")} times` : "once"}` : cosine && `${cosine.toFixed(2)} to observed`;
     const style = { "--colour": colours.get(name) };
-    return make("section", { style }, make("h2", {}, name), note(problem ?? fact), table([], rows));
+    return make("section", { style }, make("h2", {}, name), note(problem ?? caveat ?? fact), table([], rows));
   });
   const points = map.map(([kind, label, x, y]) => {
     if (kind === "model") return { kind, label, x, y, colour: colours.get(label) };
@@ -106,13 +106,14 @@ async function neighbours({ text, other, space, relation, models }) {
     const colour = own.length > 1 ? SHARED_COLOUR : (colours.get(own[0]) ?? "#1c242c");
     return { kind, label, x, y, colour, href: link(label).hash };
   });
+  const width = $("answer").clientWidth - 34; // less the section's padding
   const key = columns.length > 1 && "Diamonds are the phrase's vectors, and grey points are in several lists.";
   return [
     note(notes.join(" · ")),
     other.trim() && (await similarities({ text, other, space, relation }, models)),
     make("div", { className: "columns" }, cards),
     [...owners.keys()].some(isShared) && note("Yellow marks the neighbours that a model shares with the observed phrase."),
-    section("Map", note(`The first two principal components, so distances are rough. ${key || ""}`), drawMap(points)),
+    section("Map", note(`The first two principal components, so distances are rough. ${key || ""}`), drawMap(points, width)),
     examples.length && section("In the corpus", examples.map(sentence)),
   ];
 }
@@ -195,7 +196,7 @@ function fillForm(asked) {
   for (const tab of document.querySelectorAll("nav a")) {
     const { view } = tab.dataset;
     const keepsText = view !== "idioms" && asked.view !== "idioms";
-    tab.href = address({ view, relation: "", ...(!keepsText && { text: "" }) });
+    tab.href = address({ view, relation: "", model: "", ...(!keepsText && { text: "" }) });
     tab.ariaCurrent = view === asked.view ? "page" : null;
   }
 }
@@ -213,7 +214,8 @@ async function show() {
 
 function submit(event) {
   event.preventDefault();
-  const changes = Object.fromEntries(FIELDS.map((field) => [field, $(field).value]));
+  const shown = FIELDS.filter((field) => !$(field).closest("[hidden]"));
+  const changes = Object.fromEntries(shown.map((field) => [field, $(field).value]));
   const ticked = [...$("models").querySelectorAll(":checked")].map((box) => box.value);
   const next = address({ ...changes, models: ticked.join(",") || "," });
   if (next !== location.hash) history.pushState(null, "", next);

@@ -1,5 +1,5 @@
 // Draws labelled points, and moves each label to the nearest place that is free.
-const [WIDTH, HEIGHT, MARGIN, LINE, LONGEST] = [1120, 440, 28, 15, 28];
+const [MARGIN, LINE, LONGEST] = [28, 15, 28];
 const measure = document.createElement("canvas").getContext("2d");
 
 function shape(name, attributes, ...children) {
@@ -14,12 +14,12 @@ function scale(values, size, margin) {
   return (v) => (high - low < 1e-9 ? size / 2 : margin + ((v - low) / (high - low)) * (size - 2 * margin));
 }
 
-function freePlace(x, y, width, taken) {
+function freePlace(x, y, width, taken, frame) {
   for (let step = 0; step < 24; step++) {
     const top = y - LINE / 2 + Math.ceil(step / 2) * (step % 2 ? -1 : 1) * LINE * 0.6;
     for (const left of [x + 9, x - 9 - width]) {
       const box = { left, top, right: left + width, bottom: top + LINE };
-      const inside = left >= 0 && box.right <= WIDTH && top >= 0 && box.bottom <= HEIGHT;
+      const inside = left >= 0 && box.right <= frame.width && top >= 0 && box.bottom <= frame.height;
       const meets = (o) => left < o.right && box.right > o.left && top < o.bottom && box.bottom > o.top;
       if (inside && !taken.some(meets)) return box;
     }
@@ -28,16 +28,17 @@ function freePlace(x, y, width, taken) {
 }
 
 // Each point has a kind (word, model or neighbour), a label, x, y, a colour and perhaps a link.
-export function drawMap(points) {
-  const across = scale(points.map((p) => p.x), WIDTH, 3 * MARGIN);
-  const down = scale(points.map((p) => p.y), HEIGHT, MARGIN);
+export function drawMap(points, width) {
+  const frame = { width, height: width < 700 ? 640 : 440 };
+  const across = scale(points.map((p) => p.x), width, width / 8);
+  const down = scale(points.map((p) => p.y), frame.height, MARGIN);
   const placed = points.map((p) => ({ ...p, x: across(p.x), y: down(p.y) }));
   placed.sort((a, b) => (a.kind === "neighbour") - (b.kind === "neighbour"));
   const taken = placed.map(({ x, y }) => ({ left: x - 5, top: y - 5, right: x + 5, bottom: y + 5 }));
   const marks = placed.map(({ kind, label, x, y, colour, href }) => {
     const text = label.length > LONGEST ? `${label.slice(0, LONGEST)}…` : label;
     measure.font = `${kind === "neighbour" ? 400 : 700} 13px system-ui, sans-serif`;
-    const box = freePlace(x, y, measure.measureText(text).width + 3, taken);
+    const box = freePlace(x, y, measure.measureText(text).width + 3, taken, frame);
     const mark = shape(href ? "a" : "g", { class: kind, ...(href && { href }) }, shape("title", {}, label));
     if (box) {
       taken.push(box);
@@ -53,6 +54,6 @@ export function drawMap(points) {
     );
     return mark;
   });
-  const about = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": "Map of the neighbours" };
+  const about = { viewBox: `0 0 ${width} ${frame.height}`, role: "group", "aria-label": "Map of the neighbours" };
   return shape("svg", about, ...marks.reverse());
 }

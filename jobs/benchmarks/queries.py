@@ -1,0 +1,80 @@
+"""Questions to a finished run, beside gensim with the same vectors of words and phrases.
+
+gensim is given lemmas and averages them, from its own memory-mapped files. distcomp reads the
+text, finds its relation and applies the recommended model, so it does more. The phrases join
+adjectives and nouns of the corpus at random, and hardly any was observed.
+"""
+
+import random
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from statistics import median
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+import distcomp
+from benchmarks.common import Bench, Result, timed
+
+LISTED, ASKED, COMMANDS = 100_000, 200, 7
+_SCRIPT = """import sys, gensim.models as m
+print(m.KeyedVectors.load(sys.argv[1], mmap="r").most_similar(sys.argv[2].split()))"""
+
+
+def _phrases(space: distcomp.Space) -> list[str]:
+    pairs = [phrase.words for phrase in space.observed.phrases if phrase.relation == "AN"]
+    adjectives, nouns = (sorted(set(side)) for side in zip(*pairs, strict=True))
+    places = random.Random(0).sample(range(len(adjectives) * len(nouns)), LISTED)
+    return [f"{adjectives[p // len(nouns)]} {nouns[p % len(nouns)]}" for p in places]
+
+
+def _by_turns(texts: list[str], *functions: Callable[[str], Any]) -> list[list[float]]:
+    """Each function's times, without its first."""
+    times = [[timed(function, text)[0] for function in functions] for text in texts]
+    return [list(own[1:]) for own in zip(*times, strict=True)]
+
+
+def measure(bench: Bench) -> Iterator[Result]:
+    folder = bench.run("train", svd__dimensions=300, models="add,cadd,cadapt")
+    run, saved = distcomp.open(folder), str(bench.folder / "gensim.kv")
+    space = run.space()
+    peer, texts = KeyedVectors(space.dimensions), _phrases(space)
+    names = [*space.words, *(f"phrase {row}" for row in range(len(space.observed.phrases)))]
+    peer.add_vectors(names, np.vstack([space.vectors, space.observed.vectors]))
+    peer.save(saved)
+
+    def result(name: str, times: list[list[float]], most: float, sound: bool = True) -> Result:
+        ours, theirs = times
+        details = {"slowest": max(ours), "peer_slowest": max(theirs), "timings": len(ours)}
+        return Result(
+            name, median(ours), "gensim", median(theirs), most / median(theirs), sound, details
+        )
+
+    def nearest_agrees(text: str) -> bool:
+        vector = run.compose(text)
+        found = space.neighbours(vector, 1, "all")[0].similarity
+        return bool(abs(found - peer.most_similar(vector, topn=1)[0][1]) < 1e-5)
+
+    times = _by_turns(texts[: ASKED + 1], run.neighbours, lambda t: peer.most_similar(t.split()))
+    yield result("A warm query", times, 0.05, all(map(nearest_agrees, texts[:20])))
+
+    def command(*arguments: Any) -> Callable[[str], Any]:
+        start = [sys.executable, *arguments]
+        return lambda text: subprocess.run([*start, text], check=True, capture_output=True)
+
+    commands = command("-m", "distcomp", "neighbours", folder), command("-c", _SCRIPT, saved)
+    yield result("A command-line query", _by_turns(texts[: COMMANDS + 1], *commands), 1.5)
+
+    def average(_: str) -> np.ndarray:
+        return np.stack([peer.get_mean_vector(t.split(), pre_normalize=False) for t in texts])
+
+    # A few words are taken for forms of others ("left", "glasses").
+    same = np.isclose(run.embed(texts, model="add"), 2 * average(""), atol=1e-4).all(axis=1).mean()
+    times = _by_turns(
+        [""] * (bench.repeats + 1), lambda _: distcomp.open(folder).embed(texts), average
+    )
+    embedded = result(f"Embedding {LISTED:,} phrases", times, 5, bool(same > 0.9))
+    embedded.details["same_with_add"] = float(same)
+    yield embedded
