@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,11 +14,12 @@ from distcomp.cli.main import main
 from distcomp.cluster.connect import Connection
 from distcomp.cluster.profile import Profile
 from distcomp.corpus.generated import write_demo_corpus
+from distcomp.spaces.encoder import Encoder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# No test reaches for the network, or for the tasks of whoever runs it.
+# Only the encoder's download uses the network, and no test the tasks of whoever runs it.
 os.environ["DISTCOMP_OFFLINE"] = "1"
 os.environ.pop("DISTCOMP_DATA", None)
 # Nor for their cloud account.
@@ -39,6 +41,8 @@ def pytest_make_parametrize_id(val, argname):
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
+    usual = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    os.environ.setdefault("HF_HOME", str(usual / "huggingface"))  # the encoder is fetched once
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
@@ -48,6 +52,15 @@ def data():
     if not folder or not Path(folder).is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("DISTCOMP_TEST_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def encoder(data):
+    """Its name, once it is downloaded. Like the real data, it is left out of a plain test run."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("DISTCOMP_OFFLINE")
+        Encoder("all-MiniLM-L6-v2").folder()
+    return "all-MiniLM-L6-v2"
 
 
 @pytest.fixture(scope="session")
@@ -80,6 +93,34 @@ def small_run(small_corpus, client, tmp_path_factory):
     folder = tmp_path_factory.mktemp("small") / "run"
     quick = {"svd.dimensions": 20, "model_settings.rect.bld.hidden": 50}
     return distcomp.run(corpus=small_corpus, output=folder, settings=quick, cluster=client)
+
+
+@pytest.fixture(scope="session")
+def demo_run(tmp_path_factory):
+    """With NNSE, and enough text for the planted idioms to show. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("demo")
+    write_demo_corpus(folder / "demo.conllu.gz", sentences=20_000)
+    return distcomp.run(
+        "demo",
+        corpus=folder / "demo.conllu.gz",
+        output=folder / "run",
+        models=["obs", "add", "mul", "fadd", "cadd", "cadapt", "lexfunc", "tensor"],
+        settings={"svd.dimensions": 40},
+        cluster="inline",
+        until="evaluate",
+    )
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    off = ["gpu", "quic", "background-networking", "component-update", "sync"]
+    flags = ["--no-first-run", *(f"--disable-{name}" for name in off)]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture(scope="session")

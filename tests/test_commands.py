@@ -157,7 +157,9 @@ def test_the_dashboard_answers_on_loopback_only(client):
 def test_help_and_queries_load_no_heavy_library(small_run):
     script = (
         "import sys, distcomp.cli.main; assert 'numpy' not in sys.modules\n"
-        f"distcomp.open({str(small_run.path)!r}).neighbours('red car', model='rect.bld')\n"
+        f"run = distcomp.open({str(small_run.path)!r})\n"
+        "run.neighbours('stole red cars', model='rect.bld'), run.similarity('car', 'red cars')\n"
+        "run.idioms(), run.search('car', ['a blue van']), distcomp.explore(run, port=0).close()\n"
         "print(*{'torch', 'dask', 'numba', 'zarr', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""

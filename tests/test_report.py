@@ -1,6 +1,4 @@
 import csv
-import os
-import shutil
 from types import SimpleNamespace
 
 import numpy as np
@@ -16,14 +14,6 @@ from distcomp.store.location import Location
 from distcomp.web.report import write_report, write_tables
 
 AWKWARD = ["<script>alert(1)</script>", "=1+1", "$x$", "$\\bad{$", "--></svg><img>", "_under"]
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 def row(model="cadd", **given):
@@ -40,16 +30,6 @@ def answer_to(*rows, model="cadd"):
     run = SimpleNamespace(record=record, rows=lambda: [*rows, *default])
     found = insights.answer(run, insights.compared_rows(run))
     return " ".join([found.headline, found.confidence, *found.points])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture

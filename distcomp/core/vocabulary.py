@@ -97,9 +97,8 @@ class Vocabulary:
         alike = [key for key in self.loose_rows if abs(len(key) - len(word)) <= 2]
         near = get_close_matches(fold(word), alike, n=3, cutoff=0.75)
         hint = f"Did you mean {' or '.join(map(repr, near))}? " if near else ""
-        error = UnknownWordError(
-            f"{excerpt(word)} is not among the {len(self):,} words that have a vector.\n"
-            f"{hint}Rare words need a lower vocabulary.min_count."
-        )
+        hint += "Rare words need a lower vocabulary.min_count." * any(self.counts or ())
+        message = f"{excerpt(word)} is not among the {len(self):,} words that have a vector."
+        error = UnknownWordError(f"{message}\n{hint}".strip())
         error.word, error.near = word, near
         return error

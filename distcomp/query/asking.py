@@ -1,6 +1,8 @@
 """Questions to one model in one space: texts in, vectors and neighbours out."""
 
+import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +22,19 @@ class Embedded(NamedTuple):
     """A part of a list. An item that has no vector gets a row of zeros."""
 
     vectors: Matrix
-    readings: list[Reading]
+    unknown: list[str]
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Python would spend a fifth of a list's time looking for cycles among the trees."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 class Asking:
@@ -43,9 +57,7 @@ class Asking:
         return self._reader.read(text, self._relation, self._lenient)
 
     def tree(self, text: str) -> Tree:
-        tree = self.read(text).tree
-        assert tree is not None
-        return tree
+        return self.read(text).tree
 
     def observed_row(self, text: str) -> int:
         """Among the observed phrases, or -1."""
@@ -89,13 +101,21 @@ class Asking:
         self.need_word_space("cannot stand in a list beside words")
         step = max(1, _CELLS_AT_ONCE // self.space.dimensions)
         for start in range(0, len(items), step):
-            part = items[start : start + step]
-            readings = [self._reader.read_leniently(item, self._relation) for item in part]
-            trees = {n: each.tree for n, each in enumerate(readings) if each.tree is not None}
-            vectors = np.zeros((len(part), self.space.dimensions), np.float32)
-            vectors[list(trees)] = compose_trees(self.composer, list(trees.values()))
-            vectors[~np.isfinite(vectors).all(axis=1)] = 0
-            yield Embedded(vectors, readings)
+            with _without_collecting():
+                embedded = self._embed(items[start : start + step])
+            yield embedded
+
+    def _embed(self, items: Sequence[str]) -> Embedded:
+        trees, unknown = {}, []
+        for row, item in enumerate(items):
+            found = self._reader.sort_out(item, self._relation)
+            unknown += found.unknown
+            if found.tree is not None:
+                trees[row] = found.tree
+        vectors = np.zeros((len(items), self.space.dimensions), np.float32)
+        vectors[list(trees)] = compose_trees(self.composer, list(trees.values()))
+        vectors[~np.isfinite(vectors).all(axis=1)] = 0
+        return Embedded(vectors, unknown)
 
     def need_word_space(self, consequence: str) -> None:
         if not (model := self.composer.prototype).in_word_space:

@@ -96,10 +96,14 @@ class OpenedRun:
     def untrained(self, name: str, space: str) -> Composer:
         """A model without parameters works in any space, whether or not the run scored it."""
         if (model := make_model(name)).trained:
-            raise InputError(
-                f"{self.folder.shown} did not train {name} in the space {space}.\n"
+            remedy = (
                 "Add to `models` or `spaces`, and repeat `distcomp run`. Only models without "
                 "parameters work in counts and ppmi."
+            )
+            if self.bundle:
+                remedy = f"Bundle the run again with --model {name}."
+            raise InputError(
+                f"{self.folder.shown} did not train {name} in the space {space}.\n{remedy}"
             )
         normalise = self.record["settings"]["compose"]["normalise"]
         composer = Composer(self.space(space), model, {}, normalise)

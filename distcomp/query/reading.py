@@ -23,7 +23,7 @@ _CLITIC = re.compile(r"(?<=\w)(['’](s|re|ve|ll|d|m)|n['’]t)\b", re.IGNORECAS
 class Reading(NamedTuple):
     """What a text was taken for."""
 
-    tree: Tree | None  # None only in a list, for an item with no known word
+    tree: Tree
     notes: list[str]
     unknown: list[str]
 
@@ -35,6 +35,13 @@ class _Token(NamedTuple):
     note: str = ""
 
 
+class Sorted(NamedTuple):
+    tree: Tree | None
+    unknown: list[str]
+    kept: list[_Token]
+    left_out: list[str]
+
+
 class Reader:
     def __init__(self, space: Space, senses: Senses, relations: Sequence[str]) -> None:
         self._space, self._senses, self._relations = space, senses, relations
@@ -44,38 +51,46 @@ class Reader:
     def _bracketer(self) -> Bracketer:
         return Bracketer(self._space.relations, self._relations, self._space.observed)
 
+    @cached_property
+    def _spaced_keys(self) -> set[str]:
+        return {key for key in self._senses.vocabulary.loose_rows if " " in key}
+
     def read(self, text: str, relation: str | None = None, lenient: bool = False) -> Reading:
         """A query. Every word of it must be known, or if `lenient` one."""
         if len(text) > MAX_CHARACTERS:
             raise InputError(
                 f"{excerpt(text)} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}."
             )
-        reading = self.read_leniently(text, relation)
-        if reading.unknown and not (lenient and reading.tree):
-            raise self._senses.vocabulary.unknown(reading.unknown[0])
-        reading.notes.extend(f"passed over the unknown {excerpt(w)}" for w in reading.unknown)
-        if reading.tree is None:
+        tree, unknown, kept, left_out = self.sort_out(text, relation)
+        if unknown and not (lenient and tree):
+            raise self._senses.vocabulary.unknown(unknown[0])
+        if tree is None:
             raise InputError(f"{excerpt(text)} holds no word. Type one, or a phrase.")
-        if isinstance(tree := reading.tree, Branch):
+        notes = [note for token in kept if (note := token.note or self._lemma_note(token, tree))]
+        if left_out:
+            notes.append(f"left out {', '.join(map(repr, dict.fromkeys(left_out)))}")
+        notes.extend(f"passed over the unknown {excerpt(word)}" for word in unknown)
+        if isinstance(tree, Branch):
             parts = f"{tree.relation}: dependent {tree.dependent}, head {tree.head}"
             whole = bracketed(tree, self._space.relations) if tree.is_nested else parts
-            reading.notes.append(f"read as {whole}")
-        return reading
+            notes.append(f"read as {whole}")
+        return Reading(tree, notes, unknown)
 
-    def read_leniently(self, text: str, relation: str | None = None) -> Reading:
-        """An item of a list. Unknown words, and all that is past the limit, are passed over."""
+    def sort_out(self, text: str, relation: str | None = None) -> Sorted:
+        """Never fails: unknown words, and all that is past the limit, are passed over."""
         chunks = text[:MAX_CHARACTERS].split()
-        if (whole := " ".join(chunks)) in self._senses.vocabulary.loose_rows and len(chunks) > 1:
+        if len(chunks) > 1 and fold(whole := " ".join(chunks)) in self._spaced_keys:
             chunks = [whole]  # imported keys may hold spaces
         tokens = [token for chunk in chunks for token in self._tokens(chunk)]
         content = [bool(t.senses) and not t.senses[0].is_function_word for t in tokens]
         if not any(content):
             content = [bool(token.senses) for token in tokens]
         slots: list[Slot] = []
-        notes, left_out, unknown, after = [], [], [], None
+        kept, left_out, unknown, after = [], [], [], None
         for token, counts in zip(tokens, content, strict=True):
             if counts:
                 slots.append(Slot(token.senses, after if slots else None, token.tree))
+                kept.append(token)
                 after = None
             elif token.senses or len(token.text) == 1 or token.text.isdigit():
                 left_out.append(token.text)
@@ -84,13 +99,9 @@ class Reader:
             else:
                 unknown.append(token.text)
         if not slots:
-            return Reading(None, [], unknown or left_out)
-        kept = [token for token, counts in zip(tokens, content, strict=True) if counts]
+            return Sorted(None, unknown or left_out, [], [])
         tree = self._alone(kept[0]) if len(slots) == 1 else self._bracketer.tree(slots, relation)
-        notes = [note for token in kept if (note := token.note or self._lemma_note(token, tree))]
-        if left_out:
-            notes.append(f"left out {', '.join(map(repr, dict.fromkeys(left_out)))}")
-        return Reading(tree, notes, unknown)
+        return Sorted(tree, unknown, kept, left_out)
 
     def _alone(self, token: _Token) -> Tree:
         vocabulary = self._senses.vocabulary

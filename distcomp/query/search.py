@@ -43,14 +43,18 @@ class Listing:
     def blocks(self) -> Iterator[Matrix]:
         """An item that has no vector gets a row of zeros."""
         self._unknown, self._empty, items = Counter(), [], iter(self.items)
-        for vectors, readings in self._asking.embed(self.items):
-            self._unknown.update(word for reading in readings for word in reading.unknown)
+        for vectors, unknown in self._asking.embed(self.items):
+            self._unknown.update(unknown)
             filled = np.asarray(vectors.any(axis=1)).tolist()
             self._empty += [item for has, item in zip(filled, items, strict=False) if not has]
             yield vectors
 
     def vectors(self) -> Matrix:
-        return np.vstack([np.zeros((0, self._asking.space.dimensions), np.float32), *self.blocks()])
+        whole, start = np.empty((len(self.items), self._asking.space.dimensions), np.float32), 0
+        for block in self.blocks():
+            whole[start : start + len(block)] = block
+            start += len(block)
+        return whole
 
     def keep(self) -> None:
         """Hold the vectors, for more queries than one."""

@@ -1,0 +1,79 @@
+import json
+import shutil
+import zipfile
+
+import pytest
+from numpy.testing import assert_array_equal
+
+import distcomp
+
+
+def test_a_bundle_answers_as_its_run_did(demo_run, tmp_path):
+    copy = distcomp.open(shutil.copytree(demo_run.path, tmp_path / "run"))
+    copy.bundle(tmp_path / "all.zip", spaces=["svd", "nnse"], examples=True)
+    shutil.rmtree(copy.path)
+    bundle = distcomp.open(tmp_path / "all.zip")
+    for model in (None, "fadd", "lexfunc", "obs"):
+        assert_array_equal(*(run.compose("Red cars", model=model) for run in (bundle, demo_run)))
+    for ask in (
+        lambda run: run.neighbours("dogs chased a cat"),
+        lambda run: run.explain("red tape"),
+        lambda run: run.idioms(5),
+        lambda run: run.search("violin", ["old cars", "cello"]),
+        lambda run: run.result_rows(),
+    ):
+        assert ask(bundle) == ask(demo_run)
+    assert bundle.path == tmp_path / "all.zip"
+
+
+def test_by_default_it_holds_one_space_and_no_text_or_path(cli, demo_run, tmp_path):
+    small = tmp_path / "small.zip"
+    assert cli("bundle", demo_run.path, "-o", small, "--model", "cadd").stdout == f"{small}\n"
+    with zipfile.ZipFile(small) as archive:
+        kinds = {name.split("/")[1] for name in archive.namelist() if "/" in name}
+        content = b"".join(map(archive.read, archive.namelist()))
+    assert not kinds & {"tokens", "examples", "counts", "nnse"}
+    assert str(demo_run.path.parent).encode() not in content
+    assert small.stat().st_size < 0.1 * sum(p.stat().st_size for p in demo_run.path.rglob("*"))
+    found = json.loads(cli("neighbours", small, "old cars", "--json").stdout)
+    assert found == [each._asdict() for each in demo_run.neighbours("old cars", model="cadd")]
+    for arguments, message in {
+        ("neighbours", "old cars", "--model", "fadd"): "Bundle the run again",
+        ("explain", "car"): "--space nnse",
+        ("status",): "needs a whole run",
+        ("report",): "is a bundle",
+    }.items():
+        done = cli(arguments[0], small, *arguments[1:])
+        assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+
+
+def test_a_sparse_space_and_a_grid_are_bundled(build, small_corpus, tmp_path):
+    models = ["add", {"name": "fadd", "ridge": [1, 100]}]
+    run = build(small_corpus, "train", models=models, spaces="svd,ppmi", svd__dimensions=10)
+    run.bundle(tmp_path / "b.zip", spaces=["svd", "ppmi"])
+    for options in ({"model": "fadd"}, {"space": "ppmi"}):
+        found = distcomp.open(tmp_path / "b.zip").neighbours("old car", **options)
+        assert found == run.neighbours("old car", **options)
+
+
+def test_files_that_are_no_whole_bundle(demo_run, tmp_path):
+    demo_run.bundle(tmp_path / "good.zip", models="add")
+    content = (tmp_path / "good.zip").read_bytes()
+    middle = len(content) // 2
+    (tmp_path / "cut.zip").write_bytes(content[:middle])
+    (tmp_path / "flipped.zip").write_bytes(content[:middle] + b"12345678" + content[middle + 8 :])
+    with zipfile.ZipFile(tmp_path / "other.zip", "w") as archive:
+        archive.writestr("notes.txt", "")
+    with zipfile.ZipFile(tmp_path / "later.zip", "w") as archive:
+        archive.writestr("distcomp-run.json", '{"format": 99}')
+    for name, message in {
+        "cut": "nor a whole bundle",
+        "flipped": "nor a whole bundle",
+        "other": "not one from `distcomp bundle`",
+        "later": "format version 99",
+    }.items():
+        with pytest.raises(distcomp.InputError, match=f"{name}.zip .*{message}"):
+            distcomp.open(tmp_path / f"{name}.zip")
+    with pytest.raises(distcomp.InputError, match="Did you mean 'cadd'"):
+        demo_run.bundle(tmp_path / "good.zip", models="caddd")
+    assert (tmp_path / "good.zip").read_bytes() == content

@@ -1,0 +1,196 @@
+import http.client
+import json
+import signal
+import subprocess
+from contextlib import ExitStack
+from urllib.parse import urlsplit
+
+import pytest
+from helpers import command
+from reference import Token, write_conllu
+
+import distcomp
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+class Page:
+    """Each action waits for its answer."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def after(self, action):
+        self.page.evaluate("document.getElementById('answer').ariaBusy = null")
+        action()
+        self.page.wait_for_selector('#answer[aria-busy="false"]', state="attached")
+        return self.page.inner_text("#answer")
+
+    def ask(self, text, field="#text"):
+        self.page.fill(field, text)
+        return self.after(lambda: self.page.press(field, "Enter"))
+
+    def click(self, selector):
+        return self.after(self.page.locator(selector).first.click)
+
+    def texts(self, selector):
+        return self.page.locator(selector).all_text_contents()
+
+    def column(self, name):
+        return self.texts(f'.columns section:has(h2:text-is("{name}")) a')
+
+
+@pytest.fixture
+def visit(browser):
+    """Fails the test if the page asks another server, throws, or shows a dialog."""
+    trouble = []
+
+    def start(run, width=1200, **options):
+        url = stack.enter_context(distcomp.explore(run, port=0, **options)).url
+        page = stack.enter_context(browser.new_page(viewport={"width": width, "height": 800}))
+        page.set_default_timeout(15_000)
+        page.on("request", lambda sent: sent.url.startswith(url) or trouble.append(sent.url))
+        page.on("response", lambda got: got.status < 500 or trouble.append(got.url))
+        page.on("console", lambda said: "status of 4" in said.text or trouble.append(said.text))
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.goto(url)
+        page.wait_for_selector('#answer[aria-busy="false"]')
+        return Page(page)
+
+    with ExitStack() as stack:
+        yield start
+    assert trouble == []
+
+
+def test_models_stand_beside_the_observed_phrase(visit, demo_run):
+    page = visit(demo_run)
+    assert "read as AN: dependent red, head tape" in page.ask("Red tape")
+    assert page.texts(".columns h2") == ["cadapt", "add", "fadd", "observed"]
+    for name, model in {"add": "add", "cadapt": "cadapt", "observed": "obs"}.items():
+        assert page.column(name) == [key for key, _ in demo_run.neighbours("red tape", model=model)]
+    assert {"red", "tape", "observed", *page.column("add")} <= set(page.texts("svg title"))
+    assert page.texts("mark") == ["red", "tape"] * 3
+    assert "meaningless on a signed space" in page.click("input[value=mul]")
+    cosine = demo_run.similarity("red tape", "permits")
+    assert f"cadapt {cosine:.3f}" in page.ask("permits", "#other")
+    page.after(lambda: page.page.select_option("#space", "nnse"))
+    assert (
+        page.column("add")[0] == demo_run.neighbours("red tape", model="add", space="nnse")[0].key
+    )
+
+
+def test_links_and_back(visit, demo_run):
+    page = visit(demo_run)
+    assert "seldom or never" in page.ask("purple car")
+    first = page.texts(".columns a")[0]
+    page.click(".columns a")
+    assert page.page.input_value("#text") == first
+    assert "dependent purple" in page.after(page.page.go_back)
+
+
+def test_idioms_dimensions_and_search(visit, demo_run):
+    page = visit(demo_run, items=["old trucks", "a cello"])
+    page.click("[data-view=idioms]")
+    assert page.texts(".idioms td:first-child") == [each.phrase for each in demo_run.idioms()]
+    page.click("text=Show more")
+    assert len(page.texts(".idioms tbody tr")) == 100
+    page.ask("dogs")
+    assert page.texts(".idioms a")[0] == "hot dog"
+    assert "NNSE dimensions" in page.click("[data-view=dimensions]")
+    page.ask("red tape")
+    assert page.texts("#answer h2") == [
+        "Strongest dimensions",
+        *demo_run.explain("red tape").changes(),
+    ]
+    page.click("[data-view=search]")
+    page.ask("violin")
+    assert page.texts("#answer td:first-child") == ["a cello", "old trucks"]
+    page.page.fill("#items", f"kitten\n{MARKUP} piano\nzzz")
+    assert "no vector for 1 of 3" in page.ask("violin")
+    assert page.texts("#answer td:first-child") == [f"{MARKUP} piano", "kitten"]
+
+
+@pytest.mark.parametrize(
+    ("view", "blank"),
+    [
+        ("neighbours", "Type a word"),
+        ("idioms", "red tape"),
+        ("dimensions", "top words"),
+        ("search", "Type what"),
+    ],
+)
+def test_empty_unknown_long_and_markup_input(visit, demo_run, view, blank):
+    page = visit(demo_run, width=380, items=["a cello"])
+    page.click(f"[data-view={view}]")
+    assert blank in page.ask("   ")
+    assert "holds no word" in page.ask("?!")
+    assert "'violinn' is not among" in page.ask("violinn")
+    page.click("[role=alert] a")
+    assert (page.page.input_value("#text"), page.texts("[role=alert]")) == ("violin", [])
+    assert "the limit is 1,000" in page.ask("x" * 50_000)
+    for text in ("x" * 900, "red car " * 120, MARKUP, "</script>&amp;#%", "car\ud800"):
+        page.ask(text)
+        assert not page.page.locator("#answer img, #answer script").count()
+        assert page.page.evaluate("document.documentElement.scrollWidth") == 380
+
+
+def test_markup_in_the_corpus_stays_text(visit, build, tmp_path):
+    sentences = [
+        [
+            Token(MARKUP, f"<b>{n % 5}", "X", "X", 3, "dep"),
+            Token("red", f"red{n % 2}", "ADJ", "JJ", 3, "amod"),
+            Token("car", f"<i>car{n % 3}", "NOUN", "NN", 0, "root"),
+        ]
+        for n in range(0, 200, 7)
+    ]
+    (tmp_path / "c.conllu").write_text(write_conllu(sentences))
+    page = visit(build(tmp_path / "c.conllu", name="<b>", svd__dimensions=3, tasks=[]))
+    assert page.texts("#about")[0].startswith("<b>: 10 words")
+    assert MARKUP in page.click("[data-view=idioms]")
+    answer = page.click(".idioms a")
+    assert "<i>car" in answer and MARKUP in answer
+    assert not page.page.locator("#answer :is(img, b, i)").count()
+    assert "has no NNSE space" in page.click("[data-view=dimensions]")
+
+
+def post(url, path, body, **headers):
+    connection = http.client.HTTPConnection(urlsplit(url).netloc)
+    connection.request("POST", path, body, {"Content-Type": "application/json", **headers})
+    reply = connection.getresponse()
+    return reply.status, json.load(reply)
+
+
+def test_requests_that_are_refused(small_run):
+    with distcomp.explore(small_run, port=0) as server:
+        for status, path, body, headers in [
+            (200, "/api/neighbours", '{"text": "car"}', {"Host": "localhost:9"}),
+            (403, "/api/run", "{}", {"Host": "elsewhere.invalid"}),
+            (415, "/api/run", "{}", {"Content-Type": "text/plain"}),
+            (413, "/api/run", "", {"Content-Length": str(1 << 30)}),
+            (400, "/api/run", "{", {}),
+            (400, "/api/idioms", '{"k": 0}', {}),
+            (404, "/../distcomp-run.json", "{}", {}),
+            (422, "/api/search", '{"text": "car"}', {}),
+        ]:
+            found, reply = post(server.url, path, body, **headers)
+            assert (found, "error" in reply) == (status, status != 200)
+        with pytest.raises(distcomp.InputError, match="Choose another --host or --port"):
+            distcomp.explore(small_run, port=urlsplit(server.url).port)
+
+
+def test_the_command_serves_a_bundle_on_loopback_until_ctrl_c(small_run, tmp_path):
+    small_run.bundle(tmp_path / "small.zip")
+    with subprocess.Popen(
+        command("explore", tmp_path / "small.zip"),
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            url = process.stdout.readline().strip()
+            assert urlsplit(url).hostname == "127.0.0.1"
+            assert post(url, "/api/run", "{}")[1]["name"] == "small.zip"
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0

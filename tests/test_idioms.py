@@ -1,0 +1,110 @@
+import csv
+import io
+import json
+import re
+
+import numpy as np
+import pytest
+from reference import Token, read_conllu, write_conllu
+from scipy.stats import spearmanr
+
+from distcomp import InputError
+from distcomp.corpus.generated import demo_examples
+
+
+def cosines_to_addition(space):
+    added = np.array([space[u] + space[v] for _, u, v in space.observed.phrases], float)
+    observed = np.array(space.observed.vectors, float)
+    lengths = np.linalg.norm(added, axis=1) * np.linalg.norm(observed, axis=1)
+    return np.sum(added * observed, axis=1) / lengths
+
+
+def test_the_planted_idioms_come_first(demo_run):
+    planted = {text for _, text, _ in demo_examples().idioms}
+    found = [idiom.phrase for idiom in demo_run.idioms(10_000)]
+    assert found[0] in planted
+    assert planted <= set(found[: len(found) // 50])
+
+
+def test_the_score_is_what_frequency_does_not_account_for(demo_run):
+    space, found = demo_run.space(), demo_run.idioms(10_000, relation="AN")
+    cosines = dict(zip(space.observed.phrases, cosines_to_addition(space), strict=True))
+    counts = dict(zip(space.words, space.vocabulary.counts, strict=True))
+    pairs = [idiom.phrase.split() for idiom in found]
+    own = np.array([cosines["AN", u, v] for u, v in pairs])
+    logs = np.log(
+        [[i.count, counts[u], counts[v], np.e] for i, (u, v) in zip(found, pairs, strict=True)]
+    )
+    expected = logs @ np.linalg.solve(logs.T @ logs, logs.T @ own) - own
+    assert [idiom.score for idiom in found] == pytest.approx(expected, abs=1e-5)
+    assert all(np.diff(expected) < 1e-5)
+    assert spearmanr(own, logs[:, 0]).pvalue < 0.001  # so there was something to correct
+
+
+def test_filters_and_forms_of_output(cli, demo_run):
+    rows = json.loads(cli("idioms", demo_run.path, "--word", "Dogs", "--json").stdout)
+    assert rows[0]["phrase"] == "hot dog"
+    assert all("dog" in row["phrase"].split() for row in rows)
+    arguments = "--relation", "vo", "--min-count", 50, "-k", 3, "--csv"
+    rows = list(csv.DictReader(io.StringIO(cli("idioms", demo_run.path, *arguments).stdout)))
+    assert [(row["relation"], int(row["count"]) >= 50) for row in rows] == [("VO", True)] * 3
+    assert "bucket" in rows[0]["example_3"]
+    assert re.search(r"red tape +AN +\d+ +0\.\d\d +.*red tape", cli("idioms", demo_run.path).stdout)
+    assert "No observed phrase" in cli("idioms", demo_run.path, "--min-count", 10**9).stderr
+    with pytest.raises(InputError, match="obs gives no vector"):
+        demo_run.idioms(model="obs")
+
+
+def test_examples_are_sentences_of_the_corpus(real_run, data):
+    sentences = read_conllu((data / "corpora/en_ewt-ud-dev.conllu").read_text())
+    text = "\n".join("".join(token.form for token in sentence) for sentence in sentences)
+    forms = {(t.form, t.lemma.lower()) for sentence in sentences for t in sentence}
+    found = real_run.idioms(1_000)
+    assert len(found) > 200
+    for idiom in found:
+        assert 1 <= len(idiom.examples) <= min(3, idiom.count)
+        for sentence, spans in idiom.examples:
+            assert sentence.replace(" ", "") in text
+            for start, stop in spans:
+                assert {(sentence[start:stop], lemma) for lemma in idiom.phrase.split()} & forms
+
+
+def test_examples_do_not_depend_on_how_the_corpus_is_cut(real_run, build, data):
+    whole = build(data / "corpora/en_ewt-ud-dev.conllu", "train", svd__dimensions=20, tasks="rank")
+    examples = [{i.phrase: i.examples for i in run.idioms(1_000)} for run in (whole, real_run)]
+    assert examples[0] == examples[1]
+
+
+def test_a_corpus_cannot_command_a_terminal_or_a_spreadsheet(cli, build, tmp_path):
+    sentences = [
+        [
+            Token("=cmd\x1b[2J", f"w{n % 5}", "X", "X", 3, "dep"),
+            Token("[b]red", f"red{n % 2}", "ADJ", "JJ", 3, "amod"),
+            Token("car", f"car{n % 3}", "NOUN", "NN", 0, "root"),
+        ]
+        for n in range(0, 200, 7)
+    ]
+    (tmp_path / "c.conllu").write_text(write_conllu(sentences))
+    run = build(tmp_path / "c.conllu", "train", svd__dimensions=2, tasks=[])
+    assert "=cmd\ufffd[2J [b]red car" in cli("idioms", run.path).stdout
+    assert ",'=cmd" in cli("idioms", run.path, "--csv").stdout
+    bare = build(tmp_path / "c.conllu", "train", svd__dimensions=2, tasks=[], phrases__examples=0)
+    assert [idiom.examples for idiom in bare.idioms(2)] == [[], []]
+
+
+def test_the_ranking_is_scored_beside_two_baselines(cli, demo_run, tmp_path):
+    chosen = demo_run.idioms(1_000, relation="AN")[::10]
+    ratings = np.random.default_rng(0).random(len(chosen)).round(3)
+    lines = [f"{idiom.phrase},{rating}\n" for idiom, rating in zip(chosen, ratings, strict=True)]
+    (tmp_path / "r.csv").write_text("phrase,score\npurple car,1\n" + "".join(lines))
+    scores = demo_run.evaluate_idioms(tmp_path / "r.csv").set_index("method")
+    for method, values in {
+        "idioms": [-idiom.score for idiom in chosen],
+        "cosine to addition": [idiom.cosine for idiom in chosen],
+        "frequency alone": [idiom.count for idiom in chosen],
+    }.items():
+        assert scores.value[method] == pytest.approx(spearmanr(values, ratings).statistic)
+        assert scores.coverage[method] == pytest.approx(len(chosen) / (len(chosen) + 1))
+    assert (
+        "frequency alone" in cli("idioms", demo_run.path, "--evaluate", tmp_path / "r.csv").stdout
+    )

@@ -1,0 +1,187 @@
+"""Text as people type it, and phrases of any length."""
+
+import json
+from collections import Counter
+
+import numpy as np
+import pytest
+from helpers import artefacts
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from pyarrow.parquet import read_table
+from reference import Token, read_conllu, write_conllu
+from scipy.stats import spearmanr
+
+import distcomp
+from distcomp import InputError
+
+RED_CAR = ("AN", "red", "car")
+
+
+@pytest.mark.parametrize(
+    ("text", "tree"),
+    [
+        ("Cars", "car"),
+        ("the car's", "car"),
+        ("Red cars", RED_CAR),
+        ("  “RED\u00a0car”!\n", RED_CAR),
+        ("red-car", RED_CAR),
+        ("stole a violin", ("VO", "violin", "steal")),
+        ("the dogs chased", ("SV", "dog", "chase")),
+        ("soup pots", ("NN", "soup", "pot")),
+        ("big old red car", ("AN", "big", ("AN", "old", RED_CAR))),
+        ("dog chases cat", ("SV", "dog", ("VO", "cat", "chase"))),
+        ("The clerks imposed red tapes", ("SV", "clerk", ("VO", ("AN", "red", "tape"), "impose"))),
+        ("violinorchestra", ("NN", "violin", "orchestra")),
+    ],
+)
+def test_text_becomes_a_tree_of_lemmas(demo_run, text, tree):
+    assert demo_run.read(text).tree == tree
+
+
+def test_what_was_assumed_is_said(cli, demo_run):
+    done = cli("similarity", demo_run.path, "stole the violins", "Guitar", "--model", "add")
+    assert [line.partition(": ")[2] for line in done.stderr.splitlines()] == [
+        "took 'stole' for 'steal'",
+        "took 'violins' for 'violin'",
+        "left out 'the'",
+        "read as VO: dependent violin, head steal",
+    ]
+    space = demo_run.space()
+    a, b = space["steal"] + space["violin"], space["guitar"]
+    assert done.stdout == f"{a @ b / np.linalg.norm(a) / np.linalg.norm(b):.3f}\n"
+    assert demo_run.read("tapes").notes == ["guessed that 'tapes' is a form of 'tape'"]
+    assert demo_run.interpret("red car", "nn") == ("NN", "red", "car")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "holds no word"),
+        (" ?! ", "holds no word"),
+        ("red violinn", "'violinn' is not among .*\nDid you mean 'violin'"),
+        ("car " * 300, "1,200 characters; the limit is 1,000"),
+    ],
+)
+def test_text_that_cannot_be_read(demo_run, text, message):
+    with pytest.raises(InputError, match=message):
+        demo_run.compose(text)
+
+
+WORDS = st.sampled_from(["red", "Cars", "stole", "a", "in", "dog", "fairly", "soup-pot", "=car"])
+
+
+@settings(max_examples=150)
+@given(st.lists(WORDS | st.text(max_size=4), max_size=25).map(" ".join))
+def test_any_text_gets_a_vector_or_a_clear_error(demo_run, text):
+    try:
+        vector = demo_run.compose(text)
+    except InputError as error:
+        assert "is not among" in str(error) or "holds no word" in str(error)
+    else:
+        assert np.isfinite(vector).all() and vector.any()
+
+
+def test_the_longest_text_is_composed(demo_run):
+    space = demo_run.space()
+    expected = 125 * (space["red"] + space["car"])
+    assert_allclose(demo_run.compose("red car " * 125, model="add"), expected, atol=1e-2)
+
+
+def test_a_clause_is_composed_from_the_inside_out(demo_run):
+    space = demo_run.space()
+    inner = demo_run.model("fadd", "VO").predict(space["cat"], space["chase"])
+    inner *= np.linalg.norm(space["chase"]) / np.linalg.norm(inner)
+    expected = demo_run.model("fadd", "SV").predict(space["dog"], inner)
+    assert_allclose(demo_run.compose("dog chases cat", model="fadd"), expected, atol=1e-4)
+
+
+def test_word_order_matters_except_to_addition(demo_run):
+    texts = "clerk steals violin", "violin steals clerk"
+    assert demo_run.similarity(*texts, relation="SV", model="add") == pytest.approx(1)
+    assert demo_run.similarity(*texts, relation="SV") < 0.999
+
+
+def test_models_that_cannot_nest_say_so(demo_run):
+    assert demo_run.similarity("red car", "red car", model="tensor") == pytest.approx(1)
+    with pytest.raises(InputError, match="another size"):
+        demo_run.compose("big red car", model="tensor")
+    with pytest.raises(InputError, match="obs abstains"):
+        demo_run.compose("big red car", model="obs")
+
+
+def test_closed_compounds_are_split_by_frequency(build, tmp_path):
+    nouns = {"Hand": 9, "Puppen": 9, "Theater": 9, "Arbeit": 9, "Platz": 9, "Pup": 2, "Pen": 2}
+    tokens = [
+        Token(form, form.replace("Puppen", "Puppe"), "NOUN", "NN", 0, "root")
+        for form in Counter(nouns).elements()
+    ]
+    sentences = [
+        [a, b._replace(head=1, label="conj")]
+        for a, b in zip(tokens, tokens[5:] + tokens[:5], strict=True)
+    ]
+    (tmp_path / "de.conllu").write_text(write_conllu(sentences))
+    run = build(tmp_path / "de.conllu", until="train", svd__dimensions=2, tasks=[])
+    assert run.read("Handpuppentheater").notes[0].endswith("into hand + puppe + theater")
+    assert run.read("Arbeitsplatz").tree == ("NN", "arbeit", "platz")
+    space = run.space()
+    expected = space["hand"] + space["puppe"] + space["theater"]
+    assert_allclose(run.compose("Handpuppentheater"), expected, atol=1e-6)
+    with pytest.raises(InputError, match="Did you mean 'theater'"):
+        run.compose("Theatter")
+
+
+def test_recorded_forms_are_the_corpus_own(real_run, data):
+    sentences = read_conllu((data / "corpora/en_ewt-ud-dev.conllu").read_text())
+    table = read_table(artefacts(real_run)["forms"] / "forms.parquet").to_pandas()
+    keys = list(real_run.space().words)
+    for lemma in ("go", "good", "company", "be"):
+        tokens = (t for sentence in sentences for t in sentence if t.lemma.lower() == lemma)
+        own = table[table.row == keys.index(lemma)].groupby("form")["count"].sum()
+        assert own.to_dict() == Counter(token.form.lower() for token in tokens)
+    assert real_run.read("took good pictures").tree == ("VO", ("AN", "good", "picture"), "take")
+    assert real_run.read("quality of service").tree == ("NN", "service", "quality")
+
+
+def test_keys_with_parts_of_speech_follow_the_phrase(build, data):
+    corpus = data / "corpora/en_ewt-ud-dev.conllu"
+    run = build(corpus, until="train", vocabulary__key="lemma-pos", svd__dimensions=10)
+    assert run.read("great calls").tree == ("AN", "great-j", "call-n")
+    assert run.read("call a friend").tree == ("VO", "friend-n", "call-v")
+    assert run.read("call-n").tree == "call-n"
+
+
+def test_imported_keys_may_hold_spaces(build, tmp_path):
+    (tmp_path / "v.txt").write_text("new york 1 0\nnew 0 1\nyork 1 1\nC++ 2 1\n")
+    run = build(vectors=str(tmp_path / "v.txt"), tasks=[])
+    assert (run.read("New York").tree, run.read("c++").tree) == ("new york", "C++")
+    assert_allclose(run.compose("york new"), [1, 2])
+    with pytest.raises(InputError, match=r"Did you mean 'york'\?$"):
+        run.compose("yorks")
+
+
+def test_gs2011_scores_whole_clauses(cli, data, tmp_path, monkeypatch):
+    monkeypatch.setenv("DISTCOMP_DATA", str(data / "tasks"))
+    lines = [line.split() for line in (data / "tasks/gs2011.txt").read_text().splitlines()[1:]]
+    words = sorted({word for line in lines for word in line[1:5]})
+    vectors = dict(
+        zip(words, np.random.default_rng(0).random((len(words), 8)).round(4), strict=True)
+    )
+    text = "".join(f"{word} {' '.join(map(str, vector))}\n" for word, vector in vectors.items())
+    (tmp_path / "v.txt").write_text(text)
+    run = distcomp.run(
+        vectors=str(tmp_path / "v.txt"),
+        output=tmp_path / "run",
+        models=["mul"],
+        tasks=["gs2011"],
+        cluster="inline",
+    )
+    cosines = []
+    for _, verb, subject, object_, landmark, _, _ in lines:
+        a, b = (vectors[subject] * vectors[each] * vectors[object_] for each in (verb, landmark))
+        cosines.append(a @ b / np.linalg.norm(a) / np.linalg.norm(b))
+    rows = json.loads(cli("results", run.path, "--json").stdout)
+    row = next(row for row in rows if (row["model"], row["metric"]) == ("mul", "spearman"))
+    expected = spearmanr(cosines, [float(line[5]) for line in lines]).statistic
+    assert (row["value"], row["coverage"]) == (pytest.approx(expected, abs=1e-4), 1)

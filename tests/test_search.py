@@ -1,0 +1,117 @@
+import gzip
+import json
+
+import numpy as np
+import pandas
+import pytest
+from gensim.models import KeyedVectors
+from numpy.testing import assert_allclose
+
+from distcomp import InputError
+from distcomp.query import asking
+from distcomp.query.lists import read_list
+
+ITEMS = ["Old Trucks", "soup pot", "a rusty cello", "zzz", "Kitten", "dog chases cat"]
+TITLES = ["Café manager", "Cook, senior", "Nurse"]
+
+
+@pytest.fixture
+def listed(tmp_path):
+    (tmp_path / "items.txt").write_text("\n" + "\n".join(ITEMS))
+    return tmp_path / "items.txt"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column"),
+    [
+        ("a.txt", "Café manager\nCook, senior\nNurse", None),
+        ("a.txt", "\ufeff Café manager \r\n\r\nCook, senior\r\nNurse\r\n", None),
+        ("a.txt", "Café manager\rCook, senior\rNurse".encode("cp1252"), None),
+        ("a.txt.gz", gzip.compress("\n".join(TITLES).encode("utf-16")), None),
+        ("a.csv", 'Title\nCafé manager\n"Cook, senior"\nNurse\n', None),
+        ("a.csv", 'Café manager\n"Cook, senior"\nNurse\n', None),
+        (
+            "a.csv",
+            'Staff;;\nid;Job title;pay\n1;Café manager;1,5\n2;"Cook,\nsenior";2\n3;Nurse;2',
+            None,
+        ),
+        ("a.tsv", "1\tCafé manager\n2\tCook, senior\n3\tNurse\n", None),
+        ("a.txt", "name\tRole\nA\tCafé manager\nB\tCook, senior\nC\tNurse\n", "role"),
+        ("a.tsv", "name\tRole\nA\tCafé manager\nB\tCook, senior\nC\tNurse\n", "2"),
+    ],
+)
+def test_every_way_of_saving_a_list(tmp_path, name, content, column):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    assert read_list(str(tmp_path / name), column).items == TITLES
+
+
+def test_a_list_is_ranked_by_meaning(cli, demo_run, listed):
+    for query, item in {"violin": "a rusty cello", "Red cars": "Old Trucks"}.items():
+        done = cli("search", demo_run.path, listed, query, "--json")
+        found = json.loads(done.stdout)
+        assert (found[0]["item"], found[0]["line"]) == (item, 2 + ITEMS.index(item))
+        assert {row["item"] for row in found} == set(ITEMS) - {"zzz"}
+        for row in found:
+            expected = demo_run.similarity(query, row["item"], model="cadd")
+            assert row["similarity"] == pytest.approx(expected, abs=1e-5)
+        assert "no vector for 1 of 6 items: 'zzz'" in done.stderr
+
+
+def test_python_warns_of_what_it_passed_over(demo_run):
+    with pytest.warns(UserWarning) as caught:
+        found = demo_run.search("violin qqq", iter(["xxx car", "cello"]), 1)
+    assert [(match.item, match.position) for match in found] == [("cello", 1)]
+    assert [str(each.message) for each in caught] == [
+        "the query's 'qqq' is unknown",
+        "passed over 1 unknown word: 'xxx'",
+    ]
+    assert demo_run.embed([]).shape == (0, 40)
+    for items, message in (("car", "a list of texts"), (["car", None], "item 1 of the list")):
+        with pytest.raises(InputError, match=message):
+            demo_run.embed(items)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("model", ["add", "cadapt", "fadd"])
+def test_a_list_is_embedded_as_its_items_are_composed(demo_run, monkeypatch, model):
+    monkeypatch.setattr(asking, "_CELLS_AT_ONCE", 4 * 40)
+    expected = [np.zeros(40) if t == "zzz" else demo_run.compose(t, model=model) for t in ITEMS]
+    assert_allclose(demo_run.embed(ITEMS, model=model), expected, atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_embedding_to_a_file(cli, demo_run, listed, tmp_path):
+    expected = demo_run.embed(ITEMS)
+    for name in ("v.npy", "v.parquet", "v.bin"):
+        assert cli("search", demo_run.path, listed, "-o", tmp_path / name).returncode == 0
+    assert_allclose(np.load(tmp_path / "v.npy"), expected)
+    table = pandas.read_parquet(tmp_path / "v.parquet")
+    assert (table.key.tolist(), table.line.tolist()) == (ITEMS, [2, 3, 4, 5, 6, 7])
+    assert_allclose(np.stack(table.vector), expected)
+    assert_allclose(
+        KeyedVectors.load_word2vec_format(tmp_path / "v.bin", binary=True).vectors, expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("items.txt", "give a query"),
+        ("absent.txt car", "absent.txt"),
+        ("empty.txt car", "empty.txt holds no items"),
+        ("items.txt zzz", "'zzz' is not among"),
+        ("items.txt -o items.txt", "is the list itself"),
+        ("items.txt -o v.xyz", "give --format"),
+        ("table.csv car --column titel", "Did you mean 'title'"),
+        ("table.csv car --column 3", "has 2 columns"),
+        ("items.txt car --model tensor", "another size"),
+    ],
+)
+def test_mistakes(cli, demo_run, listed, monkeypatch, arguments, message):
+    monkeypatch.chdir(listed.parent)
+    (listed.parent / "empty.txt").write_text("\n")
+    (listed.parent / "table.csv").write_text("id,title\n1,car\n")
+    done = cli("search", demo_run.path, *arguments.split())
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+    assert listed.read_text().split("\n")[1:] == ITEMS
