@@ -66,7 +66,7 @@ def visit(browser):
 def test_models_stand_beside_the_observed_phrase(visit, demo_run):
     page = visit(demo_run)
     assert "read as AN: dependent red, head tape" in page.ask("Red tape")
-    assert page.texts(".columns h2") == ["cadapt", "add", "fadd", "observed"]
+    assert page.texts(".columns h2") == ["cadapt", "add", "lexfunc", "observed"]
     for name, model in {"add": "add", "cadapt": "cadapt", "observed": "obs"}.items():
         assert page.column(name) == [key for key, _ in demo_run.neighbours("red tape", model=model)]
     assert {"red", "tape", "observed", *page.column("add")} <= set(page.texts("svg title"))

@@ -102,7 +102,9 @@ class Bracketer:
             turned = between == PREPOSITION and rule.dependent == rule.head == "n"
             head, dependent = (left, right) if rule.head_first or turned else (right, left)
             misfits = _differ(dependent, rule.dependent) + _differ(head, rule.head)
-            misfits += bool(between and not (rule.is_argument or turned))
+            # An object may follow a preposition ("fought in a war"), but a verb not its subject.
+            bridges = rule.is_argument and (rule.head_first or between != PREPOSITION)
+            misfits += bool(between and not (bridges or turned))
             if forced or not misfits:
                 found.append((rule, turned, misfits))
         return found

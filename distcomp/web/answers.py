@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from itertools import islice
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -17,7 +16,7 @@ from distcomp.query.opened import OpenedRun
 from distcomp.query.search import Listing
 
 Json = dict[str, Any]
-_SHOWN_AT_FIRST, _SUGGESTED = 3, 6
+_SUGGESTED = 6
 
 
 class Question(BaseModel):
@@ -54,8 +53,8 @@ class Answers:
         for name in dict.fromkeys([space.name, *run.record["spaces"]]):
             usable = [label for label in run.labels(name) if run.composes(label, name)]
             models = list(dict.fromkeys([run.default_label(name), "add", *usable]))
-            sound = (m for m in models if not self._caveat(m, name))
-            shown = list(islice(sound, _SHOWN_AT_FIRST))
+            sound = [label for label in models if not self._caveat(label, name)]
+            shown = sound[:2] + sound[2:][-1:]  # the last is usually the least like addition
             spaces[name] = {"models": models, "shown": shown, "searcher": run.list_label(name)}
         firsts: dict[str, str] = {}
         for row, phrase in enumerate(observed.phrases[:2_000]):

@@ -1,0 +1,143 @@
+"""The manual's commands work, and its links lead somewhere."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+import pytest
+from pydantic import BaseModel
+from typer.main import get_command
+
+import distcomp
+from distcomp.cli.main import app
+from distcomp.pipeline.config import Config
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "deploy/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+AFTER_THE_TUTORIAL = ["queries", "idioms", "search", "explorer", "bundles", "encoders"]
+COMMANDS = get_command(app).commands
+
+
+def steps(page):
+    """Each shell command, and each block of Python as one."""
+    for kind, block in re.findall(r"```(\w*)\n(.*?)```", page.read_text(), re.DOTALL):
+        lines = block.replace("\\\n", "").splitlines()
+        if kind == "python":
+            yield shlex.join(["python", "-c", block])
+        elif kind == "console":
+            yield from (line[2:] for line in lines if line.startswith("$ "))
+        elif kind == "sh":
+            yield from lines
+
+
+class Reader:
+    """Types what a page says, with one of the eight files for Wikipedia."""
+
+    def __init__(self, folder, data):
+        (folder / "wikipedia").mkdir()
+        (folder / "wikipedia/part-0.conllu.xz").symlink_to(data / "wikipedia/part-0.conllu.xz")
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        environment = {**os.environ, "PATH": path, "DISTCOMP_DATA": str(data / "tasks")}
+        self.options = {"cwd": folder, "env": environment, "text": True, "shell": True}
+        self.folder, self.first_results = folder, None
+
+    def type(self, line):
+        if line.startswith("distcomp explore"):
+            with subprocess.Popen(f"exec {line}", stdout=subprocess.PIPE, **self.options) as server:
+                try:
+                    return urllib.request.urlopen(server.stdout.readline().strip()).read()
+                finally:
+                    server.terminate()
+        done = subprocess.run(line, capture_output=True, **self.options)
+        assert done.returncode == 0, f"{line}\n{done.stderr}"
+        if line.startswith("distcomp run") and not self.first_results:
+            self.first_results = distcomp.open(self.folder / "run").result_rows()
+        return done.stdout
+
+
+@pytest.fixture(scope="module")
+def reader(data, tmp_path_factory):
+    reader = Reader(tmp_path_factory.mktemp("tutorial"), data)
+    for line in steps(ROOT / "docs/tutorial.md"):
+        reader.type(line)
+    return reader
+
+
+def test_a_run_with_no_settings_scores_well(reader):
+    found = {(r["task"], r["model"], r["subset"], r["metric"]): r for r in reader.first_results}
+    for subset in ("AN", "NN", "VO"):
+        row = found["ml2010", "add", subset, "spearman"]
+        assert (row["n"], row["coverage"]) == (108, 1)
+        assert row["value"] > 0.25
+    held_out = {
+        model: found["rank", model, "all", "cosine"]["value"]
+        for model in ("add", "fadd", "cadd", "rect.bld")
+    }
+    # These two start from addition. `fadd` starts from zero, and on one file only draws level.
+    assert min(held_out["cadd"], held_out["rect.bld"]) > held_out["add"]
+    assert held_out["fadd"] > held_out["add"] - 0.01
+
+
+def test_the_pages_that_go_on_from_the_tutorial(reader, encoder):
+    for name in AFTER_THE_TUTORIAL:
+        for line in steps(ROOT / f"docs/{name}.md"):
+            reader.type(line)
+    found = json.loads(reader.type("distcomp search wiki.zip jobs.txt programmer --json"))
+    assert found[0]["item"] == "Software Developer"
+    run = distcomp.open(reader.folder / "run")
+    assert (
+        run.read("dark blue winter coats").notes[-1] == "read as AN(dark AN(blue NN(winter coat)))"
+    )
+    assert run.interpret("cost of living") == ("NN", "living", "cost")
+    assert encoder in set(run.results().model)
+
+
+def setting_names(section=Config, start=""):
+    for name, field in section.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            yield from setting_names(field.annotation, f"{start}{name}.")
+        else:
+            yield start + name
+
+
+def flags_of(name):
+    return {flag for each in COMMANDS[name].params for flag in each.opts if flag[0] == "-"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_commands_have_their_flags_and_settings(page):
+    text = re.sub(r"\\\n|\n {8,}(?=\[)", " ", page.read_text())
+    known = {*setting_names(), "cluster", "KEY"}
+    for name, rest in re.findall(r"(?:^|`|\$ )distcomp ([a-z]+)([^`#\n]*)", text, re.M):
+        if name in COMMANDS or "-" in rest:
+            assert set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", rest)) <= flags_of(name), rest
+            for key in re.findall(r"--set '?([\w.]+)", rest):
+                assert key in known or key.partition(".")[0] in known, key
+
+
+def test_the_reference_lacks_nothing():
+    commands, settings, python = (
+        (ROOT / f"docs/{name}.md").read_text() for name in ("commands", "settings", "python")
+    )
+    sections = {part.split()[0]: part for part in commands.split("\n## ")}
+    assert set(COMMANDS) <= set(sections)
+    for name in set(COMMANDS) - {"parse", "submit"}:  # these point to another list
+        assert [flag for flag in flags_of(name) - {"--output"} if flag not in sections[name]] == []
+    assert [name for name in setting_names() if f"`{name}`" not in settings] == []
+    names = [*distcomp.__all__, *(name for name in vars(distcomp.Run) if name[0] != "_")]
+    assert [name for name in names if not re.search(rf"[`.]{name}\b", python)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for path, heading in re.findall(r'(?:\]\(|src=")(?!http)([^)#"]*)#?([^)"]*)', page.read_text()):
+        target = page.parent / (path or page.name)
+        assert target.exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles]
