@@ -105,7 +105,7 @@ def test_unseen_phrases_are_absent_though_their_words_occur(words, phrases):
 
 def test_idioms_are_frequent_but_their_words_are_mostly_literal(words, phrases):
     assert len(demo_examples().idioms) == 5
-    for relation, phrase, _ in demo_examples().idioms:
+    for relation, phrase in demo_examples().idioms:
         count = phrases[relation, phrase]
         assert count >= 100, phrase
         assert min(words[word] for word in phrase.split()) >= 4 * count, phrase

@@ -20,7 +20,7 @@ def cosines_to_addition(space):
 
 
 def test_the_planted_idioms_come_first(demo_run):
-    planted = {text for _, text, _ in demo_examples().idioms}
+    planted = {text for _, text in demo_examples().idioms}
     found = [idiom.phrase for idiom in demo_run.idioms(10_000)]
     assert found[0] in planted
     assert planted <= set(found[: len(found) // 50])

@@ -14,11 +14,11 @@ examples:
 # An idiom takes the place, and so the contexts, of a word of the group `like`, in `share` of that
 # group's uses. Its two words never form a literal phrase.
 idioms:
-  - {relation: AN, phrase: red tape, gloss: needless official rules, like: rules, share: 0.09}
-  - {relation: AN, phrase: hot dog, gloss: a sausage in a bun, like: snacks, share: 0.08}
-  - {relation: NN, phrase: couch potato, gloss: an idle viewer, like: viewers, share: 0.12}
-  - {relation: VO, phrase: kick bucket, gloss: to die, like: dying, share: 0.15}
-  - {relation: VO, phrase: spill bean, gloss: to tell a secret, like: confessing, share: 0.28}
+  - {relation: AN, phrase: red tape, like: rules, share: 0.09}
+  - {relation: AN, phrase: hot dog, like: snacks, share: 0.08}
+  - {relation: NN, phrase: couch potato, like: viewers, share: 0.12}
+  - {relation: VO, phrase: kick bucket, like: dying, share: 0.15}
+  - {relation: VO, phrase: spill bean, like: confessing, share: 0.28}
 
 adverbs: very quite rather fairly unusually
 

@@ -48,7 +48,7 @@ def demo(
 
     print("\nIdioms: how they are used is far from the sum of their words")
     rows = []
-    for relation, text, _ in examples.idioms:
+    for relation, text in examples.idioms:
         observed, added = (run.compose(text, model=m, relation=relation) for m in ("obs", "add"))
         near = [keys(run.space().neighbours(v, 3, without=text.split())) for v in (observed, added)]
         rows.append((text, *near, f"{cosines(observed[None], added[None])[0]:.2f}"))

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from distcomp.cluster.profile import Job, Profile, Workers
 from distcomp.cluster.tls import tls_arguments
-from distcomp.cluster.tuning import GPU, WORKER_ARGUMENTS, WORKER_SETTINGS, as_environment
+from distcomp.cluster.tuning import WORKER_SETTINGS, as_environment, worker_arguments
 from distcomp.core.errors import ClusterError, InputError
 
 _REPLY_SECONDS = 120
@@ -109,16 +109,13 @@ class Batch:
 
     def worker_script(self, pool: str, name: str, scheduler: str, keys: Path | None) -> str:
         job: Workers = self.profile.pools[pool]
-        processes = 1 if pool == "gpu" else job.cores
         # Leaving before the walltime lets the scheduler hand its task on at once.
         margin = min(120, job.walltime // 10)
         command = [
             *(self.python, "-P", "-m", "distributed.cli.dask_worker", scheduler, "--name", name),
-            *("--nworkers", str(processes), "--nthreads", "1"),
-            *("--memory-limit", str(job.memory // processes), "--death-timeout", "120"),
+            *worker_arguments(pool, job.cores, job.memory),
+            *("--death-timeout", "120"),
             *("--lifetime", f"{job.walltime - 2 * margin}s", "--lifetime-stagger", f"{margin}s"),
-            *WORKER_ARGUMENTS,
-            *(["--resources", f"{GPU}=1"] if pool == "gpu" else []),
             *(["--interface", self.profile.interface] if self.profile.interface else []),
             *(tls_arguments(keys) if keys else []),
         ]

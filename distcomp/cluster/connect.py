@@ -1,6 +1,5 @@
 """Start the cluster that a profile describes, or join one that runs already."""
 
-import ipaddress
 import logging
 import socket
 import sys
@@ -20,6 +19,7 @@ from distcomp.cluster.profile import BATCH_SYSTEMS, KUBERNETES, LOCAL, SCHEDULER
 from distcomp.cluster.tuning import SCHEDULER_SETTINGS, WORKER_SETTINGS
 from distcomp.cluster.warm import starting_workers, warm_settings
 from distcomp.core.errors import ClusterError, InputError
+from distcomp.core.remote import is_loopback
 
 _MEMORY_FOR_A_WORKER = 3 << 30
 RESTART_SECONDS = 30.0
@@ -139,11 +139,7 @@ class Connection(ExitStack):
 
 
 def _is_loopback(address: str) -> bool:
-    host = address.rpartition("://")[2].rpartition(":")[0].strip("[]")
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+    return is_loopback(address.rpartition("://")[2].rpartition(":")[0].strip("[]"))
 
 
 def local_workers(workers: int | None) -> tuple[int, int]:

@@ -12,11 +12,10 @@ from distcomp.cluster.pools import Pool, Present
 from distcomp.cluster.profile import Job, Profile
 from distcomp.cluster.tls import tls_arguments
 from distcomp.cluster.tuning import (
-    GPU,
     SCHEDULER_SETTINGS,
-    WORKER_ARGUMENTS,
     WORKER_SETTINGS,
     as_environment,
+    worker_arguments,
 )
 from distcomp.core.errors import ClusterError, InputError
 
@@ -77,12 +76,9 @@ def _literal(text: str) -> str:
 
 def _worker(profile: Profile, name: str, pool: str, replicas: int) -> Manifest:
     job = profile.pools[pool]
-    processes = 1 if pool == "gpu" else job.cores
     command = [
         *("dask", "worker", scheduler_address(profile, name), "--name", "$(DASK_WORKER_NAME)"),
-        *("--nworkers", str(processes), "--nthreads", "1"),
-        *("--memory-limit", str(job.memory // processes), *WORKER_ARGUMENTS),
-        *(["--resources", f"{GPU}=1"] if pool == "gpu" else []),
+        *worker_arguments(pool, job.cores, job.memory),
         *(tls_arguments(KEYS) if profile.tls else []),
     ]
     return {"replicas": replicas, "spec": _pod(profile, name, pool, job, command, WORKER_SETTINGS)}

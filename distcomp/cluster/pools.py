@@ -15,6 +15,7 @@ from typing import Any
 
 from distcomp.cluster.batch import Batch
 from distcomp.cluster.profile import Workers
+from distcomp.cluster.tuning import workers_in_a_job
 from distcomp.core.errors import ClusterError
 
 Present = Mapping[str, Mapping[str, Any]]  # the scheduler's description of each worker
@@ -31,14 +32,12 @@ class Pool:
         self.endings = 0  # of working jobs, since a task last finished
         self._recent: deque[tuple[float, int]] = deque()
 
-    @property
-    def workers_in_a_job(self) -> int:
-        return 1 if self.name == "gpu" else self._size.cores
-
     def wanted(self) -> tuple[int, int]:
         """Jobs for the tasks of now, and for the most that there were lately."""
         size, now = self._size, time.monotonic()
-        jobs = max(size.min, min(size.max, -(-self.demand // self.workers_in_a_job)))
+        jobs = max(
+            size.min, min(size.max, -(-self.demand // workers_in_a_job(self.name, size.cores)))
+        )
         self._recent.append((now, jobs))
         while self._recent[0][0] < now - self._idle:
             self._recent.popleft()

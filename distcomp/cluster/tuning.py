@@ -16,9 +16,23 @@ WORKER_SETTINGS: dict[str, Any] = {
     "distributed.nanny.pre-spawn-environ.THP_MEM_ALLOC_ENABLE": 1,
     "distributed.worker.memory.pause": False,  # a task's own memory cannot be spilled
 }
-# A worker's own web server has no authentication, and would otherwise listen everywhere.
-WORKER_ARGUMENTS = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 GPU = "GPU"  # the resource that the workers of the GPU pool declare
+
+
+def workers_in_a_job(pool: str, cores: int) -> int:
+    return 1 if pool == "gpu" else cores
+
+
+def worker_arguments(pool: str, cores: int, memory: int) -> list[str]:
+    """For `dask worker`, given a whole job's cores and memory."""
+    processes = workers_in_a_job(pool, cores)
+    return [
+        *("--nworkers", str(processes), "--nthreads", "1"),
+        *("--memory-limit", str(memory // processes)),
+        # A worker's own web server has no authentication, and would otherwise listen everywhere.
+        *("--no-dashboard", "--dashboard-address", "127.0.0.1:0"),
+        *(["--resources", f"{GPU}=1"] if pool == "gpu" else []),
+    ]
 
 
 def as_environment(settings: dict[str, Any]) -> dict[str, str]:

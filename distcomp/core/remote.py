@@ -1,5 +1,6 @@
-"""Remote file systems, and one kind of error for all their failures."""
+"""Other hosts and their file systems, with one kind of error for all their failures."""
 
+import ipaddress
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -10,6 +11,13 @@ from distcomp.core.errors import DistcompError, InputError, StorageError
 _CREDENTIALS = (
     "Give S3 credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or in ~/.aws/credentials"
 )
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
 
 
 def file_system(url: str) -> tuple[Any, str]:

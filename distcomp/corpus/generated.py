@@ -24,7 +24,6 @@ _HEADER = "# This text is generated from a small lexicon. It is not a sample of 
 class Idiom(NamedTuple):
     relation: str
     phrase: str
-    gloss: str
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def demo_examples() -> Examples:
     return Examples(
         words=tuple(lexicon["examples"]["words"]),
         unseen=tuple(lexicon["examples"]["unseen"]),
-        idioms=tuple(Idiom(i["relation"], i["phrase"], i["gloss"]) for i in lexicon["idioms"]),
+        idioms=tuple(Idiom(i["relation"], i["phrase"]) for i in lexicon["idioms"]),
     )
 
 

@@ -16,7 +16,7 @@ from distcomp.corpus.layout import Layout, Reading
 from distcomp.store.artefact import Artefact, read_stamped, sealed
 
 Record = dict[str, Any]
-_TOTALS = ("sentences", "tokens", "skipped", "skipped_tokens", "fallbacks")
+TOTALS = ("sentences", "tokens", "skipped", "skipped_tokens", "fallbacks")
 
 
 @contextmanager
@@ -103,7 +103,7 @@ def summarise(records: Sequence[Record]) -> Record:
         for column, histogram in record["seen"].items():
             seen[column].update(histogram)
     return {
-        **{total: sum(record[total] for record in records) for total in _TOTALS},
+        **{total: sum(record[total] for record in records) for total in TOTALS},
         "layout": records[0]["layout"],
         "faults": faults[:MAX_FAULTS],
         "seen": seen,

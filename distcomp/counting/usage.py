@@ -13,7 +13,7 @@ from distcomp.core.vocabulary import PREPOSITION, KeyStyle
 from distcomp.corpus.phrases import Occurrences
 from distcomp.corpus.shard import Shard
 from distcomp.counting.coding import CodedShard
-from distcomp.counting.vocabulary import word_hashes
+from distcomp.counting.vocabulary import summed, word_hashes
 
 _SHORTEST, _LONGEST = 12, 28  # tokens of a sentence that makes a good example
 _AROUND = 25  # tokens kept on each side of the phrase
@@ -44,10 +44,7 @@ def count_forms(
 
 
 def add_forms(tables: Iterable[pa.Table]) -> pa.Table:
-    table = pa.concat_tables(tables)
-    by, counts = table.column_names[:3], table.column_names[3:]
-    sums = table.group_by(by, use_threads=False).aggregate([(name, "sum") for name in counts])
-    return sums.rename_columns({f"{name}_sum": name for name in counts}).select(by + counts)
+    return summed(tables, ["form", "row", "pos"])
 
 
 def usual_endings(forms: Iterable[str], lemmas: Iterable[str]) -> list[tuple[str, str]]:

@@ -19,9 +19,11 @@ def default_min_count(tokens: int) -> int:
 
 
 def summed(tables: Iterable[pa.Table], by: Sequence[str]) -> pa.Table:
-    """Add up the `count` of rows that agree in the columns `by`."""
-    grouped = pa.concat_tables(tables).group_by(list(by), use_threads=False)
-    return grouped.aggregate([("count", "sum")]).rename_columns({"count_sum": "count"})
+    """Add up the other columns of rows that agree in the columns `by`."""
+    table = pa.concat_tables(tables)
+    counts = [name for name in table.column_names if name not in by]
+    sums = table.group_by(list(by), use_threads=False).aggregate([(n, "sum") for n in counts])
+    return sums.rename_columns({f"{name}_sum": name for name in counts})
 
 
 def census(lexicons: Iterable[Lexicon], style: KeyStyle) -> pa.Table:

@@ -1,7 +1,6 @@
 """The explorer's server: its page, and questions and answers in JSON."""
 
 import errno
-import ipaddress
 import json
 import socket
 import threading
@@ -17,6 +16,7 @@ from urllib.parse import urlsplit
 from pydantic import ValidationError
 
 from distcomp.core.errors import DistcompError, InputError, UnknownWordError, size_text
+from distcomp.core.remote import is_loopback
 from distcomp.web.answers import Answers, Question
 
 USUAL_PORT = 8750
@@ -73,14 +73,7 @@ class Explorer(ThreadingTCPServer):
 
     @property
     def is_private(self) -> bool:
-        return _is_loopback(str(self.server_address[0]))
-
-
-def _is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
+        return is_loopback(str(self.server_address[0]))
 
 
 class _RefusedError(Exception):
@@ -128,7 +121,7 @@ class _Handler(BaseHTTPRequestHandler):
             name = urlsplit(f"//{self.headers.get('Host', '')}").hostname
         except ValueError:
             name = None
-        if self.server.is_private and not _is_loopback(name):
+        if self.server.is_private and not is_loopback(name):
             raise _RefusedError(HTTPStatus.FORBIDDEN, f"Open {self.server.url} instead.")
 
     def _answer(self, path: str) -> Any:

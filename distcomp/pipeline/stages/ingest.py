@@ -9,7 +9,7 @@ from distcomp.core.streams import open_text
 from distcomp.corpus.files import CorpusFile
 from distcomp.corpus.grammar import Annotation, annotate, matcher
 from distcomp.corpus.layout import Reading
-from distcomp.corpus.reader import Record, read_pieces, summarise
+from distcomp.corpus.reader import TOTALS, Record, read_pieces, summarise
 from distcomp.pipeline.plan import Plan, Source
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
@@ -93,8 +93,7 @@ def annotations(plan: Plan) -> list[Annotation]:
 
 
 def totals(plan: Plan) -> dict[str, int]:
-    names = ("sentences", "tokens", "skipped", "skipped_tokens", "fallbacks")
-    return {name: sum(artefact.info[name] for _, artefact in files(plan)) for name in names}
+    return {name: sum(artefact.info[name] for _, artefact in files(plan)) for name in TOTALS}
 
 
 def faults(plan: Plan) -> list[dict[str, Any]]:
