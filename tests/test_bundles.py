@@ -77,3 +77,22 @@ def test_files_that_are_no_whole_bundle(demo_run, tmp_path):
     with pytest.raises(distcomp.InputError, match="Did you mean 'cadd'"):
         demo_run.bundle(tmp_path / "good.zip", models="caddd")
     assert (tmp_path / "good.zip").read_bytes() == content
+
+
+def test_the_default_models_include_the_one_for_lists(demo_run, tmp_path):
+    demo_run.bundle(tmp_path / "b.zip", models="default")
+    bundle = distcomp.open(tmp_path / "b.zip")
+    assert_array_equal(bundle.embed(["old car"]), demo_run.embed(["old car"]))
+    assert_array_equal(bundle.compose("old car"), demo_run.compose("old car"))
+
+
+def test_it_names_no_input_file_and_replaces_only_a_bundle(build, tmp_path):
+    (tmp_path / "v.txt").write_text("red 1 0\ncar 0 1\nred_car 1 1\n")
+    (tmp_path / "t.txt").write_text("# mine\nred car red_car\n")
+    run = build(vectors=str(tmp_path / "v.txt"), triples=str(tmp_path / "t.txt"))
+    for _ in range(2):
+        run.bundle(tmp_path / "b.zip")
+    with zipfile.ZipFile(tmp_path / "b.zip") as archive:
+        assert str(tmp_path).encode() not in b"".join(map(archive.read, archive.namelist()))
+    with pytest.raises(distcomp.InputError, match="is no earlier bundle"):
+        run.bundle(run.path / "distcomp-run.json")

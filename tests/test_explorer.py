@@ -1,5 +1,6 @@
 import http.client
 import json
+import os
 import signal
 import subprocess
 from contextlib import ExitStack
@@ -74,6 +75,9 @@ def test_models_stand_beside_the_observed_phrase(visit, demo_run):
     assert "meaningless on a signed space" in page.click("input[value=mul]")
     cosine = demo_run.similarity("red tape", "permits")
     assert f"cadapt {cosine:.3f}" in page.ask("permits", "#other")
+    assert f"observed {demo_run.similarity('red tape', 'permit', model='obs'):.3f}" in page.ask(
+        "red tape"
+    )
     page.after(lambda: page.page.select_option("#space", "nnse"))
     assert (
         page.column("add")[0] == demo_run.neighbours("red tape", model="add", space="nnse")[0].key
@@ -97,6 +101,10 @@ def test_idioms_dimensions_and_search(visit, demo_run):
     assert len(page.texts(".idioms tbody tr")) == 100
     page.ask("dogs")
     assert page.texts(".idioms a")[0] == "hot dog"
+    assert "seen " in page.click(".idioms a")
+    assert page.page.input_value("#relation") == "AN"
+    assert "read as VO" in page.ask("steal violin")
+    page.ask("")
     assert "NNSE dimensions" in page.click("[data-view=dimensions]")
     page.ask("red tape")
     assert page.texts("#answer h2") == [
@@ -109,6 +117,8 @@ def test_idioms_dimensions_and_search(visit, demo_run):
     page.page.fill("#items", f"kitten\n{MARKUP} piano\nzzz")
     assert "no vector for 1 of 3" in page.ask("violin")
     assert page.texts("#answer td:first-child") == [f"{MARKUP} piano", "kitten"]
+    page.page.evaluate("Object.defineProperty(items, 'value', {value: 'piano\\n'.repeat(2e6)})")
+    assert "--list" in page.ask("violin")
 
 
 @pytest.mark.parametrize(
@@ -179,18 +189,20 @@ def test_requests_that_are_refused(small_run):
             distcomp.explore(small_run, port=urlsplit(server.url).port)
 
 
-def test_the_command_serves_a_bundle_on_loopback_until_ctrl_c(small_run, tmp_path):
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 0), (signal.SIGHUP, 129)])
+def test_the_command_serves_a_bundle_on_loopback(small_run, tmp_path, stop, status):
     small_run.bundle(tmp_path / "small.zip")
     with subprocess.Popen(
         command("explore", tmp_path / "small.zip"),
         stdout=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        env={**os.environ, "TMPDIR": str(tmp_path)},
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
     ) as process:
         try:
             url = process.stdout.readline().strip()
             assert urlsplit(url).hostname == "127.0.0.1"
             assert post(url, "/api/run", "{}")[1]["name"] == "small.zip"
         finally:
-            process.send_signal(signal.SIGINT)
-    assert process.returncode == 0
+            process.send_signal(stop)
+    assert (process.returncode, os.listdir(tmp_path)) == (status, ["small.zip"])

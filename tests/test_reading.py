@@ -33,6 +33,7 @@ RED_CAR = ("AN", "red", "car")
         ("big old red car", ("AN", "big", ("AN", "old", RED_CAR))),
         ("dog chases cat", ("SV", "dog", ("VO", "cat", "chase"))),
         ("The clerks imposed red tapes", ("SV", "clerk", ("VO", ("AN", "red", "tape"), "impose"))),
+        ("vio\u00adlin", "violin"),
         ("violinorchestra", ("NN", "violin", "orchestra")),
     ],
 )
@@ -72,6 +73,7 @@ def test_text_that_cannot_be_read(demo_run, text, message):
 WORDS = st.sampled_from(["red", "Cars", "stole", "a", "in", "dog", "fairly", "soup-pot", "=car"])
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @settings(max_examples=150)
 @given(st.lists(WORDS | st.text(max_size=4), max_size=25).map(" ".join))
 def test_any_text_gets_a_vector_or_a_clear_error(demo_run, text):
@@ -87,6 +89,7 @@ def test_the_longest_text_is_composed(demo_run):
     space = demo_run.space()
     expected = 125 * (space["red"] + space["car"])
     assert_allclose(demo_run.compose("red car " * 125, model="add"), expected, atol=1e-2)
+    assert demo_run.interpret("red car " * 125, "VO").relation == "VO"
 
 
 def test_a_clause_is_composed_from_the_inside_out(demo_run):
@@ -142,6 +145,38 @@ def test_recorded_forms_are_the_corpus_own(real_run, data):
         assert own.to_dict() == Counter(token.form.lower() for token in tokens)
     assert real_run.read("took good pictures").tree == ("VO", ("AN", "good", "picture"), "take")
     assert real_run.read("quality of service").tree == ("NN", "service", "quality")
+
+
+def test_every_observed_phrase_is_read_back_as_itself(real_run):
+    space = real_run.space()
+    for row, phrase in enumerate(space.observed.phrases):
+        text = space.phrase_text(row)
+        assert real_run.interpret(text, phrase.relation) == phrase
+        assert real_run.interpret(text) in space.observed.rows
+
+
+def test_a_function_word_is_kept_where_it_is_none(real_run):
+    assert real_run.read("can food").tree == "food"
+    assert set(real_run.interpret("=can food").words) == {"can", "food"}
+    assert real_run.read("had a problem").tree == ("VO", "problem", "have")
+    assert real_run.read("the company has changed").tree == ("SV", "company", "change")
+
+
+@pytest.mark.parametrize(
+    ("text", "lost"),
+    [
+        ("IT company", "IT"),
+        ("plan A", "A"),
+        ("R book", "R"),
+        ("not good", "not"),
+        ("isn't good", "not"),
+    ],
+)
+def test_python_warns_of_meaning_that_is_lost(real_run, text, lost):
+    with pytest.warns(UserWarning, match=f"found no use for '{lost}' in"):
+        real_run.similarity("food", text)
+    with pytest.warns(UserWarning, match=f"found no use for 1 word: '{lost}'"):
+        real_run.embed([text, "A day in the city", "DAY IN THE CITY"])
 
 
 def test_keys_with_parts_of_speech_follow_the_phrase(build, data):

@@ -39,13 +39,15 @@ def test_a_changed_setting_rebuilds_only_what_depends_on_it(build, small_corpus)
     for change, expected in [
         ({"models": ["add", "wadd"]}, {"fit", "scores", "comparison"}),
         ({"training__size": 500}, {"training-set", *scored}),
+        ({"phrases__examples": 1}, {"examples"}),
         ({"svd__exponent": 1}, projected),
         ({"svd__dimensions": 9}, {"basis", *projected}),
         ({"weighting__scheme": "plog"}, weighted),
         ({"count__window": 2}, {"contexts", "counts", "phrase-counts", *weighted}),
         (
             {"relations": ["AN"]},
-            {"phrases", "phrase-counts", "phrase-weighted", "phrase-svd", "training-set", *scored},
+            {"phrases", "phrase-counts", "phrase-weighted", "phrase-svd", "training-set", *scored}
+            | {"forms", "examples"},
         ),
     ]:
         before = manifest_times(folder)

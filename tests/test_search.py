@@ -38,11 +38,32 @@ def listed(tmp_path):
         ("a.tsv", "1\tCafé manager\n2\tCook, senior\n3\tNurse\n", None),
         ("a.txt", "name\tRole\nA\tCafé manager\nB\tCook, senior\nC\tNurse\n", "role"),
         ("a.tsv", "name\tRole\nA\tCafé manager\nB\tCook, senior\nC\tNurse\n", "2"),
+        ("a.txt", "id\ttitle\n1\tCafé manager\n2\tCook, senior\n3\tNurse\n", None),
+        ("a.csv", "Title\nCafé manager\nCook, senior\nNurse\n", None),
+        ("a.csv", "Title;Dept\nCafé manager;X\nCook, senior;Y;extra note\nNurse;Z", None),
+        ("a.csv", "Name;Job title\nAnn;Café manager\nBob;Cook, senior\nCy;Nurse", None),
+        ("a.csv", "Item;Description\n1;Café manager\n2;Cook, senior\n3;Nurse", None),
+        ("a.csv", "Café manager;\nCook, senior;\nNurse;works nights, and also by day", None),
+        ("a.csv", "id;2023\n1;Café manager\n2;Cook, senior\n3;Nurse", "2023"),
     ],
 )
 def test_every_way_of_saving_a_list(tmp_path, name, content, column):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     assert read_list(str(tmp_path / name), column).items == TITLES
+
+
+def test_what_is_guessed_or_left_out_of_a_list_is_said(tmp_path):
+    def read(content, **options):
+        (tmp_path / "a.csv").write_text(content)
+        return read_list(str(tmp_path / "a.csv"), **options)
+
+    assert read('long term\n"24"" screen"\nA | B\n').items == ["long term", '24" screen', "A | B"]
+    assert "took line 1, 'Trade', for an item" in read("Trade\nCook\n").notes[0]
+    assert read("Trade\nCook\n", header=True).items == ["Cook"]
+    assert read("word\nCook\n", header=False).items == ["word", "Cook"]
+    found = read('id,title\n1,"Night\nnurse"\n2,\n3,Pilot\n')
+    assert (found.items, found.lines) == (["Night nurse", "Pilot"], [2, 5])
+    assert found.notes[-1].endswith("left out 1 row with no item, the first on line 4")
 
 
 def test_a_list_is_ranked_by_meaning(cli, demo_run, listed):
@@ -59,11 +80,12 @@ def test_a_list_is_ranked_by_meaning(cli, demo_run, listed):
 
 def test_python_warns_of_what_it_passed_over(demo_run):
     with pytest.warns(UserWarning) as caught:
-        found = demo_run.search("violin qqq", iter(["xxx car", "cello"]), 1)
+        found = demo_run.search("violin qqq", iter(["xxx car", "cello", "dog " * 300]), 1)
     assert [(match.item, match.position) for match in found] == [("cello", 1)]
     assert [str(each.message) for each in caught] == [
-        "the query's 'qqq' is unknown",
-        "passed over 1 unknown word: 'xxx'",
+        "found no use for 'qqq' in 'violin qqq'",
+        "found no use for 1 word: 'xxx'",
+        "read only 1,000 characters of 1 item",
     ]
     assert demo_run.embed([]).shape == (0, 40)
     for items, message in (("car", "a list of texts"), (["car", None], "item 1 of the list")):
@@ -101,6 +123,9 @@ def test_embedding_to_a_file(cli, demo_run, listed, tmp_path):
         ("empty.txt car", "empty.txt holds no items"),
         ("items.txt zzz", "'zzz' is not among"),
         ("items.txt -o items.txt", "is the list itself"),
+        ("own.rows -o own.dm", "own.rows is the list itself"),
+        ("items.txt -o . --format npy", "is a folder"),
+        ("items.txt -o v --format numpy", "Did you mean 'npy'"),
         ("items.txt -o v.xyz", "give --format"),
         ("table.csv car --column titel", "Did you mean 'title'"),
         ("table.csv car --column 3", "has 2 columns"),
@@ -109,6 +134,7 @@ def test_embedding_to_a_file(cli, demo_run, listed, tmp_path):
 )
 def test_mistakes(cli, demo_run, listed, monkeypatch, arguments, message):
     monkeypatch.chdir(listed.parent)
+    (listed.parent / "own.rows").write_text("car")
     (listed.parent / "empty.txt").write_text("\n")
     (listed.parent / "table.csv").write_text("id,title\n1,car\n")
     done = cli("search", demo_run.path, *arguments.split())

@@ -1,13 +1,15 @@
 """The command that serves the explorer."""
 
 import contextlib
+import signal
+import sys
 import time
 from typing import Annotated
 
 import typer
 
 import distcomp
-from distcomp.cli.options import Column, RunOrBundle
+from distcomp.cli.options import Column, Header, RunOrBundle
 from distcomp.cli.output import print_note
 
 
@@ -17,6 +19,7 @@ def explore(
         str | None, typer.Option("--list", metavar="FILE", help="A list of your own to search.")
     ] = None,
     column: Column = None,
+    header: Header = None,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="By default 8750, or any free one.")
     ] = None,
@@ -28,7 +31,10 @@ def explore(
     """Serve a local page to explore a run: neighbours, a map, idioms, dimensions and search."""
     from distcomp.query.lists import read_list
 
-    listed = read_list(items, column) if items else None
+    for name in ("SIGTERM", "SIGHUP"):  # so that an unpacked bundle is removed
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+    listed = read_list(items, column, header) if items else None
     print_note(*listed.notes if listed else ())
     server = distcomp.explore(path, items=listed.items if listed else (), host=host, port=port)
     with server, contextlib.suppress(KeyboardInterrupt):

@@ -34,11 +34,14 @@ def idioms(
 
     if as_json and as_csv:
         raise InputError("choose one of --json and --csv.")
-    ranking = Idioms(run := OpenedRun(path), model, space)
+    run = OpenedRun(path)
     if evaluate:
-        rows, notes = ranking.scored(evaluate)
+        from distcomp.query.idiom_scores import score_idioms
+
+        rows, notes = score_idioms(run, evaluate, model, space)
     else:
-        rows = [each.as_json() for each in ranking.top(k, relation, min_count, word)]
+        found = Idioms(run, model, space).top(k, relation, min_count, word)
+        rows = [each.as_json() for each in found]
         notes = ["No observed phrase fits. Try a lower --min-count."] * (not rows)
         notes += ["This run holds no example sentences."] * (not run.built("examples"))
     if as_json:

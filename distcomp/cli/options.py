@@ -24,3 +24,7 @@ Column = Annotated[
     str | None,
     typer.Option("--column", help="Of a spreadsheet: its heading, or its number from 1."),
 ]
+Header = Annotated[
+    bool | None,
+    typer.Option("--header/--no-header", help="Whether the list has one. By default, a guess."),
+]

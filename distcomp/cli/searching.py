@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from distcomp.cli.options import AsJson, Column, HowMany, RunOrBundle, SpaceName
+from distcomp.cli.options import AsJson, Column, Header, HowMany, RunOrBundle, SpaceName
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import InputError
 
@@ -16,6 +16,7 @@ def search(
     query: Annotated[str | None, typer.Argument(help="A word or a phrase.")] = None,
     k: HowMany = 10,
     column: Column = None,
+    header: Header = None,
     space: SpaceName = None,
     model: Annotated[
         str | None, typer.Option(help="By default cadd, unless the run names one to recommend.")
@@ -40,9 +41,7 @@ def search(
     asking = Asking(OpenedRun(path), model, space, for_list=True)
     if query and not Path(items).exists() and Path(query).is_file():
         items, query = query, items
-    listed = read_list(items, column)
-    if output and (written := Path(output).expanduser()).exists() and written.samefile(items):
-        raise InputError(f"{output} is the list itself. Name another file for the vectors.")
+    listed = read_list(items, column, header)
     print_note(*listed.notes)
     listing = Listing(asking, listed.items)
     if query is not None:
@@ -58,6 +57,6 @@ def search(
             lines = [(m.item, str(listed.lines[m.position]), f"{m.similarity:.3f}") for m in found]
             print_table(("item", "line", "cosine"), lines)
     if output:
-        for file in listing.write(Path(output).expanduser(), file_format, listed.lines):
+        for file in listing.write(Path(output).expanduser(), file_format, listed.lines, items):
             (print if query is None else print_note)(str(file))
     print_note(*listing.notes)

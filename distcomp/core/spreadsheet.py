@@ -33,7 +33,7 @@ class Sheet:
 
     @property
     def width(self) -> int:
-        return _usual_width(self.lines)
+        return usual_width(self.lines)
 
     @property
     def notes(self) -> list[str]:
@@ -58,13 +58,13 @@ def read_lines(path: str) -> list[str]:
     return ["" if text.startswith("```") else text for text in texts]
 
 
-def read_cells(path: str) -> tuple[list[Line], bool]:
+def read_cells(path: str, separators: str = _SEPARATORS) -> tuple[list[Line], bool]:
     """The lines that hold something, and whether only spaces tell their cells apart."""
     texts = read_lines(path)
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', texts[0], re.IGNORECASE):
         separator, texts[0] = declared[1], ""
     else:
-        separator = _separator(texts)
+        separator = _separator(texts, separators)
     return _split(texts, separator), separator is None
 
 
@@ -91,7 +91,7 @@ def read_sheet(
             return sheet
     comments = [line for line in lines if _is_comment(line)]
     lines = [line for line in lines if not _is_comment(line)]
-    width = _usual_width(lines)
+    width = usual_width(lines)
     first = next((n for n, line in enumerate(lines[:_MAX_PREAMBLE]) if len(line.cells) == width), 0)
     titles = first if _follows_a_gap(lines, first) else 0
     return Sheet(path, {}, lines[titles:], spaced, sorted(lines[:titles] + comments))
@@ -115,20 +115,20 @@ def _add_row(sheet: Sheet, row: Line, names: list[str]) -> None:
         sheet.lines.append(Line(row.number, cells + [""] * (len(names) - len(cells))))
 
 
-def _usual_width(lines: list[Line]) -> int:
+def usual_width(lines: list[Line]) -> int:
     widths = Counter(len(line.cells) for line in reversed(lines))
     return max(widths, key=widths.__getitem__, default=0)
 
 
-def _separator(texts: list[str]) -> str | None:
+def _separator(texts: list[str], separators: str) -> str | None:
     """Tabs and semicolons come before commas, which may be decimal ones."""
     filled = [re.sub(r'"[^"]*"', '""', text).strip() for text in texts if text.strip()][
         :_LOOK_AHEAD
     ]
-    counts = {mark: sum(mark in text for text in filled) for mark in _SEPARATORS}
+    counts = {mark: sum(mark in text for text in filled) for mark in separators}
     most = max(counts.values())
     return next(
-        (mark for mark in _SEPARATORS if counts[mark] >= max(0.7 * most, len(filled) / 2)), None
+        (mark for mark in separators if counts[mark] >= max(0.7 * most, len(filled) / 2)), None
     )
 
 
@@ -145,7 +145,8 @@ def _split(texts: list[str], separator: str | None) -> list[Line]:
         ended = (text.rstrip(" ") + "\n" for text in texts)
         reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
         try:
-            rows = [(reader.line_num, cells) for cells in reader]
+            ends = [(reader.line_num, cells) for cells in reader]
+            rows = [(end - "".join(cells).count("\n"), cells) for end, cells in ends]
         except csv.Error:  # a quotation mark is a word here
             rows = [(number, text.split(separator)) for number, text in enumerate(texts, 1)]
     lines = []

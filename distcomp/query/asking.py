@@ -109,7 +109,7 @@ class Asking:
         trees, unknown = {}, []
         for row, item in enumerate(items):
             found = self._reader.sort_out(item, self._relation)
-            unknown += found.unknown
+            unknown += [*found.unknown, *found.lost]
             if found.tree is not None:
                 trees[row] = found.tree
         vectors = np.zeros((len(items), self.space.dimensions), np.float32)

@@ -64,6 +64,24 @@ class Bracketer:
         self._counts: dict[Any, int] = dict(zip(observed.phrases, counts, strict=True))
         self._fitting = cache(self._find_fitting)
 
+    def observed(self, typed: Sequence[str], relation: str | None) -> Branch | None:
+        """Two keys that the corpus has as a phrase are that phrase, in its commonest relation."""
+        first, second = typed
+        best, most = None, -1
+        for rule in [self._all[relation]] if relation else self._rules:
+            phrase = (rule.name, second, first) if rule.head_first else (rule.name, first, second)
+            if (count := self._counts.get(phrase, -1)) > most:
+                best, most = Branch(*phrase), count
+        return best
+
+    def goes_before(self, first: Sense, second: Sense | None) -> bool:
+        """Whether the corpus has these two senses as a phrase, in this order."""
+        return second is not None and any(
+            (rule.name, *(sense.key for sense in (first, second)[:: -1 if rule.head_first else 1]))
+            in self._counts
+            for rule, _, _ in self._fitting(first.pos, second.pos, None, None)
+        )
+
     def tree(self, slots: Sequence[Slot], relation: str | None = None) -> Tree:
         """`relation` is that of the outermost branch."""
         if len(slots) > AT_ONCE:
@@ -72,7 +90,9 @@ class Bracketer:
                 range(2, len(slots) - 1),
                 key=lambda at: abs(at - len(slots) / 2) + 3 * (slots[at].after is None),
             )
-            return Branch(ANY_RELATION, self.tree(slots[:cut]), self.tree(slots[cut:]))
+            sides = self.tree(slots[:cut]), self.tree(slots[cut:])
+            turned = relation is not None and self._all[relation].head_first
+            return Branch(relation or ANY_RELATION, *(sides[::-1] if turned else sides))
         chart = {
             (at, at + 1): [_Item(log(s.share), slot.tree or s.key, s) for s in slot.senses]
             for at, slot in enumerate(slots)

@@ -1,5 +1,6 @@
 """Choose what a bundle holds: spaces, their models and scores, and no text or path."""
 
+import zipfile
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,8 @@ def bundle(
 ) -> None:
     if not place.is_remote and place.path.is_dir():
         raise InputError(f"{place} is a folder. Name a file, such as {place.path / 'space.zip'}.")
+    if not place.is_remote and place.exists() and not zipfile.is_zipfile(place.path):
+        raise InputError(f"{place} exists, and is no earlier bundle. Name another file.")
     stored = [run.stored(name) for name in dict.fromkeys(spaces)] or [run.stored(None)]
     names = [space.name for space in stored]
     variants = _variants(run, names, models)
@@ -43,9 +46,10 @@ def bundle(
 
 def _variants(run: OpenedRun, spaces: list[str], models: Sequence[str]) -> list[dict[str, Any]]:
     labels = list(dict.fromkeys(label for space in spaces for label in run.labels(space)))
-    wanted = [run.default_label(spaces[0]) if name == "default" else name for name in models]
+    usual = [run.default_label(spaces[0]), run.list_label(spaces[0])]
+    wanted = [label for name in models for label in (usual if name == "default" else [name])]
     for name in wanted:
-        if name not in labels:
+        if name not in labels and name != "add":
             raise InputError(f"{spaces[0]} has no trained model {name!r}. {suggest(name, labels)}")
     return [
         variant

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from distcomp.core.errors import InputError, suggest
 from distcomp.core.key_escapes import escape
 from distcomp.core.phrase import Phrase, typed_text
 from distcomp.spaces.stored import StoredSpace, read_phrases, read_vocabulary
-from distcomp.spaces.writers import WRITERS, Keyed
+from distcomp.spaces.writers import WRITERS, Keyed, Writer
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix
 from distcomp.store.location import Location
@@ -29,9 +29,9 @@ _ALIASES = {
 }
 
 
-def find_writer(format: str, path: Path) -> Callable[[Keyed, Path], list[Path]]:
-    if (write := WRITERS.get(_ALIASES.get(format, format))) is None:
-        raise InputError(f"unknown format {format!r}. {suggest(format, WRITERS)}")
+def find_writer(format: str, path: Path, writers: Mapping[str, Writer] = WRITERS) -> Writer:
+    if (write := writers.get(_ALIASES.get(format, format))) is None:
+        raise InputError(f"unknown format {format!r}. {suggest(format, writers)}")
     if path.is_dir() and write is not WRITERS["zarr"]:
         raise InputError(f"{path} is a folder. Name the file to write.")
     return write

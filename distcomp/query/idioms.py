@@ -1,21 +1,14 @@
 """Rank phrases by how much further they are from their words than their frequency accounts for."""
 
-import os
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from distcomp.core.arrays import Array, cosines, dense
-from distcomp.core.errors import InputError, plural
-from distcomp.core.phrase import Phrase
-from distcomp.evaluation.measures import Row, rated
-from distcomp.evaluation.published import PUBLISHED
-from distcomp.evaluation.similarity import Compositionality
-from distcomp.evaluation.task import locate
+from distcomp.core.errors import InputError
 from distcomp.query.examples import Example
 from distcomp.query.opened import OpenedRun
-from distcomp.query.scoring import load_task
 
 _CELLS_AT_ONCE = 1 << 22
 _ENOUGH_TO_FIT = 40  # phrases, for four coefficients
@@ -30,7 +23,7 @@ class Idiom(NamedTuple):
     expected: float  # for a phrase and words of these frequencies
     examples: list[Example]
 
-    def as_json(self) -> Row:
+    def as_json(self) -> dict[str, Any]:
         return {**self._asdict(), "examples": [each._asdict() for each in self.examples]}
 
 
@@ -117,32 +110,3 @@ class Idioms:
             )
             for text, row in found.items()
         ]
-
-    def scored(self, name: str) -> tuple[list[Row], list[str]]:
-        """Against ratings of how literal phrases are, beside two baselines on the same ones."""
-        is_file = name not in PUBLISHED and os.path.exists(name)
-        task, notes = load_task(self._run, name, "compositionality" if is_file else None)
-        if not isinstance(task, Compositionality):
-            raise InputError(f"{task.name} does not rate how literal phrases are. Try reddy2011.")
-        observed = self._space.observed
-        located = (locate(term, self._space) for term in task.terms())
-        rows = np.array([observed.row_of(p) if isinstance(p, Phrase) else -1 for p in located])
-        methods = {
-            "idioms": self.cosines - self.expected,
-            "cosine to addition": Idioms(self._run, "add", self._space.name).cosines,
-            "frequency alone": observed.counts,
-        }
-        covered = (rows >= 0) & ~np.isnan(self.cosines[rows])
-        subsets = {"observed": covered}
-        if (common := covered & (observed.counts[rows] >= self.min_count)).sum() < covered.sum():
-            subsets[f"seen at least {plural(self.min_count, 'time')}"] = common
-        ratings = [own for _, own in task.items]
-        return [
-            {
-                "task": task.name,
-                "method": method,
-                **rated(subset, "spearman", np.where(among, values[rows], np.nan), ratings).row(),
-            }
-            for subset, among in subsets.items()
-            for method, values in methods.items()
-        ], notes

@@ -59,6 +59,8 @@ class OpenedRun:
 
     def _unfinished(self, stage: str) -> InputError:
         shown = self.folder.shown
+        if self.bundle:
+            return InputError(f"{shown} was bundled before its run reached the stage {stage}.")
         return InputError(
             f"{shown} has not finished the stage {stage} with its latest settings.\n"
             f"Go on with `distcomp run -o {shown}`."

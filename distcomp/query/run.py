@@ -106,7 +106,7 @@ class Run:
         space: str | None = None,
     ) -> Array:
         """The vector of a word or a phrase, as people type it: "Purple cars", "fought a war"."""
-        return Asking(self._run, model, space, relation).vector(text)
+        return _heeded(Asking(self._run, model, space, relation), text).vector(text)
 
     def neighbours(
         self,
@@ -119,7 +119,7 @@ class Run:
         among: Among | None = None,
     ) -> list[Neighbour]:
         """The words nearest to a word, or the words and observed phrases nearest to a phrase."""
-        return Asking(self._run, model, space, relation).neighbours(text, k, among)
+        return _heeded(Asking(self._run, model, space, relation), text).neighbours(text, k, among)
 
     def similarity(
         self,
@@ -131,7 +131,8 @@ class Run:
         space: str | None = None,
     ) -> float:
         """The cosine of two words or phrases."""
-        return Asking(self._run, model, space, relation).similarity(first, second)
+        asking = _heeded(Asking(self._run, model, space, relation), first, second)
+        return asking.similarity(first, second)
 
     def embed(
         self, items: Iterable[str], *, model: str | None = None, space: str | None = None
@@ -152,9 +153,8 @@ class Run:
         space: str | None = None,
     ) -> list[Match]:
         """The k items that are nearest to the query in meaning."""
-        asking = Asking(self._run, model, space, for_list=True)
+        asking = _heeded(Asking(self._run, model, space, for_list=True), query)
         found = (listing := Listing(asking, items)).search(query, k)
-        _warn([f"the query's {word!r} is unknown" for word in asking.read(query).unknown])
         _warn(listing.notes)
         return found
 
@@ -181,7 +181,9 @@ class Run:
         """Score `idioms` against ratings of how literal phrases are, beside two baselines."""
         import pandas
 
-        rows, notes = Idioms(self._run, model, space).scored(os.fspath(task))
+        from distcomp.query.idiom_scores import score_idioms
+
+        rows, notes = score_idioms(self._run, os.fspath(task), model, space)
         _warn(notes)
         return pandas.DataFrame(rows)
 
@@ -245,6 +247,15 @@ class Run:
             self._artefacts.get("contexts"),
         )
         return export(stored, contexts, format, Path(path), words, with_phrases or not words)
+
+
+def _heeded(asking: Asking, *texts: str) -> Asking:
+    """Python shows no notes, so it warns where a part of the meaning is missing."""
+    for text in texts:
+        if words := asking.read(text).passed_over:
+            listed = ", ".join(map(excerpt, words))
+            warnings.warn(f"found no use for {listed} in {excerpt(text)}", stacklevel=3)
+    return asking
 
 
 def _warn(notes: Iterable[str]) -> None:

@@ -1,5 +1,6 @@
 """A user's own list: ranked against a query by meaning, or embedded to a file."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -11,6 +12,7 @@ import numpy as np
 from distcomp.core.arrays import Array, Matrix, descending, unit
 from distcomp.core.errors import InputError, excerpt, plural
 from distcomp.query.asking import Asking
+from distcomp.query.reading import MAX_CHARACTERS
 
 _FORMATS = {".txt": "word2vec", ".vec": "word2vec", ".bin": "word2vec-binary", ".zarr": "zarr"}
 _FORMATS |= {".dm": "dissect", ".parquet": "parquet", ".npy": "npy"}
@@ -66,7 +68,9 @@ class Listing:
         notes = []
         if self._unknown:
             commonest = ", ".join(excerpt(word, 30) for word, _ in self._unknown.most_common(5))
-            notes.append(f"passed over {plural(len(self._unknown), 'unknown word')}: {commonest}")
+            notes.append(f"found no use for {plural(len(self._unknown), 'word')}: {commonest}")
+        if long := sum(len(item) > MAX_CHARACTERS for item in self.items):
+            notes.append(f"read only {MAX_CHARACTERS:,} characters of {plural(long, 'item')}")
         if self._empty:
             some = ", ".join(excerpt(item, 30) for item in self._empty[:3])
             total = plural(len(self.items), "item")
@@ -84,13 +88,22 @@ class Listing:
         best = (row for row in islice(descending(found), k) if found[row] > -np.inf)
         return [Match(self.items[row], min(float(found[row]), 1.0), row) for row in best]
 
-    def write(self, path: Path, format: str | None, lines: Sequence[int]) -> list[Path]:
+    def write(
+        self, path: Path, format: str | None, lines: Sequence[int], source: str
+    ) -> list[Path]:
+        """`source` is the list's own file."""
         from distcomp.query.export import find_writer
-        from distcomp.spaces.writers import Keyed, write_npy
+        from distcomp.spaces.writers import WRITERS, Keyed, write_npy
 
         named = [_FORMATS[end] for end in map(str.lower, path.suffixes) if end in _FORMATS]
         if not format and not named:
             raise InputError(f"give --format, or end {path.name} in one of {', '.join(_FORMATS)}.")
-        chosen, width = format or named[-1], self._asking.space.dimensions
-        write = write_npy if chosen == "npy" else find_writer(chosen, path)  # a list needs no keys
+        # An array has no keys, which only a list can do without.
+        write = find_writer(format or named[-1], path, {**WRITERS, "npy": write_npy})
+        stem = str(path).removesuffix(".dm")
+        beside = [f"{stem}.{end}" for end in ("dm", "rows", "cols")] * (write is WRITERS["dissect"])
+        for target in filter(os.path.exists, [str(path), *beside]):
+            if os.path.exists(source) and os.path.samefile(target, source):
+                raise InputError(f"{target} is the list itself. Name another file for the vectors.")
+        width = self._asking.space.dimensions
         return write(Keyed(self.items, width, self.blocks(), facts={"line": lines}), path)

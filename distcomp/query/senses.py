@@ -11,9 +11,10 @@ from distcomp.core.vocabulary import PREPOSITION, Vocabulary, fold
 from distcomp.store.artefact import Artefact
 from distcomp.store.tables import read_table
 
-_MOST_SENSES, _RARE_SENSE = 3, 0.01
+_MOST_SENSES, _RARE_SENSE = 3, 0.002
 _ROLE_PRIOR, _PRIOR_WEIGHT, _RAREST_ROLE = 0.1, 2, 1e-4
 _LETTERS = 60
+_FUNCTION_WORDS = 2_000  # they are among this many of the commonest words
 
 
 class Sense(NamedTuple):
@@ -24,8 +25,11 @@ class Sense(NamedTuple):
     roles: Mapping[str, float] = {}  # the log chance that it is a dependent, by relation
 
     @property
-    def is_function_word(self) -> bool:
-        return self.pos in ("x", PREPOSITION)
+    def is_content(self) -> bool:
+        return self.pos not in ("x", PREPOSITION)
+
+    def as_content(self) -> "Sense":
+        return self if self.is_content else self._replace(pos=None)
 
 
 class Senses:
@@ -66,6 +70,11 @@ class Senses:
         known = pos if self._tagged else None
         return Sense(self.vocabulary.keys[row], known, count / total, count, chances)
 
+    def is_function_word(self, sense: Sense) -> bool:
+        """Numbers and rare words have no class either, but they do say something."""
+        is_common = self.vocabulary.rows[sense.key] < _FUNCTION_WORDS
+        return not sense.is_content and is_common and not sense.key[0].isdigit()
+
     def of_key(self, word: str) -> list[Sense]:
         vocabulary = self.vocabulary
         if (row := vocabulary.find(word)) is None:
@@ -82,7 +91,7 @@ class Senses:
         for ending, plain in self._endings:
             if form.endswith(ending) and len(stem := form.removesuffix(ending)) > 2:
                 senses = self.of_key(stem + plain)
-                if senses and not senses[0].is_function_word:
+                if senses and senses[0].is_content:
                     return senses
         return []
 

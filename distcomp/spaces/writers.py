@@ -155,7 +155,8 @@ def write_zarr(matrix: Keyed, path: Path) -> list[Path]:
     return [path]
 
 
-WRITERS: dict[str, Callable[[Keyed, Path], list[Path]]] = {
+Writer = Callable[[Keyed, Path], list[Path]]
+WRITERS: dict[str, Writer] = {
     "word2vec": write_word2vec,
     "word2vec-binary": write_word2vec_binary,
     "dissect": write_dissect,

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from distcomp.core.errors import InputError, StorageError, size_text
-from distcomp.store.artefact import read_stamped, sealed
+from distcomp.store.artefact import MANIFEST, read_stamped, sealed
 from distcomp.store.location import DamagedError, Location
 from distcomp.store.run_folder import RUN_FILE, Record
 
@@ -25,11 +25,22 @@ def write_bundle(place: Location, record: Record, files: Mapping[str, Location])
     with place.writing() as file, zipfile.ZipFile(file, "w") as bundle:
         bundle.writestr(RUN_FILE, json.dumps(content), zipfile.ZIP_DEFLATED)
         for name, source in files.items():
+            if source.name == MANIFEST:
+                bundle.writestr(name, _without_notes(source), zipfile.ZIP_DEFLATED)
+                continue
             with source.on_disk() as path, path.open("rb") as original:
                 entry = zipfile.ZipInfo(name)
                 entry.compress_type, entry.external_attr = _method(original), 0o644 << 16
                 with bundle.open(entry, "w", force_zip64=True) as copy:
                     shutil.copyfileobj(original, copy, _SAMPLE)
+
+
+def _without_notes(place: Location) -> str:
+    """Notes on a user's files name their paths."""
+    manifest = read_stamped(place)
+    if "notes" in manifest["info"]:
+        manifest["info"]["notes"] = []
+    return json.dumps(sealed(manifest))
 
 
 def _method(file: IO[bytes]) -> int:

@@ -11,7 +11,7 @@ const PROMPTS = {
   dimensions: "a word or a phrase; or nothing, to browse them all",
   search: "what to look for in the list",
 };
-const PAGE = 50;
+const [PAGE, LONGEST_LIST] = [50, 8e6];
 const $ = (id) => document.getElementById(id);
 let run;
 let latest = 0;
@@ -119,10 +119,12 @@ async function neighbours({ text, other, space, relation, models }) {
 }
 
 async function similarities(asked, models) {
-  const names = models.length ? models : ["add"];
+  const names = [...(models.length ? models : ["add"]), "obs"];
   const replies = await Promise.all(names.map((model) => ask("similarity", { ...asked, model }).catch((e) => e)));
   if (replies.every((reply) => reply.error)) return failure(replies[0], "other");
   const figures = replies.map((reply, n) => `${names[n]} ${reply.similarity?.toFixed(3) ?? "abstains"}`);
+  const observed = figures.pop().replace("obs", "observed");
+  if (!replies.at(-1).error) figures.push(observed);
   const { notes } = replies.find((reply) => !reply.error);
   return section(`Cosine with ${asked.other}`, make("p", {}, figures.join(" · ")), note(notes.join(" · ")));
 }
@@ -131,7 +133,7 @@ async function idioms({ text, space, relation, k }) {
   const found = (await ask("idioms", { text, space, relation, k })).idioms;
   if (!found.length) return [section("", make("p", {}, "No observed phrase fits."))];
   const rows = found.map(({ phrase, relation, count, score, examples: [first, ...rest] }) => [
-    cell(link(phrase, { view: "neighbours", text: phrase, relation: "" })),
+    cell(link(phrase, { view: "neighbours", text: phrase, relation })),
     cell(relation),
     figure(count.toLocaleString("en")),
     figure(score.toFixed(2)),
@@ -171,7 +173,9 @@ async function dimensions({ text, model, relation, k }) {
 
 async function search({ text, space, model, k }) {
   if (!text.trim()) return [section("", make("p", {}, "Type what to look for. The list is ranked by meaning, not by spelling."))];
-  const { matches, notes } = await ask("search", { text, space, model, k, items: $("items").value });
+  const items = $("items").value;
+  if (new Blob([JSON.stringify(items)]).size > LONGEST_LIST) throw { error: "The list is over 8 MB. Give it as --list." };
+  const { matches, notes } = await ask("search", { text, space, model, k, items });
   const rows = matches.map(({ item, similarity }) => [cell(item.slice(0, 1000)), figure(similarity.toFixed(3))]);
   const shown = rows.length ? table(["item", "cosine"], rows) : "No item of the list has a known word.";
   return [note(notes.join(" · ")), section("", shown, more(rows.length === k, k))];
@@ -217,6 +221,8 @@ function submit(event) {
   const shown = FIELDS.filter((field) => !$(field).closest("[hidden]"));
   const changes = Object.fromEntries(shown.map((field) => [field, $(field).value]));
   const ticked = [...$("models").querySelectorAll(":checked")].map((box) => box.value);
+  // A relation that came with a link belongs to that phrase.
+  if (question().view !== "idioms" && changes.text !== question().text) changes.relation = "";
   const next = address({ ...changes, models: ticked.join(",") || "," });
   if (next !== location.hash) history.pushState(null, "", next);
   show();
