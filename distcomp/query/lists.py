@@ -69,11 +69,7 @@ def _read_column(
     if column and not (column.isdecimal() and int(column) <= width):
         header, place = _named(path, lines, column, width)
     else:
-        # Titles above a table are narrower than it.
-        least = min(2, usual_width(lines))
-        first = next(
-            (n for n, row in enumerate(lines[:_MOST_TITLES]) if len(row.cells) >= least), 0
-        )
+        first = _first_row(lines)
         found = _is_header(lines[first], lines[first + 1 :]) if has_header is None else has_header
         header, body = (first, lines[first + 1 :]) if found else (None, lines)
         headings = lines[first].cells if found else []
@@ -100,6 +96,16 @@ def _read_column(
 
 def _cell(line: Line, place: int) -> str:
     return " ".join(line.cells[place].split()) if place < len(line.cells) else ""
+
+
+def _first_row(lines: list[Line]) -> int:
+    """Past titles, which are narrower than the table, and the upper row of a double header."""
+    least = min(2, usual_width(lines))
+    first = next((n for n, row in enumerate(lines[:_MOST_TITLES]) if len(row.cells) >= least), 0)
+    below = lines[first + 1 : first + _LOOK_AHEAD]
+    if least > 1 and below and any(_heading_rank(cell) is not None for cell in below[0].cells):
+        return first + _is_header(below[0], below[1:])
+    return first
 
 
 def _named(path: str, lines: list[Line], column: str, width: int) -> tuple[int, int]:
