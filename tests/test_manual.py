@@ -106,7 +106,8 @@ def setting_names(section=Config, start=""):
 
 
 def flags_of(name):
-    return {flag for each in COMMANDS[name].params for flag in each.opts if flag[0] == "-"}
+    flags = (flag for each in COMMANDS[name].params for flag in each.opts + each.secondary_opts)
+    return {flag for flag in flags if flag[0] == "-"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

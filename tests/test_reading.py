@@ -187,11 +187,19 @@ def test_keys_with_parts_of_speech_follow_the_phrase(build, data):
     assert run.read("call-n").tree == "call-n"
 
 
+def test_text_without_tags_makes_no_word_a_function_word(build, small_corpus, tmp_path):
+    (tmp_path / "plain.txt").write_text("the car hit a zebra\nthe zebra saw a car\n" * 3_000)
+    run = build([small_corpus, tmp_path / "plain.txt"], until="train", svd__dimensions=10)
+    assert run.read("the purple cars").tree == ("AN", "purple", "car")
+    assert set(run.interpret("zebra car").words) == {"zebra", "car"}
+
+
 def test_imported_keys_may_hold_spaces(build, tmp_path):
-    (tmp_path / "v.txt").write_text("new york 1 0\nnew 0 1\nyork 1 1\nC++ 2 1\n")
+    (tmp_path / "v.txt").write_text("new york 1 0\nnew 0 1\nyork 1 1\nC++ 2 1\nplan-b 3 1\n")
     run = build(vectors=str(tmp_path / "v.txt"), tasks=[])
     assert (run.read("New York").tree, run.read("c++").tree) == ("new york", "C++")
     assert_allclose(run.compose("york new"), [1, 2])
+    assert_allclose(run.compose("new plan-b"), [3, 2])  # one key that looks tagged makes no tagset
     with pytest.raises(InputError, match=r"Did you mean 'york'\?$"):
         run.compose("yorks")
 

@@ -31,6 +31,8 @@ def count_forms(
     """For each spelling of a word, its count, and how often it is each relation's dependent."""
     lexicon, entries = coded.lexicon, coded.shard.words[found.dependents]
     letters = pc.if_else(lexicon.is_of(["be"]), "x", lexicon.letters)
+    if lexicon.annotation.tagset is None:
+        letters = pa.repeat("", len(letters))
     columns = {
         "form": lexicon.plain_keys(KeyStyle("form")),
         "row": entry_rows,

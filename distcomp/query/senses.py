@@ -49,7 +49,8 @@ class Senses:
     def _recorded(self, word: str) -> list[Sense]:
         """The likeliest first. A lemma stands for itself even if it is never written so."""
         form = fold(word)
-        lines = range(bisect_left(self._forms, form), bisect_right(self._forms, form))
+        every = range(bisect_left(self._forms, form), bisect_right(self._forms, form))
+        lines = [line for line in every if self._columns["pos"][line]] or every  # tagged, if any
         total = sum(self._columns["count"][line] for line in lines)
         senses = [self._sense(line, total) for line in lines[:_MOST_SENSES]]
         senses = [sense for sense in senses if sense.share >= _RARE_SENSE]
@@ -67,8 +68,7 @@ class Senses:
             if "/" in name
         }
         chances = {name: log(max(chance, _RAREST_ROLE)) for name, chance in roles.items()}
-        known = pos if self._tagged else None
-        return Sense(self.vocabulary.keys[row], known, count / total, count, chances)
+        return Sense(self.vocabulary.keys[row], pos or None, count / total, count, chances)
 
     def is_function_word(self, sense: Sense) -> bool:
         """Numbers and rare words have no class either, but they do say something."""

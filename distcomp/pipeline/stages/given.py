@@ -31,6 +31,7 @@ def write_words(into: Artefact, keys: Sequence[str], counts: Sequence[int]) -> d
     """Returns what the manifest should say of them. DISSECT's keys are often like `dog-n`."""
     tags = [found[1] if (found := _TAG.search(key)) else "x" for key in keys]
     tagged = sum(tag != "x" for tag in tags) > len(keys) / 2
+    tags = tags if tagged else ["x"] * len(keys)  # a stray `plan-b` is no tag
     table = {"key": pa.array(keys, pa.string()), "count": np.asarray(counts), "pos": tags}
     write_table(into / "words.parquet", pa.table(table))
     return {"words": len(keys), "tagged": tagged}

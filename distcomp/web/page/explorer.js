@@ -131,6 +131,7 @@ async function similarities(asked, models) {
 
 async function idioms({ text, space, relation, k }) {
   const found = (await ask("idioms", { text, space, relation, k })).idioms;
+  const quoted = found.some(({ examples }) => examples.length);
   if (!found.length) return [section("", make("p", {}, "No observed phrase fits."))];
   const rows = found.map(({ phrase, relation, count, score, examples: [first, ...rest] }) => [
     cell(link(phrase, { view: "neighbours", text: phrase, relation })),
@@ -141,7 +142,7 @@ async function idioms({ text, space, relation, k }) {
   ]);
   return [
     note("The score says how much further a phrase is from the sum of its words than is usual at its frequency."),
-    section("", table(["phrase", "relation", "count", "score", "example"], rows, "idioms"), more(found.length === k, k)),
+    section("", table(["phrase", "relation", "count", "score", quoted ? "example" : ""], rows, "idioms"), more(found.length === k, k)),
   ];
 }
 
