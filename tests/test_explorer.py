@@ -84,6 +84,12 @@ def test_models_stand_beside_the_observed_phrase(visit, demo_run):
     )
 
 
+def test_a_relation_can_be_chosen_before_the_phrase(visit, demo_run):
+    page = visit(demo_run)
+    page.after(lambda: page.page.select_option("#relation", "NN"))
+    assert "read as NN" in page.ask("red car")
+
+
 def test_links_and_back(visit, demo_run):
     page = visit(demo_run)
     assert "seldom or never" in page.ask("purple car")

@@ -45,6 +45,7 @@ def listed(tmp_path):
         ("a.csv", "Item;Description\n1;Café manager\n2;Cook, senior\n3;Nurse", None),
         ("a.csv", "Café manager;\nCook, senior;\nNurse;works nights, and also by day", None),
         ("a.csv", "Staff;Work\nid;title\n1;Café manager\n2;Cook, senior\n3;Nurse", None),
+        ("a.csv", "Jobs;\nid;title\n1;Café manager\n2;Cook, senior\n3;Nurse", None),
         ("a.csv", "id;2023\n1;Café manager\n2;Cook, senior\n3;Nurse", "2023"),
     ],
 )

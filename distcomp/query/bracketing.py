@@ -53,6 +53,11 @@ class _Rule(NamedTuple):
         facts = relation.typed == "head-first", relation.predicate == "head", bool(relation.head)
         return cls(name, *relation.parts_of_speech, *facts)
 
+    def branch(self, first: Tree, second: Tree) -> Branch:
+        """From its sides in typed order."""
+        dependent, head = (second, first) if self.head_first else (first, second)
+        return Branch(self.name, dependent, head)
+
 
 class Bracketer:
     def __init__(
@@ -66,19 +71,14 @@ class Bracketer:
 
     def observed(self, typed: Sequence[str], relation: str | None) -> Branch | None:
         """Two keys that the corpus has as a phrase are that phrase, in its commonest relation."""
-        first, second = typed
-        best, most = None, -1
-        for rule in [self._all[relation]] if relation else self._rules:
-            phrase = (rule.name, second, first) if rule.head_first else (rule.name, first, second)
-            if (count := self._counts.get(phrase, -1)) > most:
-                best, most = Branch(*phrase), count
-        return best
+        rules = [self._all[relation]] if relation else self._rules
+        seen = [each for rule in rules if (each := rule.branch(*typed)) in self._counts]
+        return max(seen, key=self._counts.__getitem__, default=None)
 
     def goes_before(self, first: Sense, second: Sense | None) -> bool:
         """Whether the corpus has these two senses as a phrase, in this order."""
         return second is not None and any(
-            (rule.name, *(sense.key for sense in (first, second)[:: -1 if rule.head_first else 1]))
-            in self._counts
+            rule.branch(first.key, second.key) in self._counts
             for rule, _, _ in self._fitting(first.pos, second.pos, None, None)
         )
 
@@ -91,8 +91,7 @@ class Bracketer:
                 key=lambda at: abs(at - len(slots) / 2) + 3 * (slots[at].after is None),
             )
             sides = self.tree(slots[:cut]), self.tree(slots[cut:])
-            turned = relation is not None and self._all[relation].head_first
-            return Branch(relation or ANY_RELATION, *(sides[::-1] if turned else sides))
+            return self._all[relation].branch(*sides) if relation else Branch(ANY_RELATION, *sides)
         chart = {
             (at, at + 1): [_Item(log(s.share), slot.tree or s.key, s) for s in slot.senses]
             for at, slot in enumerate(slots)

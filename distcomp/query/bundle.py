@@ -1,13 +1,12 @@
 """Choose what a bundle holds: spaces, their models and scores, and no text or path."""
 
-import zipfile
 from collections.abc import Sequence
 from typing import Any
 
 from distcomp.core.errors import InputError, suggest
 from distcomp.query.opened import OpenedRun
 from distcomp.store.artefact import MANIFEST, Artefact
-from distcomp.store.bundles import write_bundle
+from distcomp.store.bundles import holds_bundle, write_bundle
 from distcomp.store.location import STORE, Location
 
 _SETTINGS = (
@@ -21,7 +20,7 @@ def bundle(
 ) -> None:
     if not place.is_remote and place.path.is_dir():
         raise InputError(f"{place} is a folder. Name a file, such as {place.path / 'space.zip'}.")
-    if not place.is_remote and place.exists() and not zipfile.is_zipfile(place.path):
+    if not place.is_remote and place.exists() and not holds_bundle(place.path):
         raise InputError(f"{place} exists, and is no earlier bundle. Name another file.")
     stored = [run.stored(name) for name in dict.fromkeys(spaces)] or [run.stored(None)]
     names = [space.name for space in stored]
@@ -48,8 +47,8 @@ def _variants(run: OpenedRun, spaces: list[str], models: Sequence[str]) -> list[
     labels = list(dict.fromkeys(label for space in spaces for label in run.labels(space)))
     usual = [run.default_label(spaces[0]), run.list_label(spaces[0])]
     wanted = [label for name in models for label in (usual if name == "default" else [name])]
-    for name in wanted:
-        if name not in labels and name != "add":
+    for name in models:
+        if name not in ("default", *labels):
             raise InputError(f"{spaces[0]} has no trained model {name!r}. {suggest(name, labels)}")
     return [
         variant

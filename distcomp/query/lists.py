@@ -45,10 +45,10 @@ def read_list(path: str, column: str | None = None, header: bool | None = None) 
 
 def _table(path: str, whole: list[Line]) -> list[Line]:
     lines, spaced = read_cells(path, "\t;,")
-    # Under a lone heading, a comma or a semicolon is part of the item.
-    if spaced or (
-        lines and _heading_rank(whole[0].cells[0]) is not None and len(lines[0].cells) < 2
-    ):
+    # Under a lone heading, a comma is part of the item; but a table may have such a title too.
+    lone = [line for line in lines[:_LOOK_AHEAD] if len(line.cells) == 1]
+    headed = len(lone) > 1 and lone[0] is lines[0] and _heading_rank(lone[0].cells[0]) is not None
+    if spaced or (headed and not _is_header(lines[1], lines[2:])):
         return [Line(number, [_unquoted(cells[0])]) for number, cells in whole]
     return lines
 

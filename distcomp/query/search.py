@@ -93,17 +93,15 @@ class Listing:
     ) -> list[Path]:
         """`source` is the list's own file."""
         from distcomp.query.export import find_writer
-        from distcomp.spaces.writers import WRITERS, Keyed, write_npy
+        from distcomp.spaces.writers import WRITERS, Keyed, dissect_paths, write_npy
 
         named = [_FORMATS[end] for end in map(str.lower, path.suffixes) if end in _FORMATS]
         if not format and not named:
             raise InputError(f"give --format, or end {path.name} in one of {', '.join(_FORMATS)}.")
         # An array has no keys, which only a list can do without.
         write = find_writer(format or named[-1], path, {**WRITERS, "npy": write_npy})
-        stem = str(path).removesuffix(".dm")
-        beside = [f"{stem}.{end}" for end in ("dm", "rows", "cols")] * (write is WRITERS["dissect"])
-        for target in filter(os.path.exists, [str(path), *beside]):
-            if os.path.exists(source) and os.path.samefile(target, source):
+        for target in dissect_paths(path, "dm") if write is WRITERS["dissect"] else [path]:
+            if target.exists() and os.path.exists(source) and target.samefile(source):
                 raise InputError(f"{target} is the list itself. Name another file for the vectors.")
         width = self._asking.space.dimensions
         return write(Keyed(self.items, width, self.blocks(), facts={"line": lines}), path)

@@ -90,11 +90,15 @@ def write_word2vec_binary(matrix: Keyed, path: Path) -> list[Path]:
     return [path]
 
 
-def write_dissect(matrix: Keyed, prefix: Path) -> list[Path]:
-    ending = "dm" if matrix.columns is None else "sm"
+def dissect_paths(prefix: Path, ending: str) -> list[Path]:
     stem = str(prefix).removesuffix(f".{ending}")
-    paths = [Path(f"{stem}.{each}") for each in (ending, "rows", "cols")]
-    if (other := Path(f"{stem}.{'sm' if ending == 'dm' else 'dm'}")).exists():
+    return [Path(f"{stem}.{each}") for each in (ending, "rows", "cols")]
+
+
+def write_dissect(matrix: Keyed, prefix: Path) -> list[Path]:
+    ending, rival = ("dm", ".sm") if matrix.columns is None else ("sm", ".dm")
+    paths = dissect_paths(prefix, ending)
+    if (other := paths[0].with_suffix(rival)).exists():
         raise InputError(f"{other} needs the same .rows and .cols files. Choose another name.")
     keys = _escaped(matrix.keys)
     columns = _escaped(matrix.columns or map(str, range(matrix.width)))

@@ -55,6 +55,14 @@ def is_bundle(path: str | os.PathLike[str]) -> bool:
     return os.path.isfile(os.path.expanduser(path))
 
 
+def holds_bundle(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return RUN_FILE in archive.namelist()
+    except zipfile.BadZipFile:
+        return False
+
+
 def unpack(path: str | os.PathLike[str]) -> Path:
     """Into a temporary folder, which lasts as long as this process."""
     shown, folder = os.fspath(path), Path(tempfile.mkdtemp(prefix="distcomp-bundle-"))

@@ -1,7 +1,7 @@
 """Questions to a finished run, beside gensim with the same vectors of words and phrases.
 
 gensim is given lemmas and averages them, from its own memory-mapped files. distcomp reads the
-text, finds its relation and applies the recommended model, so it does more. The phrases join
+text, finds its relation and applies a trained model, so it does more. The phrases join
 adjectives and nouns of the corpus at random, and hardly any was observed.
 """
 

@@ -222,8 +222,10 @@ function submit(event) {
   const shown = FIELDS.filter((field) => !$(field).closest("[hidden]"));
   const changes = Object.fromEntries(shown.map((field) => [field, $(field).value]));
   const ticked = [...$("models").querySelectorAll(":checked")].map((box) => box.value);
-  // A relation that came with a link belongs to that phrase.
-  if (question().view !== "idioms" && changes.text !== question().text) changes.relation = "";
+  // A relation belongs to the phrase that it was chosen for.
+  const before = question();
+  const isNewText = before.view !== "idioms" && before.text && changes.text !== before.text;
+  if (isNewText && changes.relation === before.relation) changes.relation = "";
   const next = address({ ...changes, models: ticked.join(",") || "," });
   if (next !== location.hash) history.pushState(null, "", next);
   show();
