@@ -53,10 +53,9 @@ class _Rule(NamedTuple):
         facts = relation.typed == "head-first", relation.predicate == "head", bool(relation.head)
         return cls(name, *relation.parts_of_speech, *facts)
 
-    def branch(self, first: Tree, second: Tree) -> Branch:
-        """From its sides in typed order."""
-        dependent, head = (second, first) if self.head_first else (first, second)
-        return Branch(self.name, dependent, head)
+    def parts(self, first: Tree, second: Tree) -> tuple[str, Tree, Tree]:
+        """A branch's fields from its sides in typed order. A plain tuple is faster to look up."""
+        return (self.name, second, first) if self.head_first else (self.name, first, second)
 
 
 class Bracketer:
@@ -72,13 +71,13 @@ class Bracketer:
     def observed(self, typed: Sequence[str], relation: str | None) -> Branch | None:
         """Two keys that the corpus has as a phrase are that phrase, in its commonest relation."""
         rules = [self._all[relation]] if relation else self._rules
-        seen = [each for rule in rules if (each := rule.branch(*typed)) in self._counts]
-        return max(seen, key=self._counts.__getitem__, default=None)
+        seen = [each for rule in rules if (each := rule.parts(*typed)) in self._counts]
+        return Branch(*max(seen, key=self._counts.__getitem__)) if seen else None
 
     def goes_before(self, first: Sense, second: Sense | None) -> bool:
         """Whether the corpus has these two senses as a phrase, in this order."""
         return second is not None and any(
-            rule.branch(first.key, second.key) in self._counts
+            rule.parts(first.key, second.key) in self._counts
             for rule, _, _ in self._fitting(first.pos, second.pos, None, None)
         )
 
@@ -91,7 +90,9 @@ class Bracketer:
                 key=lambda at: abs(at - len(slots) / 2) + 3 * (slots[at].after is None),
             )
             sides = self.tree(slots[:cut]), self.tree(slots[cut:])
-            return self._all[relation].branch(*sides) if relation else Branch(ANY_RELATION, *sides)
+            return Branch(
+                *(self._all[relation].parts(*sides) if relation else (ANY_RELATION, *sides))
+            )
         chart = {
             (at, at + 1): [_Item(log(s.share), slot.tree or s.key, s) for s in slot.senses]
             for at, slot in enumerate(slots)
