@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from distcomp.query.opened import OpenedRun
+from distcomp.query.contents import RunContents
 from distcomp.query.run import Run
 from distcomp.query.search import texts_of
 from distcomp.store.location import Location
@@ -48,7 +48,7 @@ def build(request: "Request", quiet: bool = False) -> None:
     def write_report(place: Location) -> None:
         from distcomp.web.report import write_report
 
-        write_report(OpenedRun(request.folder.shown), place)
+        write_report(RunContents(request.folder.shown), place)
 
     execute(request, write_report, quiet)
 
@@ -61,11 +61,11 @@ def explore(
     port: int | None = None,
 ) -> "Explorer":
     """Serve the explorer at the result's `url`, until its `close()` or this process's end."""
-    from distcomp.web.answers import Answers
+    from distcomp.web.routes import Routes
     from distcomp.web.server import Explorer
 
-    opened = OpenedRun(run.url if isinstance(run, Run) else run)
-    return Explorer(Answers(opened, texts_of(items)), host, port)
+    opened = RunContents(run.url if isinstance(run, Run) else run)
+    return Explorer(Routes(opened, texts_of(items)), host, port)
 
 
 def open(path: str | os.PathLike[str]) -> Run:  # noqa: A001

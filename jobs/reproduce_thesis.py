@@ -8,7 +8,7 @@ import argparse
 import pandas as pd
 
 import distcomp
-from distcomp.core.shipped import shipped
+from distcomp.files.shipped import shipped
 
 COLUMNS = {
     ("turney2012", "constrained", "precision"): "Turney",

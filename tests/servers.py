@@ -93,7 +93,7 @@ def _s3_server(tmp_path_factory):
 @pytest.fixture
 def s3(_s3_server, monkeypatch):
     """An empty bucket."""
-    from distcomp.core.remote import file_system
+    from distcomp.files.remote import file_system
 
     _s3_server.requests_left = float("inf")
     for name, value in {

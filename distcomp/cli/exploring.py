@@ -29,7 +29,7 @@ def explore(
     browse: Annotated[bool, typer.Option("--open", help="Open it in your browser.")] = False,
 ) -> None:
     """Serve a local page to explore a run: neighbours, a map, idioms, dimensions and search."""
-    from distcomp.query.lists import read_list
+    from distcomp.files.lists import read_list
 
     for name in ("SIGTERM", "SIGHUP"):  # so that an unpacked bundle is removed
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:

@@ -28,13 +28,13 @@ def idioms(
     as_csv: AsCsv = False,
 ) -> None:
     """Rank the corpus's phrases by how little their words account for their meaning."""
-    from distcomp.query import tables
+    from distcomp.query.contents import RunContents
     from distcomp.query.idioms import Idioms
-    from distcomp.query.opened import OpenedRun
+    from distcomp.results import tables
 
     if as_json and as_csv:
         raise InputError("choose one of --json and --csv.")
-    run = OpenedRun(path)
+    run = RunContents(path)
     if evaluate:
         from distcomp.query.idiom_scores import score_idioms
 
@@ -61,7 +61,7 @@ def _flat(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _print_scores(rows: list[dict[str, Any]]) -> None:
-    from distcomp.query.tables import score
+    from distcomp.results.tables import score
 
     figures = ((row, score(row)) for row in rows)
     print_table(

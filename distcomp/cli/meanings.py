@@ -8,16 +8,16 @@ from distcomp.cli.options import AsJson, HowMany, ModelName, RelationName, RunOr
 from distcomp.cli.output import print_json, print_note, print_table, printable
 
 if TYPE_CHECKING:
-    from distcomp.query.asking import Asking
+    from distcomp.query.embedder import Embedder
 
 Text = Annotated[str, typer.Argument(metavar="TEXT", help='A word or a phrase: "Purple cars".')]
 
 
-def _asking(path: str, model: str | None, space: str | None, relation: str | None) -> "Asking":
-    from distcomp.query.asking import Asking
-    from distcomp.query.opened import OpenedRun
+def _embedder(path: str, model: str | None, space: str | None, relation: str | None) -> "Embedder":
+    from distcomp.query.contents import RunContents
+    from distcomp.query.embedder import Embedder
 
-    return Asking(OpenedRun(path), model, space, relation)
+    return Embedder(RunContents(path), model, space, relation)
 
 
 def neighbours(
@@ -33,10 +33,10 @@ def neighbours(
     as_json: AsJson = False,
 ) -> None:
     """List what is nearest to a word or a phrase."""
-    asking = _asking(path, model, space, relation)
+    embedder = _embedder(path, model, space, relation)
     kind: Any = among  # the space checks it
-    found = asking.neighbours(text, k, kind)
-    print_note(*asking.read(text).notes)
+    found = embedder.neighbours(text, k, kind)
+    print_note(*embedder.read(text).notes)
     if as_json:
         print_json([neighbour._asdict() for neighbour in found])
     else:
@@ -53,9 +53,9 @@ def similarity(
     as_json: AsJson = False,
 ) -> None:
     """Print the cosine of two words or phrases."""
-    asking = _asking(path, model, space, relation)
-    cosine = asking.similarity(first, second)
-    notes = [f"{text}: {note}" for text in (first, second) for note in asking.read(text).notes]
+    embedder = _embedder(path, model, space, relation)
+    cosine = embedder.similarity(first, second)
+    notes = [f"{text}: {note}" for text in (first, second) for note in embedder.read(text).notes]
     print_note(*notes)
     if as_json:
         print_json({"first": first, "second": second, "similarity": cosine, "notes": notes})
@@ -72,10 +72,10 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show the NNSE dimensions of a word or phrase, and what composing added or removed."""
+    from distcomp.query.contents import RunContents
     from distcomp.query.dimensions import explain
-    from distcomp.query.opened import OpenedRun
 
-    found = explain(OpenedRun(path), text, k, model, relation)
+    found = explain(RunContents(path), text, k, model, relation)
     print_note(*found.notes)
     if as_json:
         print_json(found.as_json())

@@ -42,10 +42,10 @@ def parse(
     as_json: AsJson = False,
 ) -> None:
     """Parse raw text into CoNLL-U with spaCy. Repeating the command resumes it."""
-    from distcomp.corpus.raw_text import TextReading
+    from distcomp.corpus.raw_text import TextSettings
     from distcomp.pipeline.parsing import parse as parse_text
 
-    reading = TextReading(field, format, lines, encoding)
+    reading = TextSettings(field, format, lines, encoding)
     done = parse_text(inputs, output, model, reading, batch_size, cluster, workers, forget)
     if as_json:
         print_json(done)

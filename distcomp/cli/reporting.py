@@ -21,11 +21,11 @@ def report(
     ] = None,
 ) -> None:
     """Write one self-contained HTML file: which model to use, and the evidence."""
-    from distcomp.query.opened import OpenedRun
+    from distcomp.query.contents import RunContents
     from distcomp.store.location import Location
     from distcomp.web.report import write_report, write_tables
 
-    run = OpenedRun(path)
+    run = RunContents(path)
     if run.bundle:
         raise InputError(f"{path} is a bundle, and a report needs the run. See `distcomp results`.")
     shown = output or os.path.join(path, run.folder.report.name)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from distcomp.cli.output import print_note, print_table
-from distcomp.query.tables import LEVEL, Cell, Figure, task_tables
+from distcomp.results.tables import LEVEL, Cell, Figure, task_tables
 
 
 def print_results(rows: Sequence[dict[str, Any]]) -> None:

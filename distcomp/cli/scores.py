@@ -14,7 +14,7 @@ AsLatex = Annotated[bool, typer.Option("--latex", help="Print LaTeX tables.")]
 
 def _print_rows(rows: list[dict[str, Any]], warnings: list[str], *forms: bool) -> None:
     from distcomp.cli.results_table import print_results
-    from distcomp.query import tables
+    from distcomp.results import tables
 
     as_json, as_csv, as_latex = forms
     if sum(forms) > 1:
@@ -58,10 +58,10 @@ def evaluate(
     as_latex: AsLatex = False,
 ) -> None:
     """Score a finished run on another task, without training again."""
-    from distcomp.query.opened import OpenedRun
+    from distcomp.query.contents import RunContents
     from distcomp.query.scoring import evaluate
 
-    _print_rows(*evaluate(OpenedRun(path), task, kind, encoder), as_json, as_csv, as_latex)
+    _print_rows(*evaluate(RunContents(path), task, kind, encoder), as_json, as_csv, as_latex)
 
 
 def models(

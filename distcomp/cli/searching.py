@@ -31,21 +31,21 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Rank a list of your own against a query by meaning, or embed the whole list."""
-    from distcomp.query.asking import Asking
-    from distcomp.query.lists import read_list
-    from distcomp.query.opened import OpenedRun
+    from distcomp.files.lists import read_list
+    from distcomp.query.contents import RunContents
+    from distcomp.query.embedder import Embedder
     from distcomp.query.search import Listing
 
     if query is None and not output:
         raise InputError("give a query after the list, or -o FILE to embed the list.")
-    asking = Asking(OpenedRun(path), model, space, for_list=True)
+    embedder = Embedder(RunContents(path), model, space, for_list=True)
     if query and not Path(items).exists() and Path(query).is_file():
         items, query = query, items
     listed = read_list(items, column, header)
     print_note(*listed.notes)
-    listing = Listing(asking, listed.items)
+    listing = Listing(embedder, listed.items)
     if query is not None:
-        print_note(*asking.read(query).notes)
+        print_note(*embedder.read(query).notes)
         found = listing.search(query, k)
         rows = [
             {"item": m.item, "similarity": m.similarity, "line": listed.lines[m.position]}

@@ -19,7 +19,7 @@ from distcomp.cluster.profile import BATCH_SYSTEMS, KUBERNETES, LOCAL, SCHEDULER
 from distcomp.cluster.tuning import SCHEDULER_SETTINGS, WORKER_SETTINGS
 from distcomp.cluster.warm import starting_workers, warm_settings
 from distcomp.core.errors import ClusterError, InputError
-from distcomp.core.remote import is_loopback
+from distcomp.files.remote import is_loopback
 
 _MEMORY_FOR_A_WORKER = 3 << 30
 RESTART_SECONDS = 30.0

@@ -10,8 +10,8 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.settings import Count, OneOrMore, Settings, Whole, explain
-from distcomp.core.shipped import shipped
-from distcomp.core.yaml_files import read_yaml
+from distcomp.files.shipped import shipped
+from distcomp.files.yaml_files import read_yaml
 
 LOCAL, INLINE, SCHEDULER, KUBERNETES = "local", "inline", "scheduler", "kubernetes"
 BATCH_SYSTEMS = ("slurm", "pbs", "sge", "lsf")

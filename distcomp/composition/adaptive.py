@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from distcomp.composition.linear import Regression
-from distcomp.composition.protocol import ClosedFormModel, Inputs, Lesson, Model, Parameters
+from distcomp.composition.protocol import ClosedFormModel, Inputs, Model, Parameters, TrainingData
 from distcomp.composition.registry import register
 from distcomp.core.arrays import Array, Matrix, reciprocal, unit
 from distcomp.core.settings import Amount, Positive
@@ -109,8 +109,8 @@ class CorrectedAdaptation(Regression, Adaptation):
     share: Amount = 1.4  # s
     uncorrected: list[str] = ["VO", "SV"]  # relations left at `adapt`
 
-    def learn(self, lesson: Lesson) -> Parameters:
-        inputs, p = lesson.examples
+    def learn(self, data: TrainingData) -> Parameters:
+        inputs, p = data.examples
         u, v, errors = inputs.u, inputs.v, unit(p) - self._adapted(inputs)
         found = _fit_correction(self, *(values.astype(np.float64) for values in (u, v, errors)))
         return {name: values.astype(p.dtype) for name, values in found.items()}

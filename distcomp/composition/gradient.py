@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from distcomp.composition.protocol import Inputs, Lesson, Model, Parameters
+from distcomp.composition.protocol import Inputs, Model, Parameters, TrainingData
 from distcomp.core.arrays import Array, Matrix, unit
 from distcomp.core.settings import Amount, Auto, Count, Positive, Share, Whole
 
@@ -122,13 +122,13 @@ class GradientModel(Model):
             found[name] = np.repeat(table.start().astype(np.float32)[None], words, axis=0)
         return found
 
-    def learn(self, lesson: Lesson) -> Parameters:
+    def learn(self, data: TrainingData) -> Parameters:
         from distcomp.composition.trainer import train
 
-        u, v, _ = lesson.examples.inputs
+        u, v, _ = data.examples.inputs
         length = float(np.sqrt(np.mean(u.astype(float) ** 2 + v**2) * u.shape[1] / 2))
         self._facts["scale"] = 1.0 if self.unit_inputs else length or 1.0
-        return train(self, lesson)
+        return train(self, data)
 
     def scaled(self, vectors: Matrix, to_unit: bool = False) -> Matrix:
         return unit(vectors) if self.unit_inputs or to_unit else vectors / self.scale

@@ -7,7 +7,7 @@ import numpy as np
 
 from distcomp.composition.gradient import Backend, Tensor, Weight, Weights, WordTable
 from distcomp.composition.matrices import AffineMatrix, CosineModel
-from distcomp.composition.protocol import Inputs, Lesson, Pair, Parameters
+from distcomp.composition.protocol import Inputs, Pair, Parameters, TrainingData
 from distcomp.composition.registry import register
 from distcomp.core.arrays import Array, unit
 from distcomp.core.settings import Count, Positive
@@ -20,8 +20,8 @@ class Lexicalised(CosineModel):
 
     borrow: bool = False
 
-    def learn(self, lesson: Lesson) -> Parameters:
-        u, v, pairs = lesson.examples.inputs
+    def learn(self, data: TrainingData) -> Parameters:
+        u, v, pairs = data.examples.inputs
         vectors = {
             pair[side]: row
             for side, rows in enumerate((u, v))
@@ -34,7 +34,7 @@ class Lexicalised(CosineModel):
             self._parameters["_roles"] = np.array(
                 [[word in seen for word in words] for seen in in_role]
             )
-        return {**self._parameters, **super().learn(lesson)}
+        return {**self._parameters, **super().learn(data)}
 
     def word_rows(self, inputs: Inputs) -> Array:
         known = {word: row for row, word in enumerate(self._facts["words"])}

@@ -6,7 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from distcomp.composition.protocol import ClosedFormModel, Inputs, Lesson, Model, Pair, Parameters
+from distcomp.composition.protocol import (
+    ClosedFormModel,
+    Inputs,
+    Model,
+    Pair,
+    Parameters,
+    TrainingData,
+)
 from distcomp.composition.registry import register
 from distcomp.core.arrays import Array, Matrix, offsets, rowdot
 from distcomp.core.settings import Amount, Count
@@ -112,11 +119,11 @@ class LexicalFunction(Regression):
     def parameter_count(self, dimensions: int, words: int) -> int:
         return words * dimensions * (dimensions + self.intercept)
 
-    def learn(self, lesson: Lesson) -> Parameters:
+    def learn(self, data: TrainingData) -> Parameters:
         """A_w is kept as two thin factors, since its rank is at most its number of examples."""
         from distcomp.composition.ridge import solve_ridge
 
-        inputs, p = lesson.examples
+        inputs, p = data.examples
         self._facts["side"] = side = int(self.predicate_is_head)
         arguments, d = inputs.u if side else inputs.v, p.shape[1]
         solutions = {

@@ -41,7 +41,7 @@ class Examples(NamedTuple):
         return Examples(self.inputs.take(rows), self.p[rows])
 
 
-class Lesson(NamedTuple):
+class TrainingData(NamedTuple):
     """All that a fit may draw on."""
 
     examples: Examples
@@ -74,7 +74,7 @@ class Model(Settings):
         except ValidationError as error:
             raise InputError(f"{self.name}: {explain(error, type(self), settings)[1]}") from None
 
-    def learn(self, lesson: Lesson) -> Parameters:
+    def learn(self, data: TrainingData) -> Parameters:
         raise NotImplementedError
 
     def apply(self, inputs: Inputs) -> Matrix:
@@ -183,7 +183,7 @@ class Model(Settings):
             raise InputError(f"validation should have {examples.p.shape[1]} dimensions, as p has.")
         self._facts.update(dimensions=examples.p.shape[1], examples=len(examples.p))
         place = Location(os.fspath(checkpoint)) if checkpoint else None
-        learnt = self.learn(Lesson(examples, held_out, place))
+        learnt = self.learn(TrainingData(examples, held_out, place))
         if not all(np.isfinite(value).all() for value in learnt.values()):
             raise FitError(f"{self.name} diverged: its parameters are not finite.")
         self._parameters = {name: np.asarray(value, order="C") for name, value in learnt.items()}
@@ -320,8 +320,8 @@ class ClosedFormModel(Model):
     def compose(self, u: Matrix, v: Matrix, *args: Any, **parameters: Any) -> Matrix:
         raise NotImplementedError
 
-    def learn(self, lesson: Lesson) -> Parameters:
-        (u, v, _), p = lesson.examples
+    def learn(self, data: TrainingData) -> Parameters:
+        (u, v, _), p = data.examples
         return self.solve(*(values.astype(np.float64) for values in (u, v, p)))
 
     def apply(self, inputs: Inputs) -> Matrix:

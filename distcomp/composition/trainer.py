@@ -14,7 +14,7 @@ from torch import Tensor
 
 from distcomp.composition.gradient import Backend, GradientModel
 from distcomp.composition.optimisers import Adam, ConjugateGradient, Tensors
-from distcomp.composition.protocol import Examples, Lesson, Parameters
+from distcomp.composition.protocol import Examples, Parameters, TrainingData
 from distcomp.core.errors import FitError
 from distcomp.store.location import Location
 
@@ -32,22 +32,22 @@ class Data(NamedTuple):
         return Data(*(part[rows] for part in self))
 
 
-def train(model: GradientModel, lesson: Lesson) -> Parameters:
+def train(model: GradientModel, data: TrainingData) -> Parameters:
     """Returns the weights of the epoch that validated best."""
-    examples, validation = lesson.examples, lesson.validation
+    examples, validation = data.examples, data.validation
     if validation is None:
         order = np.random.default_rng(model.seed).permutation(len(examples.p))
         held = min(int(model.held_out * len(order)), len(order) - 1)
         validation = examples.take(order[:held]) if held else examples
         examples = examples.take(order[held:])
     trainer = Trainer(model, examples, validation)
-    if lesson.checkpoint and lesson.checkpoint.exists():
-        trainer.resume(lesson.checkpoint)
+    if data.checkpoint and data.checkpoint.exists():
+        trainer.resume(data.checkpoint)
     saved = time.monotonic()
     while not trainer.is_done():
         trainer.run_epoch()
-        if lesson.checkpoint and time.monotonic() - saved >= CHECKPOINT_SECONDS:
-            trainer.save(lesson.checkpoint)
+        if data.checkpoint and time.monotonic() - saved >= CHECKPOINT_SECONDS:
+            trainer.save(data.checkpoint)
             saved = time.monotonic()
     trainer.check_progress()
     model.facts_.update(curve=trainer.curve, device=trainer.device.type)

@@ -12,7 +12,7 @@ import numpy as np
 from distcomp.core.arrays import Array
 from distcomp.core.compiled import as_int, inlined, kernel
 from distcomp.core.errors import InputError
-from distcomp.core.streams import Stream
+from distcomp.files.streams import Stream
 
 _LT, _GT, _SLASH, _AMPERSAND, _SEMICOLON, _HASH = b"<>/&;#"
 _DEPTH, _IN_HEADER, _WRITTEN = range(3)

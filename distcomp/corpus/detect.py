@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import Any, NoReturn
 
 from distcomp.core.errors import InputError, excerpt
-from distcomp.core.streams import decode, refuse_binary
 from distcomp.corpus.grammar import known_share, shipped_tagsets
-from distcomp.corpus.layout import FIELD_ALIASES, FIELDS, Layout, Reading
+from distcomp.corpus.layout import FIELD_ALIASES, FIELDS, Layout, ReadSettings
+from distcomp.files.streams import decode, refuse_binary
 
 SAMPLE_BYTES = 1 << 19
 _SAMPLE_ROWS = 2_000
@@ -81,7 +81,7 @@ def _is_markup(line: str) -> bool:
     return not re.fullmatch(r"<s> [^<>]+ </s>", line)
 
 
-def detect(path: str, head: bytes, reading: Reading) -> Layout:
+def detect(path: str, head: bytes, reading: ReadSettings) -> Layout:
     refuse_binary(path, head[:4096])
     raw_lines = head.split(b"\n")
     if len(head) >= SAMPLE_BYTES and len(raw_lines) > 1:

@@ -12,8 +12,8 @@ from typing import Any
 import xxhash
 
 from distcomp.core.errors import DistcompError, InputError, suggest
-from distcomp.core.remote import file_system, reaching, version_of
-from distcomp.core.streams import open_raw, read_blocks
+from distcomp.files.remote import file_system, reaching, version_of
+from distcomp.files.streams import open_raw, read_blocks
 from distcomp.store.run_folder import RUN_FILE
 
 _DOCUMENTATION = re.compile(

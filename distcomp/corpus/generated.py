@@ -13,8 +13,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from distcomp.core.shipped import shipped
-from distcomp.core.yaml_files import read_yaml
+from distcomp.files.shipped import shipped
+from distcomp.files.yaml_files import read_yaml
 
 _T = TypeVar("_T")
 

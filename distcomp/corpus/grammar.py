@@ -9,7 +9,7 @@ import yaml
 
 from distcomp.core.phrase import Relation
 from distcomp.core.settings import Names, Settings
-from distcomp.core.shipped import shipped
+from distcomp.files.shipped import shipped
 
 DEFAULT_RELATIONS = ("AN", "NN", "VO", "SV")
 _ENOUGH_KNOWN = 0.6  # of a file's tags or labels, to take it for that tagset or scheme

@@ -17,7 +17,7 @@ FIELDS = ("index", "form", "lemma", "pos", "tag", "head", "label")
 FIELD_ALIASES = {"id": "index", "word": "form", "upos": "pos", "xpos": "tag", "deprel": "label"}
 
 
-class Reading(Settings):
+class ReadSettings(Settings):
     """The settings that decide which tokens a file yields."""
 
     format: Format = "auto"

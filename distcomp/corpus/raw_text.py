@@ -11,7 +11,7 @@ from itertools import islice, pairwise
 from typing import Any
 
 from distcomp.core.errors import InputError, excerpt, size_text, suggest
-from distcomp.core.streams import (
+from distcomp.files.streams import (
     Stream,
     as_file,
     as_text,
@@ -55,7 +55,7 @@ _NOT_PROSE = {
 
 
 @dataclass(frozen=True)
-class TextReading:
+class TextSettings:
     field: str | None = None
     format: str = "auto"
     lines: str = "auto"
@@ -83,7 +83,7 @@ class Document:
     passages: Iterator[str]
 
 
-def read_documents(path: str, reading: TextReading) -> Iterator[Document]:
+def read_documents(path: str, reading: TextSettings) -> Iterator[Document]:
     """Every document, the empty ones too. A file of plain text is one document."""
     with open_bytes(path) as raw:
         if raw.peek(5) == b"PAR1\x15":
@@ -98,7 +98,7 @@ def read_documents(path: str, reading: TextReading) -> Iterator[Document]:
             yield Document(path, _file_name(path), "", _passages(_lines(stream), reading))
 
 
-def _text_format(path: str, head: bytes, reading: TextReading) -> str:
+def _text_format(path: str, head: bytes, reading: TextSettings) -> str:
     refuse_binary(path, head)
     if reading.format != "auto":
         return reading.format
@@ -111,7 +111,7 @@ def _text_format(path: str, head: bytes, reading: TextReading) -> str:
     return "text"
 
 
-def _json_documents(path: str, stream: Stream, reading: TextReading) -> Iterator[Document]:
+def _json_documents(path: str, stream: Stream, reading: TextSettings) -> Iterator[Document]:
     file, field = as_file(stream), reading.field
     for number, line in enumerate(iter(lambda: file.readline(_LONGEST_RECORD), b""), 1):
         place = f"{path}, line {number:,}"
@@ -133,7 +133,7 @@ def _json_documents(path: str, stream: Stream, reading: TextReading) -> Iterator
         yield _document(place, f"{_file_name(path)}:{number}", record, field, reading)
 
 
-def _parquet_documents(path: str, raw: Stream, reading: TextReading) -> Iterator[Document]:
+def _parquet_documents(path: str, raw: Stream, reading: TextSettings) -> Iterator[Document]:
     import pyarrow
     import pyarrow.parquet
 
@@ -181,7 +181,7 @@ def _text_field(place: str, holds_text: Mapping[str, bool], given: str | None) -
 
 
 def _document(
-    place: str, default_id: str, record: Mapping[str, Any], field: str, reading: TextReading
+    place: str, default_id: str, record: Mapping[str, Any], field: str, reading: TextSettings
 ) -> Document:
     text = record[field]
     if isinstance(text, bytes):
@@ -226,7 +226,7 @@ def _lines(stream: Stream) -> Iterator[str]:
         held = line[end:]
 
 
-def _passages(lines: Iterable[str], reading: TextReading) -> Iterator[str]:
+def _passages(lines: Iterable[str], reading: TextSettings) -> Iterator[str]:
     """Paragraphs, the long ones cut at sentence ends."""
     paragraph = ""
     for line, continues in _marked_lines(map(_one_line, lines), reading.lines):

@@ -9,10 +9,10 @@ from itertools import count
 from typing import Any
 
 from distcomp.core.errors import InputError, size_text
-from distcomp.core.streams import BLOCK, Stream, open_text
 from distcomp.corpus.detect import SAMPLE_BYTES, detect
 from distcomp.corpus.files import CorpusFile
-from distcomp.corpus.layout import Layout, Reading
+from distcomp.corpus.layout import Layout, ReadSettings
+from distcomp.files.streams import BLOCK, Stream, open_text
 from distcomp.store.artefact import Artefact, read_stamped, sealed
 
 Record = dict[str, Any]
@@ -20,7 +20,7 @@ TOTALS = ("sentences", "tokens", "skipped", "skipped_tokens", "fallbacks")
 
 
 @contextmanager
-def open_corpus(path: str, reading: Reading) -> Iterator[tuple[Stream, Layout]]:
+def open_corpus(path: str, reading: ReadSettings) -> Iterator[tuple[Stream, Layout]]:
     with open_text(path, reading.encoding) as stream:
         layout = detect(path, stream.peek(SAMPLE_BYTES), reading)
         if layout.format == "bnc":
@@ -52,7 +52,7 @@ def _marked(stream: Stream, tags: Sequence[str]) -> Iterator[bytes]:
 
 
 def read_pieces(
-    file: CorpusFile, reading: Reading, into: Artefact, size: int, first: int, step: int
+    file: CorpusFile, reading: ReadSettings, into: Artefact, size: int, first: int, step: int
 ) -> list[Record]:
     """Store pieces `first`, `first + step`, … of `size` bytes of text each, to the file's end."""
     from distcomp.corpus.scanner import LongLineError, scan_piece
@@ -111,7 +111,7 @@ def summarise(records: Sequence[Record]) -> Record:
     }
 
 
-def _long_line(path: str, reading: Reading, position: int) -> InputError:
+def _long_line(path: str, reading: ReadSettings, position: int) -> InputError:
     line = 1
     with open_corpus(path, reading) as (stream, _):
         while (left := position - stream.position) > 0:

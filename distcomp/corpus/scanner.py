@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array, offsets
 from distcomp.core.intrinsics import LANES
-from distcomp.core.streams import Stream, decode
 from distcomp.corpus import scan_kernel
-from distcomp.corpus.layout import Layout, Reading
+from distcomp.corpus.layout import Layout, ReadSettings
 from distcomp.corpus.shard import Shard
+from distcomp.files.streams import Stream, decode
 
 MAX_FAULTS = 1_000  # listed for each file; all are counted
 _STEP = 1 << 18  # small enough to stay in the processor's cache between the two passes
@@ -39,7 +39,9 @@ class Scanned:
     at_end: bool
 
 
-def scan_piece(stream: Stream, layout: Layout, reading: Reading, start: int, stop: int) -> Scanned:
+def scan_piece(
+    stream: Stream, layout: Layout, reading: ReadSettings, start: int, stop: int
+) -> Scanned:
     """Read from the first sentence boundary at or past `start` to the first at or past `stop`.
 
     Pieces that meet therefore share no sentence and lose none, wherever they are cut.
@@ -80,7 +82,7 @@ def _skip_to_line(stream: Stream, start: int) -> None:
 
 
 class _Scanner:
-    def __init__(self, layout: Layout, reading: Reading) -> None:
+    def __init__(self, layout: Layout, reading: ReadSettings) -> None:
         self.layout = layout
         self.reading = reading
         self.rules = scan_kernel.Rules(

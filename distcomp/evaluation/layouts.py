@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from distcomp.core.errors import InputError, excerpt
 from distcomp.core.phrase import Phrase
-from distcomp.core.streams import read_text
 from distcomp.core.tree import Branch
 from distcomp.evaluation.choice import MultipleChoice, Question
 from distcomp.evaluation.similarity import Compositionality, Landmarks, Similarity, gather
 from distcomp.evaluation.task import Task, Term, Typed, Word
 from distcomp.evaluation.user_tasks import parse_number
+from distcomp.files.streams import read_text
 
 _HEADERS = ("participant", "word1", "pair")
 _TURNEY_MIN_COUNT = 20

@@ -13,7 +13,7 @@ from distcomp.core.phrase import Phrase, typed_text
 from distcomp.core.space import Space
 from distcomp.core.tree import Branch, Tree, branches, typed_words
 from distcomp.evaluation.measures import Measure, Row
-from distcomp.evaluation.spelling import find_key, find_phrase, find_tree, spellings
+from distcomp.text.spelling import find_key, find_phrase, find_tree, spellings
 
 
 class Word(NamedTuple):

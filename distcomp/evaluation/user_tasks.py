@@ -8,11 +8,11 @@ from typing import Literal, get_args
 
 from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.core.phrase import Phrase, Relation
-from distcomp.core.spreadsheet import Line, Sheet, keyword, read_sheet
 from distcomp.evaluation.choice import MultipleChoice, Question
 from distcomp.evaluation.probe import Probe
 from distcomp.evaluation.similarity import Compositionality, Similarity, gather
 from distcomp.evaluation.task import Task, Term, Typed, Word
+from distcomp.files.spreadsheet import Line, Sheet, keyword, read_sheet
 
 Kind = Literal[
     "word-similarity", "phrase-similarity", "multiple-choice", "compositionality", "classification"

@@ -23,21 +23,21 @@ from distcomp.core.settings import (
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.corpus import grammar
 from distcomp.corpus.grammar import LabelScheme, Tagset
-from distcomp.corpus.layout import Reading
+from distcomp.corpus.layout import ReadSettings
 from distcomp.counting.phrase_ids import MAX_RELATIONS, MAX_ROWS
 from distcomp.spaces.vector_reader import VectorFormat
 from distcomp.spaces.weighting import Weighting
 
 
-class Description(Reading):
+class Description(ReadSettings):
     """What can be said of a corpus: for all of them under `ingest`, or in one's own entry."""
 
     tagset: str | None = None
     labels: str | None = None
 
     @property
-    def reading(self) -> Reading:
-        return Reading(**{name: getattr(self, name) for name in Reading.model_fields})
+    def reading(self) -> ReadSettings:
+        return ReadSettings(**{name: getattr(self, name) for name in ReadSettings.model_fields})
 
 
 class FileEntry(Settings):

@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.settings import explain
-from distcomp.core.shipped import shipped
-from distcomp.core.yaml_files import parse_value, read_yaml
+from distcomp.files.shipped import shipped
+from distcomp.files.yaml_files import parse_value, read_yaml
 from distcomp.pipeline.config import Config
 from distcomp.spaces.encoder import is_folder_name
 

@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from distcomp.core.streams import expansion
 from distcomp.counting.vocabulary import default_min_count
+from distcomp.files.streams import expansion
 from distcomp.pipeline.decomposition import MAX_GRAM_COLUMNS
 from distcomp.pipeline.plan import Plan, Source
 from distcomp.pipeline.stages import ingest

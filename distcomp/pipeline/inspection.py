@@ -16,7 +16,7 @@ from distcomp.pipeline.planning import start_plan
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
-from distcomp.pipeline.stages import ingest, inventory, vocabulary
+from distcomp.pipeline.stages import ingest, observed_phrases, vocabulary
 from distcomp.spaces.stored import read_phrases, read_vocabulary
 from distcomp.store.location import Location
 from distcomp.store.tables import read_table
@@ -74,8 +74,8 @@ def _phrases(plan: Plan, session: Session) -> dict[str, Any]:
     if not (groups := shard_groups(plan, session)):
         return {"relations": dict.fromkeys(relations, 0), "commonest": commonest}
     vocabulary.choose_words(plan, session, groups)
-    inventory.build(plan, session, groups)
-    plan.notes += inventory.notes(plan)
+    observed_phrases.build(plan, session, groups)
+    plan.notes += observed_phrases.notes(plan)
     phrases = read_phrases(plan["phrases"], read_vocabulary(plan["words"]))
     counts = read_table(plan["phrases"] / "phrases.parquet")["count"].to_pylist()
     for phrase, count in zip(phrases, counts, strict=True):

@@ -16,10 +16,10 @@ from typing import Any
 
 from distcomp.cluster.profile import INLINE, LOCAL
 from distcomp.core.errors import InputError, plural
-from distcomp.core.zstd import zstd
 from distcomp.corpus.files import CorpusFile, find_files
-from distcomp.corpus.raw_text import TextReading, read_documents
+from distcomp.corpus.raw_text import TextSettings, read_documents
 from distcomp.corpus.spacy_conllu import Parser, Passage
+from distcomp.files.zstd import zstd
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
@@ -101,7 +101,7 @@ def parse(
     inputs: Sequence[str],
     output: str | os.PathLike[str],
     model: str,
-    reading: TextReading,
+    reading: TextSettings,
     batch_size: int,
     cluster: Any = LOCAL,
     workers: int | None = None,
@@ -215,7 +215,7 @@ def _groups(files: Sequence[CorpusFile], batch_size: int) -> Iterator[list[Corpu
 
 
 def _cut(
-    reading: TextReading, parser: Parser, size: int, folder: _Folder, files: list[CorpusFile]
+    reading: TextSettings, parser: Parser, size: int, folder: _Folder, files: list[CorpusFile]
 ) -> _Batches:
     """Set aside the text of each batch that is not parsed yet."""
     found = _Batches()
@@ -228,7 +228,7 @@ def _cut(
     return found
 
 
-def _passages(files: list[CorpusFile], reading: TextReading, found: _Batches) -> Iterator[Passage]:
+def _passages(files: list[CorpusFile], reading: TextSettings, found: _Batches) -> Iterator[Passage]:
     for file in files:
         for document in read_documents(file.path, reading):
             if first := next(document.passages, None):

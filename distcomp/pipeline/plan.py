@@ -11,13 +11,13 @@ from distcomp.composition.registry import code_version
 from distcomp.core.phrase import ANY_RELATION, Phrase, Relation
 from distcomp.corpus.files import CorpusFile
 from distcomp.corpus.grammar import Annotation, shipped_relations
-from distcomp.corpus.phrase_lists import Listed
 from distcomp.evaluation.task import Task
 from distcomp.pipeline.config import Config, Description
 from distcomp.spaces.encoder import Encoder
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
 from distcomp.store.location import Location
+from distcomp.text.phrase_lists import Listed
 
 
 class Source(NamedTuple):

@@ -7,7 +7,6 @@ from typing import Any
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.phrase import ANY_RELATION, COMPOUND
-from distcomp.corpus.phrase_lists import Listed, read_list
 from distcomp.evaluation.published import PUBLISHED, TaskUnavailableError, locate
 from distcomp.evaluation.rank import RANK
 from distcomp.evaluation.user_tasks import find_kind, read_user_task
@@ -20,6 +19,7 @@ from distcomp.pipeline.sources import find_sources
 from distcomp.store.claims import read_claims
 from distcomp.store.location import Location
 from distcomp.store.run_folder import RunFolder
+from distcomp.text.phrase_lists import Listed, read_list
 
 
 def plan_run(

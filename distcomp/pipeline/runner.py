@@ -152,7 +152,7 @@ def _modules(plan: Plan) -> dict[str, ModuleType]:
     """Vectors and counts that are given take the place of the first stages."""
     names = {stage: stage for stage in STAGES if stage != "report"}
     if plan.config.vectors or plan.config.counts:
-        names["ingest"] = "given_vectors" if plan.config.vectors else "given_counts"
+        names["ingest"] = "imported_vectors" if plan.config.vectors else "imported_counts"
         for stage in ("vocabulary", "count", *["weight"] * bool(plan.config.vectors)):
             del names[stage]
     return {s: import_module(f"distcomp.pipeline.stages.{name}") for s, name in names.items()}

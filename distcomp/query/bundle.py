@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from distcomp.core.errors import InputError, suggest
-from distcomp.query.opened import OpenedRun
+from distcomp.query.contents import RunContents
 from distcomp.store.artefact import MANIFEST, Artefact
 from distcomp.store.bundles import holds_bundle, write_bundle
 from distcomp.store.location import STORE, Location
@@ -16,7 +16,7 @@ _SETTINGS = (
 
 
 def bundle(
-    run: OpenedRun, place: Location, spaces: Sequence[str], models: Sequence[str], examples: bool
+    run: RunContents, place: Location, spaces: Sequence[str], models: Sequence[str], examples: bool
 ) -> None:
     if not place.is_remote and place.path.is_dir():
         raise InputError(f"{place} is a folder. Name a file, such as {place.path / 'space.zip'}.")
@@ -43,7 +43,7 @@ def bundle(
     write_bundle(place, _record(run, names, variants, {*whole, *figures}), files)
 
 
-def _variants(run: OpenedRun, spaces: list[str], models: Sequence[str]) -> list[dict[str, Any]]:
+def _variants(run: RunContents, spaces: list[str], models: Sequence[str]) -> list[dict[str, Any]]:
     labels = list(dict.fromkeys(label for space in spaces for label in run.labels(space)))
     usual = [run.default_label(spaces[0]), run.list_label(spaces[0])]
     wanted = [label for name in models for label in (usual if name == "default" else [name])]
@@ -60,7 +60,7 @@ def _variants(run: OpenedRun, spaces: list[str], models: Sequence[str]) -> list[
 
 
 def _record(
-    run: OpenedRun, spaces: list[str], variants: list[dict[str, Any]], kept: set[str]
+    run: RunContents, spaces: list[str], variants: list[dict[str, Any]], kept: set[str]
 ) -> dict[str, Any]:
     record, labels = run.record, [(v["label"], v["space"]) for v in variants]
     preferred = run.default_label(spaces[0]), spaces[0]

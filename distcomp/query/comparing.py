@@ -8,14 +8,14 @@ import numpy as np
 from distcomp.core.arrays import Array, Matrix, cosines, dense, unit
 from distcomp.core.errors import InputError
 from distcomp.core.tree import typed_words
-from distcomp.query.asking import Asking
-from distcomp.query.opened import OpenedRun
+from distcomp.query.contents import RunContents
+from distcomp.query.embedder import Embedder
 
 OBSERVED = "observed"
 
 
 def compare(
-    run: OpenedRun,
+    run: RunContents,
     text: str,
     models: Sequence[str],
     space_name: str | None,
@@ -23,7 +23,7 @@ def compare(
     k: int,
 ) -> dict[str, Any]:
     """A model that has no answer gets a `problem` in place of neighbours."""
-    plain = Asking(run, "add", space_name, relation)
+    plain = Embedder(run, "add", space_name, relation)
     space, tree, row = plain.space, plain.tree(text), plain.observed_row(text)
     words = typed_words(tree, space.relations)
     observed = dense(space.observed.vectors[[row]])[0] if row >= 0 else None
@@ -43,12 +43,12 @@ def compare(
 
     for name in [tree] if isinstance(tree, str) else dict.fromkeys(models):
         try:
-            asking = plain if isinstance(tree, str) else Asking(run, name, space.name, relation)
-            column = add_column(name, vector := asking.vector(text))
+            embedder = plain if isinstance(tree, str) else Embedder(run, name, space.name, relation)
+            column = add_column(name, vector := embedder.vector(text))
         except InputError as error:
             columns.append({"name": name, "problem": str(error)})
         else:
-            column["caveat"] = asking.composer.prototype.caveat(space)
+            column["caveat"] = embedder.composer.prototype.caveat(space)
             if observed is not None:
                 column["cosine"] = float(cosines(vector[None], observed[None])[0])
     if observed is not None and observed.any():

@@ -10,8 +10,8 @@ from distcomp.core.arrays import Array, descending, unit
 from distcomp.core.errors import InputError
 from distcomp.core.space import Space
 from distcomp.core.tree import Branch, head_word, typed_words
-from distcomp.query.asking import Asking
-from distcomp.query.opened import OpenedRun
+from distcomp.query.contents import RunContents
+from distcomp.query.embedder import Embedder
 
 SPACE = "nnse"
 _TOP_WORDS, _MOST_CHANGES = 6, 3
@@ -46,7 +46,7 @@ class Explanation(NamedTuple):
         return {**self._asdict(), "dimensions": [each._asdict() for each in self.dimensions]}
 
 
-def nnse_space(run: OpenedRun) -> Space:
+def nnse_space(run: RunContents) -> Space:
     if SPACE not in run.artefacts:
         spaces = ",".join([*run.record["spaces"], SPACE])
         remedy = f"Add it with `distcomp run -o {run.folder.shown} --set spaces={spaces}`."
@@ -68,24 +68,24 @@ def top_words(space: Space, numbers: Sequence[int], count: int = _TOP_WORDS) -> 
 
 
 def explain(
-    run: OpenedRun, text: str, k: int, model: str | None = None, relation: str | None = None
+    run: RunContents, text: str, k: int, model: str | None = None, relation: str | None = None
 ) -> Explanation:
     if k < 1:
         raise InputError(f"k is {k}, but should be at least 1.")
     space = nnse_space(run)
-    asking = Asking(run, model, SPACE, relation)
-    tree, notes = asking.tree(text), asking.read(text).notes
+    embedder = Embedder(run, model, SPACE, relation)
+    tree, notes = embedder.tree(text), embedder.read(text).notes
     columns = list(dict.fromkeys(typed_words(tree, space.relations)))
     vectors = [space[word] for word in columns]
     changes: list[list[int]] = []
     if isinstance(tree, Branch):
-        asking.need_word_space("have other dimensions")
-        head, composed = unit(np.stack([space[head_word(tree)], asking.vector(text)]))
+        embedder.need_word_space("have other dimensions")
+        head, composed = unit(np.stack([space[head_word(tree)], embedder.vector(text)]))
         columns, vectors = [*columns, "composed"], [*vectors, composed]
         change = composed.clip(0) - head  # a trained model can go below 0
         changes = [_largest(each, _MOST_CHANGES) for each in (change, -change)]
     strongest = _largest(unit(vectors[-1][None])[0], k, least=0)
-    if (row := asking.observed_row(text)) >= 0:
+    if (row := embedder.observed_row(text)) >= 0:
         observed = unit(space.observed.vectors[[row]])[0]
         changes.append(_largest(observed - vectors[-1].clip(0), _MOST_CHANGES))
         columns, vectors = [*columns, "observed"], [*vectors, observed]

@@ -11,8 +11,8 @@ import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, Sparse
 from distcomp.core.errors import InputError, suggest
-from distcomp.core.key_escapes import escape
 from distcomp.core.phrase import Phrase, typed_text
+from distcomp.files.key_escapes import escape
 from distcomp.spaces.stored import StoredSpace, read_phrases, read_vocabulary
 from distcomp.spaces.writers import WRITERS, Keyed, Writer
 from distcomp.store.artefact import Artefact

@@ -10,13 +10,13 @@ from distcomp.evaluation.measures import Row, rated
 from distcomp.evaluation.published import PUBLISHED
 from distcomp.evaluation.similarity import Compositionality
 from distcomp.evaluation.task import locate
+from distcomp.query.contents import RunContents
 from distcomp.query.idioms import Idioms
-from distcomp.query.opened import OpenedRun
 from distcomp.query.scoring import load_task
 
 
 def score_idioms(
-    run: OpenedRun, name: str, model: str | None, space_name: str | None
+    run: RunContents, name: str, model: str | None, space_name: str | None
 ) -> tuple[list[Row], list[str]]:
     """The rows, all on the same phrases, and warnings."""
     ranking, space = Idioms(run, model, space_name), run.space(space_name)

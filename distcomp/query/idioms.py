@@ -7,8 +7,8 @@ import numpy as np
 
 from distcomp.core.arrays import Array, cosines, dense
 from distcomp.core.errors import InputError
+from distcomp.query.contents import RunContents
 from distcomp.query.examples import Example
-from distcomp.query.opened import OpenedRun
 
 _CELLS_AT_ONCE = 1 << 22
 _ENOUGH_TO_FIT = 40  # phrases, for four coefficients
@@ -30,7 +30,9 @@ class Idiom(NamedTuple):
 class Idioms:
     """Addition is the default: a trained model has learnt part of each idiom's meaning."""
 
-    def __init__(self, run: OpenedRun, model: str | None = None, space: str | None = None) -> None:
+    def __init__(
+        self, run: RunContents, model: str | None = None, space: str | None = None
+    ) -> None:
         self._run, self._composer = run, run.find_composer(model or "add", space)
         self._space, prototype = self._composer.space, self._composer.prototype
         if prototype.name == "obs" or not prototype.in_word_space:

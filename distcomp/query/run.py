@@ -14,13 +14,13 @@ from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.core.phrase import Phrase
 from distcomp.core.space import Among, Neighbour, Space
 from distcomp.core.tree import Branch
-from distcomp.query.asking import Asking
+from distcomp.query.contents import RESULT_COLUMNS, RunContents
 from distcomp.query.dimensions import Explanation, explain
+from distcomp.query.embedder import Embedder
 from distcomp.query.idioms import Idiom, Idioms
-from distcomp.query.opened import RESULT_COLUMNS, OpenedRun
-from distcomp.query.reading import Reading
 from distcomp.query.search import Listing, Match
 from distcomp.store.location import Location
+from distcomp.text.reader import Interpretation
 
 if TYPE_CHECKING:
     import pandas
@@ -30,7 +30,7 @@ class Run:
     """What `distcomp.run` and `distcomp.open` return."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._run = OpenedRun(path)
+        self._run = RunContents(path)
         self._folder, self._record, self._artefacts = (
             self._run.folder,
             self._run.record,
@@ -87,9 +87,11 @@ class Run:
         table = read_table(self._run.finished(f"training/{name}") / "phrases.parquet")
         return table.drop_columns("row").to_pandas()
 
-    def read(self, text: str, *, relation: str | None = None, space: str | None = None) -> Reading:
+    def read(
+        self, text: str, *, relation: str | None = None, space: str | None = None
+    ) -> Interpretation:
         """The `tree` of lemmas that a text is taken for, and `notes` on what was assumed."""
-        return Asking(self._run, "add", space, relation).read(text)
+        return Embedder(self._run, "add", space, relation).read(text)
 
     def interpret(self, text: str, relation: str | None = None, space: str | None = None) -> Phrase:
         """The outermost relation of a phrase, with the head word of each side."""
@@ -106,7 +108,7 @@ class Run:
         space: str | None = None,
     ) -> Array:
         """The vector of a word or a phrase, as people type it: "Purple cars", "fought a war"."""
-        return _heeded(Asking(self._run, model, space, relation), text).vector(text)
+        return _heeded(Embedder(self._run, model, space, relation), text).vector(text)
 
     def neighbours(
         self,
@@ -119,7 +121,7 @@ class Run:
         among: Among | None = None,
     ) -> list[Neighbour]:
         """The words nearest to a word, or the words and observed phrases nearest to a phrase."""
-        return _heeded(Asking(self._run, model, space, relation), text).neighbours(text, k, among)
+        return _heeded(Embedder(self._run, model, space, relation), text).neighbours(text, k, among)
 
     def similarity(
         self,
@@ -131,14 +133,14 @@ class Run:
         space: str | None = None,
     ) -> float:
         """The cosine of two words or phrases."""
-        asking = _heeded(Asking(self._run, model, space, relation), first, second)
-        return asking.similarity(first, second)
+        embedder = _heeded(Embedder(self._run, model, space, relation), first, second)
+        return embedder.similarity(first, second)
 
     def embed(
         self, items: Iterable[str], *, model: str | None = None, space: str | None = None
     ) -> Matrix:
         """A row for each text. Unknown words are passed over; with none known, the row is 0."""
-        listing = Listing(Asking(self._run, model, space, for_list=True), items)
+        listing = Listing(Embedder(self._run, model, space, for_list=True), items)
         vectors = listing.vectors()
         _warn(listing.notes)
         return vectors
@@ -153,8 +155,8 @@ class Run:
         space: str | None = None,
     ) -> list[Match]:
         """The k items that are nearest to the query in meaning."""
-        asking = _heeded(Asking(self._run, model, space, for_list=True), query)
-        found = (listing := Listing(asking, items)).search(query, k)
+        embedder = _heeded(Embedder(self._run, model, space, for_list=True), query)
+        found = (listing := Listing(embedder, items)).search(query, k)
         _warn(listing.notes)
         return found
 
@@ -249,13 +251,13 @@ class Run:
         return export(stored, contexts, format, Path(path), words, with_phrases or not words)
 
 
-def _heeded(asking: Asking, *texts: str) -> Asking:
+def _heeded(embedder: Embedder, *texts: str) -> Embedder:
     """Python shows no notes, so it warns where a part of the meaning is missing."""
     for text in texts:
-        if words := asking.read(text).passed_over:
+        if words := embedder.read(text).passed_over:
             listed = ", ".join(map(excerpt, words))
             warnings.warn(f"found no use for {listed} in {excerpt(text)}", stacklevel=3)
-    return asking
+    return embedder
 
 
 def _warn(notes: Iterable[str]) -> None:

@@ -14,13 +14,13 @@ from distcomp.evaluation.rank import RANK
 from distcomp.evaluation.task import Task, Typed, rows_of
 from distcomp.evaluation.task import locate as locate_term
 from distcomp.evaluation.user_tasks import find_kind, read_user_task
-from distcomp.query.opened import OpenedRun
+from distcomp.query.contents import RunContents
 from distcomp.spaces.encoder import Encoder, is_folder_name
 from distcomp.store.tables import read_table
 
 
 def evaluate(
-    run: OpenedRun, name: str, kind: str | None, encoder: str | None = None
+    run: RunContents, name: str, kind: str | None, encoder: str | None = None
 ) -> tuple[list[Row], list[str]]:
     """The rows, and warnings. An `encoder` takes the place of the run's own."""
     if kind is None and name == RANK:
@@ -68,14 +68,14 @@ def evaluate(
     return rows, notes + _guesses(run, task) + _overlaps(run, task)
 
 
-def _encoder(run: OpenedRun, name: str | None) -> Encoder | None:
+def _encoder(run: RunContents, name: str | None) -> Encoder | None:
     if name and is_folder_name(name, Path.cwd()):
         name = os.path.abspath(os.path.expanduser(name))
     name = name or run.record["settings"].get("encoder")
     return Encoder(name) if name else None
 
 
-def load_task(run: OpenedRun, name: str, kind: str | None) -> tuple[Task, list[str]]:
+def load_task(run: RunContents, name: str, kind: str | None) -> tuple[Task, list[str]]:
     if kind is not None:
         return read_user_task(Path(name).stem, find_kind(kind), name, run.relations)
     if name not in PUBLISHED:
@@ -84,7 +84,7 @@ def load_task(run: OpenedRun, name: str, kind: str | None) -> tuple[Task, list[s
     return PUBLISHED[name].read(str(locate(name, run.folder.task_copy(name)))), []
 
 
-def _guesses(run: OpenedRun, task: Task) -> list[str]:
+def _guesses(run: RunContents, task: Task) -> list[str]:
     typed = {term for term in task.terms() if isinstance(term, Typed) and not term.nominal}
     counts = Counter(term.reading(run.space()).relation for term in typed)
     found = ", ".join(f"{count:,} {relation}" for relation, count in sorted(counts.items()))
@@ -93,7 +93,7 @@ def _guesses(run: OpenedRun, task: Task) -> list[str]:
     )
 
 
-def _overlaps(run: OpenedRun, task: Task) -> list[str]:
+def _overlaps(run: RunContents, task: Task) -> list[str]:
     space, warnings = run.space(), []
     located = (locate_term(term, space) for term in task.terms())
     pairs = set()

@@ -11,8 +11,8 @@ import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, descending, unit
 from distcomp.core.errors import InputError, excerpt, plural
-from distcomp.query.asking import Asking
-from distcomp.query.reading import MAX_CHARACTERS
+from distcomp.query.embedder import Embedder
+from distcomp.text.reader import MAX_CHARACTERS
 
 _FORMATS = {".txt": "word2vec", ".vec": "word2vec", ".bin": "word2vec-binary", ".zarr": "zarr"}
 _FORMATS |= {".dm": "dissect", ".parquet": "parquet", ".npy": "npy"}
@@ -36,8 +36,8 @@ def texts_of(items: Iterable[str]) -> list[str]:
 class Listing:
     """Embeds a list a part at a time, and notes what it could not read."""
 
-    def __init__(self, asking: Asking, items: Iterable[str]) -> None:
-        self._asking, self.items = asking, texts_of(items)
+    def __init__(self, embedder: Embedder, items: Iterable[str]) -> None:
+        self._embedder, self.items = embedder, texts_of(items)
         self._unknown: Counter[str] = Counter()
         self._empty: list[str] = []
         self._units: Matrix | None = None
@@ -45,14 +45,14 @@ class Listing:
     def blocks(self) -> Iterator[Matrix]:
         """An item that has no vector gets a row of zeros."""
         self._unknown, self._empty, items = Counter(), [], iter(self.items)
-        for vectors, unknown in self._asking.embed(self.items):
+        for vectors, unknown in self._embedder.embed(self.items):
             self._unknown.update(unknown)
             filled = np.asarray(vectors.any(axis=1)).tolist()
             self._empty += [item for has, item in zip(filled, items, strict=False) if not has]
             yield vectors
 
     def vectors(self) -> Matrix:
-        whole, start = np.empty((len(self.items), self._asking.space.dimensions), np.float32), 0
+        whole, start = np.empty((len(self.items), self._embedder.space.dimensions), np.float32), 0
         for block in self.blocks():
             whole[start : start + len(block)] = block
             start += len(block)
@@ -80,8 +80,8 @@ class Listing:
     def search(self, query: str, k: int) -> list[Match]:
         if k < 1:
             raise InputError(f"k is {k}, but should be at least 1.")
-        self._asking.need_word_space("cannot stand in a list beside words")
-        vector = unit(self._asking.vector(query)[None])[0]
+        self._embedder.need_word_space("cannot stand in a list beside words")
+        vector = unit(self._embedder.vector(query)[None])[0]
         blocks = map(unit, self.blocks()) if self._units is None else [self._units]
         parts = (np.where(block.any(axis=1), block @ vector, -np.inf) for block in blocks)
         found: Array = np.concatenate([np.zeros(0), *parts])
@@ -103,5 +103,5 @@ class Listing:
         for target in dissect_paths(path, "dm") if write is WRITERS["dissect"] else [path]:
             if target.exists() and os.path.exists(source) and target.samefile(source):
                 raise InputError(f"{target} is the list itself. Name another file for the vectors.")
-        width = self._asking.space.dimensions
+        width = self._embedder.space.dimensions
         return write(Keyed(self.items, width, self.blocks(), facts={"line": lines}), path)

@@ -13,8 +13,8 @@ from scipy.sparse import coo_array, csr_array, vstack
 
 from distcomp.core.arrays import Array, Sparse
 from distcomp.core.errors import InputError, excerpt, plural
-from distcomp.core.key_escapes import unescape
-from distcomp.core.streams import decode, open_text, read_text, refuse_binary
+from distcomp.files.key_escapes import unescape
+from distcomp.files.streams import decode, open_text, read_text, refuse_binary
 from distcomp.spaces.vector_reader import MAX_LINE, VectorFile
 
 _ENDING = re.compile(r"\.[sd]m(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)

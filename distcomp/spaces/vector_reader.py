@@ -11,8 +11,8 @@ import numpy as np
 
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, excerpt, plural
-from distcomp.core.key_escapes import unescape
-from distcomp.core.streams import Stream, as_file, as_text, decode, open_bytes, refuse_binary
+from distcomp.files.key_escapes import unescape
+from distcomp.files.streams import Stream, as_file, as_text, decode, open_bytes, refuse_binary
 
 VectorFormat = Literal["auto", "word2vec", "word2vec-binary", "glove", "dissect"]
 MAX_LINE = 16 << 20

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 
 from distcomp.core.arrays import dense
 from distcomp.core.errors import InputError
-from distcomp.core.key_escapes import escape
+from distcomp.files.key_escapes import escape
 from distcomp.store.location import Location
 
 Block = Any  # dense, or sparse if the matrix names its columns

@@ -10,7 +10,7 @@ import safetensors.numpy
 import xxhash
 
 from distcomp.core.arrays import Array, Matrix
-from distcomp.core.zstd import zstd
+from distcomp.files.zstd import zstd
 from distcomp.store.artefact import read_stamped, sealed
 from distcomp.store.location import Location
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from distcomp.core.errors import DistcompError, InputError, StorageError
-from distcomp.core.remote import file_system, reaching, version_of
+from distcomp.files.remote import file_system, reaching, version_of
 
 STORE, SUSPECTS, PARTIAL = "artefacts", "suspects", ".partial"
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

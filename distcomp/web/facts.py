@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from distcomp.query.opened import OpenedRun
-from distcomp.query.tables import Cell, Figure, Table
+from distcomp.query.contents import RunContents
+from distcomp.results.tables import Cell, Figure, Table
 from distcomp.store.artefact import Artefact
 from distcomp.store.run_folder import STAGES
 
@@ -18,7 +18,7 @@ class Fit(NamedTuple):
     curve: list[float]
 
 
-def _infos(run: OpenedRun, prefix: str) -> dict[str, dict[str, Any]]:
+def _infos(run: RunContents, prefix: str) -> dict[str, dict[str, Any]]:
     return {
         name.removeprefix(prefix): artefact.info
         for name, artefact in run.artefacts.items()
@@ -26,11 +26,11 @@ def _infos(run: OpenedRun, prefix: str) -> dict[str, dict[str, Any]]:
     }
 
 
-def _info(run: OpenedRun, name: str) -> dict[str, Any]:
+def _info(run: RunContents, name: str) -> dict[str, Any]:
     return artefact.info if (artefact := run.built(name)) else {}
 
 
-def sizes(run: OpenedRun) -> dict[str, int]:
+def sizes(run: RunContents) -> dict[str, int]:
     """Those that apply: a run from vectors or counts has no tokens."""
     found = {
         "tokens": sum(info.get("tokens", 0) for info in _infos(run, "corpus/").values()),
@@ -41,12 +41,12 @@ def sizes(run: OpenedRun) -> dict[str, int]:
     return {name: size for name, size in found.items() if size}
 
 
-def data_tables(run: OpenedRun) -> list[Table]:
+def data_tables(run: RunContents) -> list[Table]:
     tables = _corpus(run), _spaces(run), _phrases(run), _training_sets(run)
     return [table for table in tables if table.rows]
 
 
-def _corpus(run: OpenedRun) -> Table:
+def _corpus(run: RunContents) -> Table:
     columns, files = ["sentences", "tokens", "skipped"], run.record["files"]
     rows: list[list[Cell]] = [
         [PurePath(files[int(number)]["path"]).name, *(Figure(info.get(c)) for c in columns)]
@@ -55,7 +55,7 @@ def _corpus(run: OpenedRun) -> Table:
     return Table("Corpus", ["file", *columns], rows)
 
 
-def _spaces(run: OpenedRun) -> Table:
+def _spaces(run: RunContents) -> Table:
     rows: list[list[Cell]] = [
         [name, *map(Figure, shape)]
         for name in run.record["spaces"]
@@ -64,7 +64,7 @@ def _spaces(run: OpenedRun) -> Table:
     return Table("Spaces", ["space", "words", "dimensions"], rows)
 
 
-def _phrases(run: OpenedRun) -> Table:
+def _phrases(run: RunContents) -> Table:
     info = _info(run, "phrases")
     rows: list[list[Cell]] = [
         [relation, Figure(info.get("occurrences", {}).get(relation)), Figure(count)]
@@ -73,7 +73,7 @@ def _phrases(run: OpenedRun) -> Table:
     return Table("Phrases", ["relation", "occurrences", "phrases with a vector"], rows)
 
 
-def _training_sets(run: OpenedRun) -> Table:
+def _training_sets(run: RunContents) -> Table:
     splits, sides = ["train", "test", "dev"], ["heads", "dependents"]
     rows: list[list[Cell]] = [
         [
@@ -90,7 +90,7 @@ def _training_sets(run: OpenedRun) -> Table:
     return Table("Training sets", header, rows, [note])
 
 
-def read_fits(run: OpenedRun) -> list[Fit]:
+def read_fits(run: RunContents) -> list[Fit]:
     """Those that had phrases to learn from; of a grid, the chosen point."""
     fits = []
     for variant in run.record["variants"]:
@@ -118,7 +118,7 @@ def fit_table(fits: list[Fit]) -> Table:
     return Table("Fits", [*header, "dev cosine", "seconds"], rows)
 
 
-def timing_table(run: OpenedRun) -> Table:
+def timing_table(run: RunContents) -> Table:
     rows: list[list[Cell]] = [
         [stage, Figure(run.timings[stage], ",.1f")] for stage in STAGES if stage in run.timings
     ]
@@ -126,7 +126,7 @@ def timing_table(run: OpenedRun) -> Table:
     return Table("Timings", ["stage", "seconds"], rows, [note])
 
 
-def settings_tables(run: OpenedRun) -> list[Table]:
+def settings_tables(run: RunContents) -> list[Table]:
     models = {v["label"]: v["settings"] for v in run.record["variants"] if v["settings"]}
     chosen = {  # the settings only say that these are to be scaled to the corpus
         name: {"min_count": least}

@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from distcomp.query.opened import OpenedRun
-from distcomp.query.tables import Row, heading
+from distcomp.query.contents import RunContents
+from distcomp.results.tables import Row, heading
 from distcomp.web.facts import Fit
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -136,7 +136,7 @@ def intervals(rows: Sequence[Row]) -> str:
     return _svg(figure, legend)
 
 
-def rank_distributions(run: OpenedRun) -> str | None:
+def rank_distributions(run: RunContents) -> str | None:
     """For each model, the share of the phrases that it covers in each band of ranks."""
     variants, shares = [], []
     for number, variant in enumerate(run.record["variants"]):

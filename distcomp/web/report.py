@@ -6,11 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from distcomp.query import insights, tables
-from distcomp.query.opened import OpenedRun
-from distcomp.query.tables import Row, Table
+from distcomp.query.contents import RunContents
+from distcomp.results import tables
+from distcomp.results.tables import Row, Table
 from distcomp.store.location import Location
-from distcomp.web import facts
+from distcomp.web import facts, verdict
 
 
 class Task(NamedTuple):
@@ -23,14 +23,14 @@ class Task(NamedTuple):
 class Contents:
     """All but the plots."""
 
-    def __init__(self, run: OpenedRun) -> None:
-        rows = insights.compared_rows(run)
-        self.answer = insights.answer(run, rows)
+    def __init__(self, run: RunContents) -> None:
+        rows = verdict.compared_rows(run)
+        self.answer = verdict.answer(run, rows)
         self.tasks = [
             Task(name, own, tables.task_table(name, own), tables.full_table(name, own))
             for name, own in tables.by_task(rows).items()
         ]
-        self.phrases = insights.extreme_phrases(run)
+        self.phrases = verdict.extreme_phrases(run)
         self.fits = facts.read_fits(run)
         self.fit_table = facts.fit_table(self.fits)
         self.data = facts.data_tables(run)
@@ -47,7 +47,7 @@ class Contents:
         yield from ((table.title, table) for table in others if table.rows)
 
 
-def write_report(run: OpenedRun, path: Location) -> None:
+def write_report(run: RunContents, path: Location) -> None:
     import jinja2
 
     from distcomp.web import plots
@@ -58,7 +58,7 @@ def write_report(run: OpenedRun, path: Location) -> None:
             "intervals": {
                 task.name: plots.intervals(rows)
                 for task in contents.tasks
-                if (rows := list(filter(insights.is_headline, task.rows)))
+                if (rows := list(filter(verdict.is_headline, task.rows)))
             },
             "ranks": plots.rank_distributions(run),
             "curves": plots.training_curves(contents.fits),
@@ -81,7 +81,7 @@ def write_report(run: OpenedRun, path: Location) -> None:
     path.write_bytes(_encoded(page))
 
 
-def write_tables(run: OpenedRun, folder: Location) -> None:
+def write_tables(run: RunContents, folder: Location) -> None:
     """Each table of the report as NAME.csv and NAME.tex."""
     taken: set[str] = set()
     for title, table in Contents(run).named_tables():

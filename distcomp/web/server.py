@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 from pydantic import ValidationError
 
 from distcomp.core.errors import DistcompError, InputError, UnknownWordError, size_text
-from distcomp.core.remote import is_loopback
-from distcomp.web.answers import Answers, Question
+from distcomp.files.remote import is_loopback
+from distcomp.web.routes import Question, Routes
 
 USUAL_PORT = 8750
 MAX_REQUEST = 8 << 20
@@ -39,7 +39,7 @@ class Explorer(ThreadingTCPServer):
 
     daemon_threads = allow_reuse_address = True
 
-    def __init__(self, answers: Answers, host: str, port: int | None) -> None:
+    def __init__(self, answers: Routes, host: str, port: int | None) -> None:
         self.answers, self.lock = answers, threading.Lock()
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         if not host.strip():  # which would mean every address
@@ -128,7 +128,7 @@ class _Handler(BaseHTTPRequestHandler):
         answer = self.server.answers.routes.get(path.removeprefix("/api/"))
         if answer is None or self.command != "POST":
             raise _RefusedError(HTTPStatus.NOT_FOUND, "There is no such page.")
-        # Browsers let no other site send this type without asking first.
+        # Browsers let no other site send this type without embedder first.
         if self.headers.get_content_type() != "application/json":
             raise _RefusedError(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "Send application/json.")
         length = self.headers.get("Content-Length", "")

@@ -91,9 +91,9 @@ def stage_seconds(run: Path) -> dict[str, float]:
 
 
 def artefact(run: Path, name: str) -> Any:
-    from distcomp.query.opened import OpenedRun
+    from distcomp.query.contents import RunContents
 
-    return OpenedRun(run).artefacts[name]
+    return RunContents(run).artefacts[name]
 
 
 @dataclass

@@ -12,13 +12,13 @@ from distcomp.evaluation.rank import WORST, measure_ranks
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.stages.evaluate import nearest_rivals
-from distcomp.query.opened import OpenedRun
+from distcomp.query.contents import RunContents
 
 PHRASES, BLOCK = 20_000, 1_000
 
 
 def measure(bench: Bench) -> Iterator[Result]:
-    run = OpenedRun(bench.run("reduce", svd__dimensions=300))
+    run = RunContents(bench.run("reduce", svd__dimensions=300))
     composer = run.untrained("add", "svd")
     space, rows = composer.space, np.arange(PHRASES)
     if len(space.observed.phrases) < PHRASES:

@@ -14,7 +14,7 @@ from distcomp.counting.coding import CodedShard, Index
 from distcomp.pipeline.groups import Group, shard_groups, tokens_of
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages.inventory import Finder, Search
+from distcomp.pipeline.stages.observed_phrases import Finder, Search
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays
 from distcomp.store.location import Location

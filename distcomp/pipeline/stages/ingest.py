@@ -5,11 +5,11 @@ from itertools import chain, count
 from typing import Any, NamedTuple
 
 from distcomp.core.errors import InputError, SettingError, plural, suggest
-from distcomp.core.streams import open_text
 from distcomp.corpus.files import CorpusFile
 from distcomp.corpus.grammar import Annotation, annotate, matcher
-from distcomp.corpus.layout import Reading
+from distcomp.corpus.layout import ReadSettings
 from distcomp.corpus.reader import TOTALS, Record, read_pieces, summarise
+from distcomp.files.streams import open_text
 from distcomp.pipeline.plan import Plan, Source
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
@@ -26,7 +26,7 @@ class Lane(NamedTuple):
     """The pieces `first`, `first + step`, … of one file."""
 
     file: CorpusFile
-    reading: Reading
+    reading: ReadSettings
     into: Artefact
     size: int
     first: int

@@ -10,14 +10,14 @@ from distcomp.core.arrays import Array
 from distcomp.core.errors import plural
 from distcomp.core.phrase import ANY_RELATION, EVERY_RELATION, Phrase
 from distcomp.core.vocabulary import Vocabulary, fold
-from distcomp.corpus.phrase_lists import Listed
 from distcomp.counting import training_sets
 from distcomp.counting.training_sets import SPLITS, UNASSIGNED
-from distcomp.evaluation.spelling import find_phrase, spellings
 from distcomp.pipeline.plan import Plan
 from distcomp.spaces.stored import read_phrases, read_vocabulary
 from distcomp.store.artefact import Artefact, digest
 from distcomp.store.tables import read_table, write_table
+from distcomp.text.phrase_lists import Listed
+from distcomp.text.spelling import find_phrase, spellings
 
 _WORDS_WITHOUT_TASKS = 700
 

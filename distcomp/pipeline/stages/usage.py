@@ -14,7 +14,7 @@ from distcomp.counting.coding import CodedShard, Index, StoredShard
 from distcomp.pipeline.groups import shard_groups, tokens_of
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages.inventory import Finder, Search
+from distcomp.pipeline.stages.observed_phrases import Finder, Search
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.tables import read_keys, write_table

@@ -20,7 +20,7 @@ from distcomp.pipeline.groups import Group, owners, shard_groups, tokens_of
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
-from distcomp.pipeline.stages import ingest, inventory
+from distcomp.pipeline.stages import ingest, observed_phrases
 from distcomp.store.artefact import Artefact, digest
 from distcomp.store.location import Location
 from distcomp.store.tables import (
@@ -47,7 +47,7 @@ def declare(plan: Plan) -> None:
     words = plan.add("vocabulary", "words", "words", settings, [file for file, _ in files])
     contexts = {"contexts": config.vocabulary.contexts, "window": config.count.window}
     plan.add("vocabulary", "contexts", "contexts", contexts, [words])
-    inventory.declare(plan)
+    observed_phrases.declare(plan)
 
 
 def build(plan: Plan, session: Session) -> None:
@@ -60,7 +60,7 @@ def build(plan: Plan, session: Session) -> None:
     if not plan["contexts"].finished:
         _choose_contexts(plan, session, groups)
     if not plan["phrases"].finished:
-        inventory.build(plan, session, groups)
+        observed_phrases.build(plan, session, groups)
 
 
 def choose_words(plan: Plan, session: Session, groups: list[Group]) -> None:
@@ -135,5 +135,5 @@ def summary(plan: Plan) -> list[str]:
     return [
         f"{plural(words['words'], 'word')} (min_count {words['min_count']}), "
         f"{plural(plan['contexts'].info['contexts'], 'context')}",
-        *inventory.summary(plan),
+        *observed_phrases.summary(plan),
     ]

@@ -1,0 +1,1 @@
+"""Users' files: streams, tables, lists, YAML, remote paths and safe output."""

@@ -1,0 +1,272 @@
+"""Open a user's file as bytes or as UTF-8, however it was compressed or encoded."""
+
+import bz2
+import codecs
+import io
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, Any
+
+from distcomp.core.errors import DistcompError, InputError, StorageError, size_text
+from distcomp.files.remote import file_system, reaching
+
+BLOCK = 1 << 20
+
+_COMPRESSIONS = {
+    b"\x1f\x8b": "gzip",
+    b"\xfd7zXZ\x00": "xz",
+    b"\x28\xb5\x2f\xfd": "zstd",
+    b"\x50\x2a\x4d\x18": "zstd",  # pzstd starts with a skippable frame
+    **{b"BZh%d1AY&SY" % level: "bzip2" for level in range(1, 10)},
+    **{b"BZh%d\x17rE8P" % level: "bzip2" for level in range(1, 10)},  # an empty stream
+}
+_WIDE_ENCODINGS = {  # UTF-32's little-endian mark begins with UTF-16's
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_REPLACE = "Replace the file and repeat the command; finished work is kept."
+
+
+def decode(raw: bytes) -> str:
+    """UTF-8, or else cp1252: WaCky's corpora mix the two, and spreadsheets write the second."""
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return codecs.charmap_decode(raw, "strict", _CP1252)[0]
+
+
+# Five bytes have no character in cp1252; Windows reads them as the same code point.
+_CP1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
+
+
+@contextmanager
+def open_raw(path: str) -> Iterator[IO[bytes]]:
+    try:
+        if "://" in path:
+            system, name = file_system(path)
+            # Many web servers cannot send part of a file, so take each as one stream.
+            options = {"block_size": 0} if path.startswith(("http:", "https:")) else {}
+            with reaching(path):
+                file = system.open(name, "rb", **options)
+        else:
+            file = open(path, "rb")  # noqa: SIM115
+    except DistcompError:
+        raise
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist. Check the path.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
+    with file:
+        yield file
+
+
+class Stream:
+    """The bytes of a file in blocks, with the position reached."""
+
+    def __init__(self, blocks: Iterator[bytes], seek: Callable[[int], Iterator[bytes]] | None):
+        self._blocks = blocks
+        self._seek = seek
+        self._held = b""
+        self.position = 0
+
+    @property
+    def seekable(self) -> bool:
+        return self._seek is not None
+
+    def read(self) -> bytes:
+        """The next block, which is empty only at the end."""
+        block, self._held = self._held or next(self._blocks, b""), b""
+        self.position += len(block)
+        return block
+
+    def unread(self, data: bytes) -> None:
+        self._held = data + self._held
+        self.position -= len(data)
+
+    def peek(self, size: int) -> bytes:
+        blocks, start = [], self.position
+        while self.position - start < size and (block := self.read()):
+            blocks.append(block)
+        self.unread(head := b"".join(blocks))
+        return head[:size]
+
+    def skip_to(self, position: int) -> None:
+        if self._seek and position > self.position:
+            self._blocks, self._held, self.position = self._seek(position), b"", position
+        while self.position < position and (block := self.read()):
+            if self.position > position:
+                self.unread(block[position - self.position :])
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self.read, b"")
+
+
+@contextmanager
+def open_bytes(path: str) -> Iterator[Stream]:
+    """The file's content, decompressed. A damaged archive raises; it never just ends early."""
+    with ExitStack() as stack:
+        file = stack.enter_context(open_raw(path))
+
+        def blocks_from(position: int | None = None) -> Iterator[bytes]:
+            if position is not None:
+                file.seek(position)
+            return read_blocks(path, file)
+
+        can_seek = file.seekable() and not path.startswith(("http:", "https:"))
+        raw = Stream(blocks_from(), blocks_from if can_seek else None)
+        magic = raw.peek(10)
+        compression = next((c for m, c in _COMPRESSIONS.items() if magic.startswith(m)), None)
+        yield Stream(_decompress(path, raw, compression), None) if compression else raw
+
+
+def read_blocks(path: str, file: IO[bytes]) -> Iterator[bytes]:
+    try:
+        yield from iter(lambda: file.read(BLOCK), b"")
+    except Exception as error:  # each remote file system has errors of its own
+        raise StorageError(
+            f"{path} could not be read to its end ({error}).\n"
+            "Repeat the command; finished work is kept."
+        ) from None
+
+
+class _AsFile(io.RawIOBase):
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(self._stream.read())
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
+def as_file(stream: Stream) -> IO[bytes]:
+    return io.BufferedReader(_AsFile(stream), BLOCK)
+
+
+def _decompress(path: str, raw: Stream, compression: str) -> Iterator[bytes]:
+    from isal import igzip, isal_zlib
+
+    from distcomp.files.zstd import zstd
+
+    damage: Any = (OSError, zlib.error, isal_zlib.error, lzma.LZMAError, zstd.ZstdError)
+    try:
+        if compression == "gzip":
+            gzip_file = igzip.IGzipFile(fileobj=as_file(raw))
+            blocks = iter(lambda: gzip_file.read(BLOCK), b"")
+        else:
+            makers: dict[str, Callable[[], Any]] = {
+                "xz": lzma.LZMADecompressor,
+                "bzip2": bz2.BZ2Decompressor,
+                "zstd": lambda: zstd.ZstdDecompressor(
+                    options={zstd.DecompressionParameter.window_log_max: 31}
+                ),
+            }
+            blocks = _members(raw, makers[compression])
+        yield from blocks
+    except StorageError:
+        raise
+    except EOFError:
+        raise InputError(
+            f"{path} ends in the middle of its {compression} stream (after "
+            f"{size_text(raw.position)}).\nThe download is probably incomplete. {_REPLACE}"
+        ) from None
+    except damage as error:
+        raise InputError(
+            f"{path} is damaged: its {compression} stream fails within its first "
+            f"{size_text(raw.position)} ({error}).\n{_REPLACE}"
+        ) from None
+
+
+def _members(raw: Stream, make_decompressor: Callable[[], Any]) -> Iterator[bytes]:
+    """Unlike the standard file classes, this does not pass over a damaged later member."""
+    for block in raw:
+        if not (data := block.lstrip(b"\0")):  # padding may follow a member
+            continue
+        member = make_decompressor()
+        while not member.eof:
+            if member.needs_input and not data and not (data := raw.read()):
+                raise EOFError
+            if output := member.decompress(data, BLOCK):
+                yield output
+            data = b""
+        raw.unread(member.unused_data)
+
+
+def expansion(path: str) -> float:
+    """Bytes of content for each byte of the file, judged by its start."""
+    with open_raw(path) as file:
+        head = next(read_blocks(path, file), b"")
+    compression = next((c for m, c in _COMPRESSIONS.items() if head.startswith(m)), None)
+    if not compression:
+        return 1.0
+    size = 0
+    with suppress(InputError):  # the sample breaks off
+        for block in _decompress(path, Stream(iter([head]), None), compression):
+            if (size := size + len(block)) > 100 * BLOCK:
+                break
+    return max(1.0, size / len(head))
+
+
+@contextmanager
+def open_text(path: str, encoding: str | None = None) -> Iterator[Stream]:
+    """The file's text with LF line ends, recoded to UTF-8 if it is marked or said to be other."""
+    with open_bytes(path) as stream:
+        yield as_text(path, stream, encoding)
+
+
+def as_text(path: str, stream: Stream, encoding: str | None = None) -> Stream:
+    head = stream.peek(4)
+    marked = next((e for mark, e in _WIDE_ENCODINGS.items() if head.startswith(mark)), None)
+    if encoding := marked or encoding:
+        stream = Stream(_recode(path, stream, encoding), None)
+    head = stream.peek(1 << 16)
+    if b"\r" in head[:-2] and b"\n" not in head:
+        stream = Stream((block.replace(b"\r", b"\n") for block in stream), None)
+    return stream
+
+
+def _recode(path: str, stream: Stream, encoding: str) -> Iterator[bytes]:
+    line = 1
+    try:
+        for text in codecs.iterdecode(stream, encoding):
+            line += text.count("\n")
+            yield text.encode()
+    except UnicodeError as error:
+        raise InputError(
+            f"{path} is not valid {encoding} after line {line:,} ({error}).\n"
+            "It is cut short, or in another encoding."
+        ) from None
+
+
+def read_text(path: str, limit: int = 200 << 20) -> str:
+    """The whole of a list, a task or a configuration."""
+    with open_text(path) as stream:
+        raw = stream.peek(limit + 1)
+    if len(raw) > limit:
+        raise InputError(f"{path} is larger than {size_text(limit)}, the limit for such a file.")
+    refuse_binary(path, raw[:4096])
+    lines = raw.replace(b"\r\n", b"\n").split(b"\n")
+    return "\n".join(decode(line.removeprefix(codecs.BOM_UTF8)) for line in lines)
+
+
+def refuse_binary(path: str, head: bytes) -> None:
+    if head.startswith(b"PK\x03\x04"):
+        found = "a zip archive or a workbook. Unpack it, or save the sheet as CSV"
+    elif head[257:262] == b"ustar" and b"\0" in head[:257]:
+        found = "a tar archive. Unpack it and name the folder"
+    elif head.count(b"\0") > len(head) // 4 and b"\0\0" not in head:
+        found = "probably UTF-16 without a byte-order mark. Save it as UTF-8"
+    elif sum(byte < 9 for byte in head) > max(1, len(head) // 200):
+        found = "not a text file. Check the path"
+    else:
+        return
+    raise InputError(f"{path} is {found}.")

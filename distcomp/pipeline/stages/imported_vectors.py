@@ -1,0 +1,107 @@
+"""ingest, for a run that starts from vectors: they become the space `vectors`."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from distcomp.core.arrays import Array, Matrix
+from distcomp.core.errors import InputError, plural
+from distcomp.pipeline.config import VectorsEntry
+from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.session import Session
+from distcomp.pipeline.sources import shown
+from distcomp.pipeline.stages import imported, observed_phrases
+from distcomp.spaces.dissect_reader import dissect_files, is_sparse, read_dissect
+from distcomp.spaces.stored import read_vocabulary
+from distcomp.spaces.vector_reader import VectorFile
+from distcomp.store.artefact import Artefact, digest
+from distcomp.store.dense import map_matrix, write_matrix
+
+_MAX_SPARSE_COLUMNS = 5_000
+
+
+def declare(plan: Plan, session: Session, remember: bool) -> None:
+    settings = [
+        {
+            **entry.model_dump(exclude={"path"}),
+            "content": imported.identify(plan, session, entry.path, remember),
+        }
+        for entry in plan.config.vectors
+    ]
+    vectors = plan.add("ingest", "vectors", "vectors", settings, [])
+    plan.alias("words", "vectors")
+    phrases = plan.add("ingest", "phrases", "phrases", {"triples": digest(plan.triples)}, [vectors])
+    plan.add("ingest", "vectors/phrases", "phrase-vectors", {}, [vectors, phrases])
+
+
+def build(plan: Plan, session: Session) -> None:
+    vectors = plan["vectors"]
+    if not vectors.finished:
+        info = session.one("reading vectors", partial(_read, plan.config.vectors), vectors)
+        for file in plan.files:
+            file.check_unchanged()
+        vectors.commit(info)
+    vocabulary = read_vocabulary(vectors)
+    rows = imported.commit_triples(plan, vocabulary, vocabulary)
+    matrix, into = map_matrix(vectors / "vectors.npy"), plan["vectors/phrases"]
+    blocks = (matrix[part] for part in np.array_split(rows, len(rows) // 10_000 + 1))
+    into.commit({"shape": write_matrix(into / "vectors.npy", matrix.shape[1], blocks)})
+
+
+def _read(entries: list[VectorsEntry], into: Artefact) -> dict[str, Any]:
+    keys: dict[str, None] = {}
+    notes: list[str] = []
+
+    def rows() -> Iterator[Matrix]:
+        width = None
+        for entry in entries:
+            own: list[str] = []
+            repeated = 0
+            for key, vector in _records(entry, own):
+                width = width or len(vector)
+                if len(vector) != width:
+                    raise InputError(
+                        f"{entry.path} has {len(vector)} dimensions, "
+                        f"but {entries[0].path} has {width}."
+                    )
+                repeated += key in keys
+                if key not in keys:
+                    keys[key] = None
+                    yield vector[None]
+            own += [f"kept the first of {plural(repeated, 'repeated key')}"] * bool(repeated)
+            notes.append(f"{shown(entry.path)}: {'; '.join(own)}")
+
+    shape = write_matrix(into / "vectors.npy", None, rows())
+    return {
+        **imported.write_words(into, list(keys), [0] * len(keys)),
+        "shape": shape,
+        "notes": notes,
+    }
+
+
+def _records(entry: VectorsEntry, notes: list[str]) -> Iterator[tuple[str, Array]]:
+    path = dissect_files(entry.path)["matrix"]
+    if entry.format in ("auto", "dissect") and is_sparse(path):
+        found = read_dissect(path)
+        if len(found.columns) > _MAX_SPARSE_COLUMNS:
+            raise InputError(
+                f"{path} is a sparse matrix of {len(found.columns):,} columns, and vectors may "
+                f"have {_MAX_SPARSE_COLUMNS:,}.\nGive it as --counts, with weighting.scheme=none "
+                "if it is weighted already."
+            )
+        for row, key in enumerate(found.rows[: entry.limit]):
+            yield key, found.matrix[[row]].toarray()[0]
+        notes += ["dissect", *found.notes]
+    else:
+        file = VectorFile(path, entry.format, entry.limit)
+        yield from file
+        notes += [file.format, *file.notes]
+
+
+def summary(plan: Plan) -> list[str]:
+    info = plan["vectors"].info
+    rows, dimensions = info["shape"]
+    size = f"{plural(rows, 'vector')} of {plural(dimensions, 'dimension')}"
+    return [size, *info["notes"], *observed_phrases.summary(plan)]

@@ -1,0 +1,222 @@
+"""A run's record, artefacts, spaces and models, for the layers that answer questions."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from distcomp.composition.composer import Composer
+from distcomp.composition.registry import make_model
+from distcomp.core.arrays import Array
+from distcomp.core.errors import InputError, suggest
+from distcomp.core.phrase import Relation
+from distcomp.core.space import Space
+from distcomp.evaluation.measures import Row, read_measures
+from distcomp.query.examples import Examples
+from distcomp.spaces.encoder import ENCODER
+from distcomp.spaces.stored import StoredSpace
+from distcomp.store.artefact import Artefact
+from distcomp.store.bundles import is_bundle, unpack
+from distcomp.store.dense import read_arrays
+from distcomp.store.run_folder import RunFolder
+from distcomp.text.reader import Reader
+from distcomp.text.senses import Senses
+
+_SPACES = ("counts", "ppmi", "svd", "nnse", "vectors", ENCODER)
+RESULT_COLUMNS = (
+    "task", "subset", "metric", "space", "model", "training", "seed", "value", "coverage", "n",
+    "low", "high", "common", "common_n", "difference", "difference_low", "difference_high", "p",
+    "note", "words_only", "formula",
+)  # fmt: skip
+
+
+class RunContents:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.bundle = Path(path).expanduser().absolute() if is_bundle(path) else None
+        self.folder = RunFolder(unpack(path) if self.bundle else path)
+        self.folder.shown = os.fspath(path)
+        content = self.folder.read()
+        self.record: dict[str, Any] = content["completed"] or content["latest"]
+        if self.bundle:
+            self.record["settings"].pop("cache", None)  # it reads nothing outside itself
+        self.timings: dict[str, float] = content.get("timings", {})
+        self.artefacts = self.folder.artefacts(self.record)
+        self._spaces: dict[str, Space] = {}
+        self._composers: dict[int | tuple[str, str], Composer] = {}
+        self._readers: dict[str, Reader] = {}
+
+    @cached_property
+    def relations(self) -> dict[str, Relation]:
+        return {name: Relation(**fields) for name, fields in self.record["relations"].items()}
+
+    def finished(self, name: str) -> Artefact:
+        if name in self.record["failures"]:
+            raise InputError(f"the fit {name[4:]} failed: {self.record['failures'][name]}")
+        if not self.artefacts[name].finished:
+            raise self._unfinished(self.record["artefacts"][name][0])
+        return self.artefacts[name]
+
+    def _unfinished(self, stage: str) -> InputError:
+        shown = self.folder.shown
+        if self.bundle:
+            return InputError(f"{shown} was bundled before its run reached the stage {stage}.")
+        return InputError(
+            f"{shown} has not finished the stage {stage} with its latest settings.\n"
+            f"Go on with `distcomp run -o {shown}`."
+        )
+
+    def stored(self, name: str | None) -> StoredSpace:
+        if name is None:
+            default, variants = self.record["default"], self.record["variants"]
+            name = self.record["spaces"][0] if default is None else variants[default]["space"]
+        available = [known for known in _SPACES if known in self.artefacts]
+        if name not in available:
+            raise InputError(
+                f"{self.folder.shown} has no space {name!r}. {suggest(name, available)}"
+            )
+        self.finished(name)
+        return StoredSpace.among(self.artefacts, name, self.relations)
+
+    def space(self, name: str | None = None) -> Space:
+        stored = self.stored(name)
+        if stored.name not in self._spaces:
+            self._spaces[stored.name] = stored.open()
+        return self._spaces[stored.name]
+
+    def composer(self, number: int) -> Composer:
+        """Of a variant, by its place in the record."""
+        if number not in self._composers:
+            variant = self.record["variants"][number]
+            fits = {relation: self.finished(name) for relation, name in variant["fits"].items()}
+            model = make_model(variant["model"], **variant["settings"])
+            self._composers[number] = Composer(
+                self.space(variant["space"]), model, fits, variant["normalise"]
+            )
+        return self._composers[number]
+
+    def untrained(self, name: str, space: str) -> Composer:
+        """A model without parameters works in any space, whether or not the run scored it."""
+        if (model := make_model(name)).trained:
+            remedy = (
+                "Add to `models` or `spaces`, and repeat `distcomp run`. Only models without "
+                "parameters work in counts and ppmi."
+            )
+            if self.bundle:
+                remedy = f"Bundle the run again with --model {name}."
+            raise InputError(
+                f"{self.folder.shown} did not train {name} in the space {space}.\n{remedy}"
+            )
+        normalise = self.record["settings"]["compose"]["normalise"]
+        composer = Composer(self.space(space), model, {}, normalise)
+        return self._composers.setdefault((name, space), composer)
+
+    def find_composer(self, label: str | None, space: str | None) -> Composer:
+        """By default the recommended model, or addition in a space that lacks it."""
+        variants, default = self.record["variants"], self.record["default"]
+        space = self.stored(space).name
+        if label in (None, "default"):
+            label = self.default_label(space)
+        matching = [n for n, v in enumerate(variants) if (v["label"], v["space"]) == (label, space)]
+        if not matching:
+            return self.untrained(str(label), space)
+        return self.composer(default if default in matching else matching[0])
+
+    def labels(self, space: str) -> list[str]:
+        """Of the models in a space that can be asked."""
+        usable = (
+            variant["label"]
+            for variant in self.record["variants"]
+            if variant["space"] == space
+            and all(self.artefacts[name].finished for name in variant["fits"].values())
+        )
+        return list(dict.fromkeys(usable))
+
+    def composes(self, label: str, space: str) -> bool:
+        """Whether the model makes, from two words, a vector that can be set beside them."""
+        model = self.find_composer(label, space).prototype
+        return model.name != "obs" and model.in_word_space
+
+    def default_label(self, space: str) -> str:
+        default = self.record["default"]
+        recommended = None if default is None else self.record["variants"][default]["label"]
+        return str(recommended) if recommended in self.labels(space) else "add"
+
+    def list_label(self, space: str) -> str:
+        """On development data, cadd finds a word's paraphrase in a list better than cadapt."""
+        chosen = self.record["settings"].get("recommend")
+        return "cadd" if not chosen and "cadd" in self.labels(space) else self.default_label(space)
+
+    def find_relation(self, name: str) -> str:
+        known = {known.lower(): known for known in self.relations}
+        if name not in self.relations and name.lower() not in known:
+            choices = self.record["relations_in_use"]
+            raise InputError(f"unknown relation {name!r}. {suggest(name, choices)}")
+        return name if name in self.relations else known[name.lower()]
+
+    def built(self, name: str) -> Artefact | None:
+        """An artefact that a run may lack."""
+        artefact = self.artefacts.get(name)
+        return artefact if artefact and artefact.finished else None
+
+    @cached_property
+    def examples(self) -> Examples:
+        return Examples(self.built("examples"))
+
+    def reader(self, space: str) -> Reader:
+        if space not in self._readers:
+            opened = self.space(space)
+            senses = Senses(opened.vocabulary, self.built("forms"))
+            self._readers[space] = Reader(opened, senses, self.record["relations_in_use"])
+        return self._readers[space]
+
+    def labelled(self) -> Iterator[tuple[str, int]]:
+        """Each variant's label and place, and then the recommended one again as `default`."""
+        yield from ((variant["label"], n) for n, variant in enumerate(self.record["variants"]))
+        if self.record["default"] is not None:
+            yield "default", self.record["default"]
+
+    def row(self, label: str, variant: Row, task: str, *parts: Row) -> Row:
+        known = {**variant, "task": task, "model": label, "formula": variant["label"]}
+        known.update(item for part in parts for item in part.items())
+        return {column: known.get(column) for column in RESULT_COLUMNS}
+
+    def encoder_variant(self, label: str, against: str | None = None) -> Row:
+        """An encoder stands in the tables with a space of its own."""
+        settings, space = self.record["settings"], against or self.record["spaces"][0]
+        note = f"{label} is a pretrained encoder; it is tested against addition in {space}"
+        first: Row = next(iter(self.record["variants"]), {})
+        shared = {"training": first.get("training"), "seed": settings["seed"]}
+        return {**shared, "space": ENCODER, "label": label, "note": note}
+
+    def rows(self) -> list[Row]:
+        if not self.artefacts["comparison"].finished:
+            raise self._unfinished("evaluate")
+        compared = self.artefacts["comparison"].info["rows"]
+        lines = [(label, self.record["variants"][number]) for label, number in self.labelled()]
+        if encoder := self.record.get("encoder"):
+            variant = self.encoder_variant(encoder["label"], encoder.get("against"))
+            lines.append((encoder["label"], {**variant, **encoder}))
+        return [
+            self.row(label, variant, task, *parts)
+            for label, variant in lines
+            for task, name in variant["scores"].items()
+            if (scores := self.artefacts[name]).key in compared
+            for parts in zip(scores.info["rows"], compared[scores.key], strict=True)
+        ]
+
+    def ranks(self, number: int) -> tuple[Array, Array, Array] | None:
+        """The held-out phrases' rows, ranks and cosines; NaN where the model abstained."""
+        variant = self.record["variants"][number]
+        if (
+            "rank" not in variant["scores"]
+            or not (scores := self.artefacts[variant["scores"]["rank"]]).finished
+        ):
+            return None
+        values = {m.metric: m.values for m in read_measures(scores) if m.subset == "all"}
+        rivals = self.artefacts[f"rivals/{variant['space']}/{variant['training']}"]
+        return (
+            read_arrays(rivals / "rivals.safetensors.zst")["rows"],
+            values["q2"],
+            values["cosine"],
+        )

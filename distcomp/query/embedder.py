@@ -1,0 +1,124 @@
+"""Questions to one model in one space: texts in, vectors and neighbours out."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from distcomp.composition.recursion import compose_trees
+from distcomp.core.arrays import Array, Matrix, cosines
+from distcomp.core.errors import InputError, excerpt
+from distcomp.core.space import Among, Neighbour
+from distcomp.core.tree import Branch, Tree, branches, typed_words
+from distcomp.query.contents import RunContents
+from distcomp.text.reader import Interpretation
+
+_CELLS_AT_ONCE = 7_500_000  # below 32 MB, which the allocator reuses without embedder the system
+
+
+class Embedded(NamedTuple):
+    """A part of a list. An item that has no vector gets a row of zeros."""
+
+    vectors: Matrix
+    unknown: list[str]
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Python would spend a fifth of a list's time looking for cycles among the trees."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+class Embedder:
+    def __init__(
+        self,
+        run: RunContents,
+        model: str | None = None,
+        space: str | None = None,
+        relation: str | None = None,
+        for_list: bool = False,
+    ) -> None:
+        """A list has its own default model, and its query needs only one known word."""
+        self._lenient = for_list
+        model = model or (run.list_label(run.stored(space).name) if for_list else None)
+        self.composer = run.find_composer(model, space)
+        self.space, self._reader = self.composer.space, run.reader(self.composer.space.name)
+        self._relation = run.find_relation(relation) if relation else None
+
+    def read(self, text: str) -> Interpretation:
+        return self._reader.read(text, self._relation, self._lenient)
+
+    def tree(self, text: str) -> Tree:
+        return self.read(text).tree
+
+    def observed_row(self, text: str) -> int:
+        """Among the observed phrases, or -1."""
+        if isinstance(tree := self.tree(text), str) or tree.is_nested:
+            return -1
+        return self.space.observed.row_of(tree.phrase)
+
+    def vector(self, text: str) -> Array:
+        if isinstance(tree := self.tree(text), str):
+            return self.space[tree]
+        if tree.is_nested or self.composer.prototype.in_word_space:
+            self.need_word_space("cannot be part of a longer one")
+            vector: Array = compose_trees(self.composer, [tree])[0]
+        else:
+            vector = self.composer.compose([tree.phrase])[0]
+        if np.isnan(vector).any():
+            phrases = [branch.phrase for branch in branches(tree)]
+            relation = phrases[int(self.composer.covers(phrases).argmin())].relation
+            raise InputError(
+                f"{self.composer.prototype.name} abstains from {excerpt(text)} ({relation}): the "
+                "corpus did not give it what it needs. The model add composes any phrase."
+            )
+        return vector
+
+    def neighbours(self, text: str, k: int, among: Among | None = None) -> list[Neighbour]:
+        if isinstance(tree := self.tree(text), str):
+            return self.space.neighbours(tree, k, among or "words")
+        self.need_word_space("have no neighbours")
+        itself = " ".join(typed_words(tree, self.space.relations))
+        return self.space.neighbours(self.vector(text), k, among or "all", without=[itself])
+
+    def similarity(self, first: str, second: str) -> float:
+        pair = [tree for tree in map(self.tree, (first, second)) if isinstance(tree, Branch)]
+        if pair and not self.composer.prototype.in_word_space:
+            if len(pair) == 1 or any(tree.is_nested for tree in pair):
+                self.need_word_space("can be compared only with other phrases of two words")
+            return float(self.composer.similarity([pair[0].phrase], [pair[1].phrase])[0])
+        return float(cosines(self.vector(first)[None], self.vector(second)[None])[0].clip(-1, 1))
+
+    def embed(self, items: Sequence[str]) -> Iterator[Embedded]:
+        self.need_word_space("cannot stand in a list beside words")
+        step = max(1, _CELLS_AT_ONCE // self.space.dimensions)
+        for start in range(0, len(items), step):
+            with _without_collecting():
+                embedded = self._embed(items[start : start + step])
+            yield embedded
+
+    def _embed(self, items: Sequence[str]) -> Embedded:
+        trees, unknown = {}, []
+        for row, item in enumerate(items):
+            found = self._reader.sort_out(item, self._relation)
+            unknown += [*found.unknown, *found.lost]
+            if found.tree is not None:
+                trees[row] = found.tree
+        vectors = np.zeros((len(items), self.space.dimensions), np.float32)
+        vectors[list(trees)] = compose_trees(self.composer, list(trees.values()))
+        vectors[~np.isfinite(vectors).all(axis=1)] = 0
+        return Embedded(vectors, unknown)
+
+    def need_word_space(self, consequence: str) -> None:
+        if not (model := self.composer.prototype).in_word_space:
+            raise InputError(
+                f"{model.name} gives phrases of another size than words, so they {consequence}."
+            )

@@ -1,0 +1,83 @@
+"""A real API server checks the manifests. No pod runs."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+from servers import program
+
+from distcomp.cluster.kubernetes import KubernetesPool
+from distcomp.cluster.profile import load_profile
+
+DEPLOY = Path(__file__).parents[2] / "deploy"
+SUBMIT = ("submit", "--corpus", "s3://corpora/wiki", "-o", "s3://runs/My $(run)", "--cluster")
+
+
+@pytest.mark.parametrize("profile", ["kubernetes", DEPLOY / "kubernetes/profile.yaml"])
+def test_the_job_passes_a_dry_run_on_the_server(kubectl, cli, profile):
+    manifests = cli(*SUBMIT, profile, "--dry-run").stdout
+    assert "PRIVATE KEY" not in manifests and "My $$(run)" in manifests
+    check = ("create", "--dry-run=server", "-f", "-")
+    done = kubectl(*check, input=manifests)
+    assert done.returncode == 0 and "daskjob.kubernetes.dask.org/" in done.stdout, done.stderr
+    assert (
+        "unknown field" in kubectl(*check, input=manifests.replace("replicas:", "replics:")).stderr
+    )
+
+
+def test_the_other_files_are_valid(kubectl):
+    done = kubectl("create", "--dry-run=server", "-f", DEPLOY / "kubernetes/storage.yaml")
+    assert done.returncode == 0, done.stderr
+    subprocess.run([program("docker-compose"), "config", "--quiet"], cwd=DEPLOY, check=True)
+
+
+def test_a_submitted_driver_may_scale_its_own_workers(kubectl, cli, tmp_path, monkeypatch):
+    from dask_kubernetes.operator.controller import controller
+
+    name = json.loads(cli(*SUBMIT, "kubernetes", "--set", "cluster.gpu.max=2", "--json").stdout)[
+        "id"
+    ]
+
+    def read(kind, suffix=""):
+        return json.loads(kubectl("get", kind, name + suffix, "-o", "json", check=True).stdout)
+
+    assert (
+        read("secret")["metadata"]["ownerReferences"][0]["uid"]
+        == read("daskjob")["metadata"]["uid"]
+    )
+    # What the operator would make of the job, by its own code.
+    cluster = read("daskjob")["spec"]["cluster"]["spec"]
+    group = controller.build_default_worker_group_spec(name, cluster["worker"], {}, {})
+    made = [
+        controller.build_scheduler_deployment_spec(name, cluster["scheduler"]["spec"], {}, {}),
+        controller.build_scheduler_service_spec(name, cluster["scheduler"]["service"], {}, {}),
+        controller.build_worker_deployment_spec(
+            f"{name}-default", "default", name, "0123456789", cluster["worker"]["spec"], {}, {}
+        ),
+        controller.build_job_pod_spec(
+            name, name, "default", read("daskjob")["spec"]["job"]["spec"], {}, {}
+        ),
+        group,
+    ]
+    done = kubectl("create", "-f", "-", input=yaml.safe_dump_all(json.loads(json.dumps(made))))
+    assert done.returncode == 0, done.stderr
+
+    config = json.loads(kubectl("config", "view", "--raw", "-o", "json").stdout)
+    config["users"][0]["user"]["token"] = kubectl("create", "token", name).stdout.strip()
+    (tmp_path / "config").write_text(json.dumps(config))
+    profile, _ = load_profile(json.loads(read("configmap")["data"]["cluster.yaml"]))
+    with monkeypatch.context() as patch:
+        patch.setenv("KUBECONFIG", str(tmp_path / "config"))
+        for pool in (KubernetesPool("workers", profile), KubernetesPool("gpu", profile)):
+            pool.demand = 5
+            pool.adjust(None, {})
+        assert "forbidden" in kubectl("get", "secrets").stderr
+    groups = [read("daskworkergroup", suffix)["spec"]["worker"] for suffix in ("-default", "-gpu")]
+    assert [group["replicas"] for group in groups] == [5, 2]
+
+
+def test_a_path_that_pods_cannot_see_is_refused(cli, tmp_path):
+    done = cli("submit", "--corpus", tmp_path, "-o", "s3://runs/a", "--cluster", "kubernetes")
+    assert (done.returncode, "the pods could not see" in done.stderr) == (2, True)
