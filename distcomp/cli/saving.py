@@ -12,7 +12,7 @@ from distcomp.core.errors import size_text
 def export(
     path: RunOrBundle,
     what: Annotated[
-        str, typer.Argument(help="counts, ppmi, svd, nnse, vectors, encoder or phrases.")
+        str, typer.Argument(help="One of the run's spaces, such as svd; counts; ppmi; or phrases.")
     ],
     file_format: Annotated[
         str, typer.Option("--format", help="word2vec, word2vec-binary, dissect, parquet or zarr.")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from distcomp.core.errors import InputError
 from distcomp.corpus.files import CorpusFile
-from distcomp.store.artefact import digest
+from distcomp.store.keys import digest
 
 _UNUSED = ["ner", "entity_ruler", "entity_linker", "senter", "spancat", "textcat"]
 _MOST_STRINGS = 1_000_000

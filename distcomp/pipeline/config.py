@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, create_model, field_validator, model_validator
 
 from distcomp.composition.registry import MODEL_NAME
 from distcomp.core.errors import suggest
@@ -15,7 +15,6 @@ from distcomp.core.settings import (
     Count,
     Names,
     OneOrMore,
-    Positive,
     Settings,
     Share,
     Whole,
@@ -25,6 +24,8 @@ from distcomp.corpus import grammar
 from distcomp.corpus.grammar import LabelScheme, Tagset
 from distcomp.corpus.layout import ReadSettings
 from distcomp.counting.phrase_ids import MAX_RELATIONS, MAX_ROWS
+from distcomp.spaces.protocol import IMPORTED, WEIGHTED, SpaceKind
+from distcomp.spaces.registry import SPACES, space_kind
 from distcomp.spaces.vector_reader import VectorFormat
 from distcomp.spaces.weighting import Weighting
 
@@ -90,32 +91,6 @@ class Phrases(Settings):
 
 class Counting(Settings):
     window: Count | Literal["sentence"] = "sentence"
-
-
-class Svd(Settings):
-    dimensions: Count | Auto = "auto"
-    exponent: Amount = 0.5
-
-
-class Nnse(Settings):
-    dimensions: Annotated[Count, Field(le=20_000)] | Auto = "auto"  # memory grows as its square
-    input_dimensions: Count | Auto = "auto"
-    sparsity: Annotated[Positive, Field(lt=1)] | None = None
-    density: Annotated[Positive, Field(lt=1)] | None = None
-    solver: Literal["builtin", "spams"] = "builtin"
-    rounds: Count = 150
-    batch: Count | Literal["all"] = 4_096
-
-    @model_validator(mode="after")
-    def _check_one_aim(self) -> Self:
-        if self.sparsity and self.density:
-            raise ValueError("give sparsity (lambda) or density, not both; null unsets one.")
-        return self
-
-    @property
-    def target_density(self) -> float | None:
-        """By default the thesis's."""
-        return None if self.sparsity else self.density or 0.136
 
 
 class Composing(Settings):
@@ -203,7 +178,14 @@ class Blocks(Settings):
     cells: Annotated[Count, Field(le=10**9)] = 12_000_000
 
 
-class Config(Settings):
+_SECTIONS: Any = {n: (kind, kind()) for n in SPACES if (kind := space_kind(n)).model_fields}
+if TYPE_CHECKING:
+    _WithSpaces = Settings
+else:
+    _WithSpaces = create_model("Spaces", __base__=Settings, **_SECTIONS)
+
+
+class Config(_WithSpaces):
     corpus: OneOrMore[Corpus] = []
     vectors: OneOrMore[VectorsEntry] = []
     counts: OneOrMore[str] = []
@@ -219,9 +201,7 @@ class Config(Settings):
     phrases: Phrases = Phrases()
     count: Counting = Counting()
     weighting: Weighting = Weighting()
-    svd: Svd = Svd()
-    nnse: Nnse = Nnse()
-    spaces: Names[Literal["svd", "nnse", "ppmi", "vectors", "encoder"]] = []
+    spaces: Names[str] = []
     encoder: Annotated[str, Field(min_length=1)] | None = None
     compose: Composing = Composing()
     training: Training = Training()
@@ -269,11 +249,14 @@ class Config(Settings):
             raise ValueError(
                 "a run starts from a corpus, from vectors or from counts. Give only one."
             )
-        possible = ["vectors", "nnse"] if self.vectors else ["svd", "nnse", "ppmi"]
+        possible = [name for name in SPACES if not (self.vectors and space_kind(name).needs_counts)]
+        possible.append(IMPORTED if self.vectors else WEIGHTED)
         if "encoder" in self.spaces and not self.encoder:
             raise ValueError("spaces: name the model too, as in encoder=all-MiniLM-L6-v2.")
-        if wrong := [name for name in self.spaces if name not in [*possible, "encoder"]]:
-            raise ValueError(f"spaces: this run cannot have {wrong[0]!r}. {suggest('', possible)}")
+        if wrong := [name for name in self.spaces if name not in possible]:
+            raise ValueError(
+                f"spaces: this run cannot have {wrong[0]!r}. {suggest(wrong[0], possible)}"
+            )
         if len(self.training_sets) < len(self.training.sets):
             raise ValueError("training.sets: two sets have the same name. Give each its own.")
         if len(self.task_entries) < len(set(self.tasks)) or any(
@@ -290,7 +273,18 @@ class Config(Settings):
 
     @property
     def space_names(self) -> list[str]:
-        return list(dict.fromkeys(self.spaces)) or ["vectors" if self.vectors else "svd"]
+        return list(dict.fromkeys(self.spaces)) or [IMPORTED if self.vectors else "svd"]
+
+    @property
+    def space_kinds(self) -> dict[str, SpaceKind]:
+        """The spaces that the stage `reduce` makes, with their settings."""
+        wanted = (name for name in SPACES if name in self.space_names)
+        return {n: getattr(self, n) if n in _SECTIONS else space_kind(n)() for n in wanted}
+
+    @property
+    def known_relations(self) -> dict[str, Relation]:
+        """Those in use, then those that a task or a query may name all the same."""
+        return {**self.relations, **grammar.shipped_relations(), **self.relations}
 
     @property
     def training_sets(self) -> dict[str, TrainingSet]:

@@ -1,23 +1,16 @@
 """Rough sizes of what is not built yet. What is finished supplies its own figures."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from distcomp.counting.vocabulary import default_min_count
 from distcomp.files.streams import expansion
-from distcomp.pipeline.decomposition import MAX_GRAM_COLUMNS
 from distcomp.pipeline.plan import Plan, Source
 from distcomp.pipeline.stages import ingest
-from distcomp.pipeline.stages.reduce import usual_dimensions
 from distcomp.pipeline.stages.train import WORKER_ITSELF, fits_of
+from distcomp.spaces.protocol import Cost, SpaceKind
 
 _SAMPLE_BYTES, _SAMPLE_FILES = 1 << 20, 3
-
-
-class Cost(NamedTuple):
-    disk: float = 0
-    memory: float = WORKER_ITSELF  # of one worker
-    scratch: float = 0  # disk that is freed when the artefact is finished
 
 
 class Estimates:
@@ -64,27 +57,23 @@ class Estimates:
         return {name: round(size) for name, size in {**sizes, "phrases": phrases}.items()}
 
     def _dimensions(self, space: str) -> int:
-        space, config = space.partition("/")[0], self._config
         if shape := self._known(space, "shape"):
             return int(shape[1])
-        asked = {
-            "svd": config.svd.dimensions,
-            "nnse-input": config.nnse.input_dimensions,
-            "nnse": config.nnse.dimensions,
-        }.get(space, "auto")
-        if asked != "auto":
-            return int(asked)
-        if space == "nnse":
-            return self._dimensions("vectors" if config.vectors else "nnse-input")
-        return (
-            300 if config.vectors else usual_dimensions(self.shape["words"], self.shape["contexts"])
-        )
+        return self._kind(space).expected_dimensions(self.shape["words"], self.shape["contexts"])
+
+    def _kind(self, name: str) -> SpaceKind:
+        """The one that builds an artefact."""
+        return getattr(self._plan.builders.get(name), "__self__", SpaceKind())
 
     @cached_property
     def _fits(self) -> dict[str, Any]:
         return {fit.into.key: fit for fit in fits_of(self._plan)}
 
     def of(self, name: str) -> Cost:
+        cost = self._own(name)
+        return cost._replace(memory=cost.memory + WORKER_ITSELF)
+
+    def _own(self, name: str) -> Cost:
         shape, blocks, artefact = self.shape, self._config.blocks, self._plan[name]
         of_phrases, kind = (
             artefact.kind.startswith("phrase-"),
@@ -93,32 +82,22 @@ class Estimates:
         rows, columns = shape["phrases" if of_phrases else "words"], shape["contexts"]
         cells = min(0.4 * shape["cells"], rows * columns) if of_phrases else shape["cells"]
         group, block = min(blocks.tokens, shape["tokens"]), min(blocks.cells, cells)
-        d = self._dimensions(name)
         if kind == "tokens":
             tokens = self._tokens_of(int(name.partition("/")[2]))
-            return Cost(3.4 * tokens, WORKER_ITSELF + 3 * min(blocks.bytes, 40 * tokens))
+            return Cost(3.4 * tokens, 3 * min(blocks.bytes, 40 * tokens))
         if kind in ("words", "contexts", "phrases"):
-            return Cost(12 * rows, WORKER_ITSELF + 10 * group, 0.3 * shape["tokens"])
+            return Cost(12 * rows, 10 * group, 0.3 * shape["tokens"])
         if kind in ("forms", "examples"):
             sentences = shape["phrases"] * self._config.phrases.examples
-            return Cost(
-                20 * rows if kind == "forms" else 60 * sentences, WORKER_ITSELF + 10 * group
-            )
+            return Cost(20 * rows if kind == "forms" else 60 * sentences, 10 * group)
         if kind == "counts":
             partials = 3 * max(cells, 1.4 * shape["tokens"] * cells / max(1, shape["cells"]))
-            return Cost(1.9 * cells, WORKER_ITSELF + 30 * group + 30 * block, partials)
+            return Cost(1.9 * cells, 30 * group + 30 * block, partials)
         if kind == "weighted":
-            return Cost(4 * cells, WORKER_ITSELF + 50 * block)
-        if kind == "basis":
-            square = columns * (columns if columns <= MAX_GRAM_COLUMNS else 8 * d)
-            memory = WORKER_ITSELF + 10 * square + 40 * columns * d
-            return Cost(4 * columns * d, memory, 2 * square * min(32, 1 + cells / 2e7))
-        if kind == "dictionary":
-            return Cost(4 * d * d, WORKER_ITSELF + 60 * d * (d + 1_024), 20 * d * d)
-        if kind == "encoded":  # at the size of the larger of the usual models
-            return Cost(4 * rows * 768, WORKER_ITSELF + (1 << 30), 4 * rows * 768)
-        if kind in ("svd", "nnse", "vectors"):
-            return Cost(4 * rows * d, WORKER_ITSELF + 30 * block + 8 * columns * d, 4 * rows * d)
+            return Cost(4 * cells, 50 * block)
+        if kind == "vectors" or name in self._plan.builders:
+            d = self._dimensions(name.partition("/")[0])
+            return self._kind(name).cost(kind, rows, columns, cells, d)
         if kind == "fit":
             fit, examples = (
                 self._fits[artefact.key],
@@ -127,10 +106,11 @@ class Estimates:
             d, words = self._dimensions(fit.space.name), min(examples // 2, shape["words"]) + 1
             cheap = "parameter_count" in vars(type(fit.model)) or fit.model.effort > 1
             size = fit.model.parameter_count(d, words) if cheap else 2 * d * d
-            return Cost(4 * size, WORKER_ITSELF + fit.model.memory_needed(d, examples // 2, words))
+            return Cost(4 * size, fit.model.memory_needed(d, examples // 2, words))
         if kind == "rivals":
             held_out = min(self._config.training.size, shape["phrases"]) / 10
-            return Cost(4_000 * held_out, WORKER_ITSELF + 4 * d * (rows + shape["phrases"]))
+            d = self._dimensions(name.split("/")[1])
+            return Cost(4_000 * held_out, 4 * d * (rows + shape["phrases"]))
         return Cost(20_000)
 
 

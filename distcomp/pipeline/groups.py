@@ -10,7 +10,7 @@ from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.stages import ingest
-from distcomp.store.artefact import digest
+from distcomp.store.keys import digest
 
 _SMALLEST = 500_000  # tokens; below this a task costs more than it saves
 _GROUPS_FOR_AN_OWNER, _FEWEST_OWNERS = 8, 4

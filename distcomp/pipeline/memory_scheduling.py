@@ -11,7 +11,8 @@ from typing import Any
 
 from distcomp.cluster.tuning import GPU
 from distcomp.pipeline.progress import Sizes
-from distcomp.pipeline.session import Item, Result, Session
+from distcomp.pipeline.session import Session
+from distcomp.spaces.protocol import Item, Result
 
 
 def pool_for(session: Session, likes_gpu: bool) -> str:

@@ -23,7 +23,8 @@ from distcomp.files.zstd import zstd
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
-from distcomp.store.artefact import FORMAT_VERSION, digest, read_stamped
+from distcomp.store.artefact import FORMAT_VERSION, read_stamped
+from distcomp.store.keys import digest
 from distcomp.store.location import Location
 
 _VERSION = 1  # raise it when the same passages would be written differently

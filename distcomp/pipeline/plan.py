@@ -10,12 +10,14 @@ from distcomp.composition.protocol import Model
 from distcomp.composition.registry import code_version
 from distcomp.core.phrase import ANY_RELATION, Phrase, Relation
 from distcomp.corpus.files import CorpusFile
-from distcomp.corpus.grammar import Annotation, shipped_relations
+from distcomp.corpus.grammar import Annotation
 from distcomp.evaluation.task import Task
 from distcomp.pipeline.config import Config, Description
 from distcomp.spaces.encoder import Encoder
+from distcomp.spaces.protocol import Builder
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
+from distcomp.store.keys import keyed
 from distcomp.store.location import Location
 from distcomp.text.phrase_lists import Listed
 
@@ -28,7 +30,7 @@ class Source(NamedTuple):
 
 def model_recipe(model: Model, normalise: bool) -> dict[str, Any]:
     """What decides a model's fits and scores, besides the data."""
-    recipe = {"model": model.name, "settings": model.model_dump(), "normalise": normalise}
+    recipe = {"model": model.name, "settings": keyed(model), "normalise": normalise}
     return {**recipe, "code": code_version(type(model))}
 
 
@@ -82,6 +84,7 @@ class Plan(Mapping[str, Artefact]):
     warnings: list[str] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
     stages: dict[str, str] = field(default_factory=dict)  # of each artefact, by its name
+    builders: dict[str, Builder] = field(default_factory=dict)  # of the spaces' artefacts
     _artefacts: dict[str, Artefact] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Artefact:
@@ -107,24 +110,24 @@ class Plan(Mapping[str, Artefact]):
         self._artefacts[name] = Artefact.derive(self.store, kind, version, settings, inputs)
         return self._artefacts[name]
 
+    def add_built(
+        self, name: str, kind: str, settings: Any, inputs: Sequence[Artefact], build: Builder
+    ) -> Artefact:
+        self.builders[name] = build
+        return self.add("reduce", name, kind, settings, inputs)
+
     def alias(self, name: str, original: str) -> None:
         self.stages[name], self._artefacts[name] = self.stages[original], self[original]
 
-    def unfinished(self, stage: str) -> list[str]:
-        return [name for name in self if self.stages[name] == stage and not self[name].finished]
-
-    @property
-    def known_relations(self) -> dict[str, Relation]:
-        """Those in use, then those that a task or a query may name all the same."""
-        used = self.config.relations
-        return {**used, **shipped_relations(), **used}
+    def unfinished(self, stage: str | None = None) -> list[str]:
+        return [n for n in self if stage in (None, self.stages[n]) and not self[n].finished]
 
     @cached_property
     def relations(self) -> dict[str, Relation]:
         """Those that are looked for and trained: the configured ones, and any that a list names."""
         names = [listed.phrase.relation for listed in self.listed + self.triples]
         names = [*self.config.relations, *names] if self.config.corpus else names or [ANY_RELATION]
-        known = self.known_relations
+        known = self.config.known_relations
         return {name: known[name] for name in names}
 
     @cached_property
@@ -140,13 +143,9 @@ class Plan(Mapping[str, Artefact]):
         listed = {each.phrase for each in self.listed}
         return listed | {phrase for task in self.tasks for phrase in task.phrases()}
 
-    @property
+    @cached_property
     def encoder(self) -> Encoder | None:
         return Encoder(self.config.encoder) if self.config.encoder else None
 
-    @cached_property
-    def encoder_identity(self) -> str | None:
-        return self.encoder.identity() if self.encoder else None
-
     def space(self, name: str) -> StoredSpace:
-        return StoredSpace.among(self, name, self.known_relations)
+        return StoredSpace.among(self, name, self.config.known_relations)

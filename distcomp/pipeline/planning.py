@@ -100,7 +100,7 @@ def _load_tasks(plan: Plan, folder: RunFolder) -> None:
     for name, entry in entries.items():
         if entry.kind and entry.path:
             task, notes = read_user_task(
-                name, find_kind(entry.kind), entry.path, plan.known_relations
+                name, find_kind(entry.kind), entry.path, plan.config.known_relations
             )
             plan.tasks.append(task)
             plan.notes += notes
@@ -115,7 +115,7 @@ def _load_tasks(plan: Plan, folder: RunFolder) -> None:
 
 
 def _read(plan: Plan, entries: list[ListEntry], relation: str, triples: bool) -> list[Listed]:
-    known, found = plan.known_relations, []
+    known, found = plan.config.known_relations, []
     for entry in entries:
         if entry.relation and entry.relation not in known:
             hint = suggest(entry.relation, known)

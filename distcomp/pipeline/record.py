@@ -34,7 +34,7 @@ def record_of(plan: Plan) -> dict[str, Any]:
         "settings": config.model_dump(mode="json"),
         "corpus": [corpus.path for corpus in config.corpus],
         "files": [vars(file) for file in plan.files],
-        "relations": {name: r.model_dump() for name, r in plan.known_relations.items()},
+        "relations": {name: r.model_dump() for name, r in config.known_relations.items()},
         "relations_in_use": list(plan.relations),
         "spaces": config.space_names,
         "artefacts": {n: [plan.stages[n], a.kind, a.key] for n, a in plan.items()},

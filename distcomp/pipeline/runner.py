@@ -21,10 +21,11 @@ from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.record import record_of
 from distcomp.pipeline.session import Session, resolve_cluster
 from distcomp.pipeline.sources import shown
-from distcomp.pipeline.stages import encoding, ingest, reduce
-from distcomp.store.artefact import digest, in_parallel
+from distcomp.pipeline.stages import ingest, reduce
+from distcomp.store.artefact import in_parallel
 from distcomp.store.claims import Claim
 from distcomp.store.integrity import clear_if_damaged, fault_of, made_from, read_report, suspects
+from distcomp.store.keys import digest, keyed
 from distcomp.store.location import DamagedError, Location
 from distcomp.store.run_folder import STAGES, RunFolder
 
@@ -130,7 +131,7 @@ def _build(
         if removed:
             session.progress.say(f"removed {plural(removed, 'artefact')} for damage")
     in_parallel(lambda each: each.finished, list(plan.values()))
-    encoding.check(plan)
+    reduce.check_encoder(plan)
     with folder.attempt(record_of(plan)):
         for stage in stages:
             if stage != "report" and stage in plan.stages.values():
@@ -163,8 +164,7 @@ def _declare(plan: Plan, session: Session, remember: bool) -> None:
     first.declare(plan, session, remember)
     for module in later:
         module.declare(plan)
-    settings = plan.config.model_dump(exclude={"blocks", "cache"})
-    described = {"settings": settings, "warnings": plan.warnings}
+    described = {"settings": keyed(plan.config, "blocks", "cache"), "warnings": plan.warnings}
     plan.add("report", "report", "report", {"run": digest(described)}, [plan["comparison"]])
 
 

@@ -5,11 +5,11 @@ import os
 import socket
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from distcomp.cluster.connect import Connection
 from distcomp.cluster.performance import performance_report
@@ -17,10 +17,8 @@ from distcomp.cluster.profile import BATCH_SYSTEMS, INLINE, LOCAL, Profile, load
 from distcomp.cluster.supervisor import Supervisor, lost_scheduler
 from distcomp.core.errors import ClusterError, DistcompError, InputError, plural
 from distcomp.pipeline.progress import Advance, Progress, Sizes
+from distcomp.spaces.protocol import Item, Result
 from distcomp.store.location import Location
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -151,6 +149,10 @@ class Session(ExitStack):
 
         with span(name):
             yield
+
+    def step(self, label: str, total: int) -> AbstractContextManager[Advance]:
+        """One bar for many rounds of tasks."""
+        return self.progress.step(label, total)
 
     @contextmanager
     def as_scheduler(self, label: str) -> Iterator[None]:

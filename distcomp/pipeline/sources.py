@@ -12,7 +12,8 @@ from distcomp.pipeline.config import Config
 from distcomp.pipeline.plan import Source
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
-from distcomp.store.artefact import digest, read_stamped, sealed
+from distcomp.store.artefact import read_stamped, sealed
+from distcomp.store.keys import digest
 from distcomp.store.location import DamagedError, Location
 
 _WORTH_A_CLUSTER = 4 << 30

@@ -5,14 +5,22 @@ from typing import Any
 
 from distcomp.core.errors import InputError, suggest
 from distcomp.query.contents import RunContents
+from distcomp.spaces.encoder import ENCODER
+from distcomp.spaces.registry import SPACES
 from distcomp.store.artefact import MANIFEST, Artefact
 from distcomp.store.bundles import holds_bundle, write_bundle
 from distcomp.store.location import STORE, Location
 
 _SETTINGS = (
-    "vocabulary", "count", "weighting", "svd", "nnse", "compose", "model_settings", "recommend",
-    "seed", "seeds",
-)  # fmt: skip
+    "vocabulary",
+    "count",
+    "weighting",
+    "compose",
+    "model_settings",
+    "recommend",
+    "seed",
+    "seeds",
+)
 
 
 def bundle(
@@ -68,7 +76,11 @@ def _record(
     encoder = record.get("encoder")
     return {
         "given": {},
-        "settings": {key: record["settings"][key] for key in _SETTINGS},
+        "settings": {
+            key: value
+            for key, value in record["settings"].items()
+            if key in _SETTINGS or (key in SPACES and key != ENCODER)
+        },
         "corpus": [],
         "files": [],
         "relations": record["relations"],

@@ -15,6 +15,8 @@ from distcomp.core.space import Space
 from distcomp.evaluation.measures import Row, read_measures
 from distcomp.query.examples import Examples
 from distcomp.spaces.encoder import ENCODER
+from distcomp.spaces.protocol import IMPORTED, WEIGHTED
+from distcomp.spaces.registry import SPACES
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
 from distcomp.store.bundles import is_bundle, unpack
@@ -23,7 +25,7 @@ from distcomp.store.run_folder import RunFolder
 from distcomp.text.reader import Reader
 from distcomp.text.senses import Senses
 
-_SPACES = ("counts", "ppmi", "svd", "nnse", "vectors", ENCODER)
+_SPACES = ("counts", WEIGHTED, IMPORTED, *SPACES)
 RESULT_COLUMNS = (
     "task", "subset", "metric", "space", "model", "training", "seed", "value", "coverage", "n",
     "low", "high", "common", "common_n", "difference", "difference_low", "difference_high", "p",

@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,11 @@ import xxhash
 
 from distcomp.core.arrays import Matrix
 from distcomp.core.errors import InputError
+from distcomp.core.phrase import Phrase, Relation, typed_text
+from distcomp.spaces.protocol import Cost, Info, Planner, SpaceKind, Workers, row_spans, store_rows
+from distcomp.spaces.stored import read_phrases, read_vocabulary
+from distcomp.store.artefact import Artefact
+from distcomp.store.sparse import Span
 
 ENCODER = "encoder"  # the space of its vectors
 _WANTED = ["*.json", "*.txt", "*.model", "*.safetensors"]
@@ -34,6 +39,7 @@ class Encoder:
     def label(self) -> str:
         return Path(self.name).name
 
+    @cached_property
     def identity(self) -> str:
         """A folder counts by its content, so that a model trained further is a new one."""
         if not os.path.isabs(self.name):
@@ -111,6 +117,41 @@ class Encoder:
         vectors = model.encode(distinct or [""], batch_size=_BATCH, show_progress_bar=False)
         rows = {text: row for row, text in enumerate(distinct)}
         return np.asarray(vectors, np.float32)[[rows[text] for text in texts]]
+
+
+class Encoded(SpaceKind):
+    """The space in which an encoder supplies the vectors of the words and phrases."""
+
+    needs_counts = False
+
+    def declare(self, plan: Planner, name: str) -> None:
+        self._encoder, self._relations = Encoder(plan.config.encoder), plan.config.known_relations
+        settings, inputs = {"encoder": self._encoder.identity}, [plan["words"], plan["phrases"]]
+        self._words = plan.add_built(name, "encoded", settings, inputs[:1], self._build)
+        plan.add_built(f"{name}/phrases", "phrase-encoded", settings, inputs, self._build)
+
+    def _build(self, into: Artefact, workers: Workers) -> Info:
+        info, encode = into.inputs[-1].info, partial(_encode, self._encoder, self._relations)
+        rows, width = info.get("words", 0), 0
+        if into != self._words:
+            rows, width = sum(info["phrases"].values()), self._words.info["shape"][1]
+        return store_rows(partial(encode, into.inputs), row_spans(rows), width, into, workers)
+
+    def cost(self, kind: str, rows: int, columns: int, cells: float, d: int) -> Cost:
+        return Cost(4 * rows * 768, 1 << 30, 4 * rows * 768)  # the larger of the usual models
+
+
+def _encode(
+    encoder: Encoder, relations: Mapping[str, Relation], inputs: list[Artefact], span: Span
+) -> Matrix:
+    vocabulary = read_vocabulary(inputs[0])
+    if len(inputs) == 1:
+        return encoder([vocabulary.untagged(key) for key in vocabulary.keys[slice(*span)]])
+    texts = (
+        typed_text(Phrase(relation, *map(vocabulary.untagged, words)), relations)
+        for relation, *words in read_phrases(inputs[1], vocabulary)[slice(*span)]
+    )
+    return encoder(list(texts))
 
 
 @lru_cache(maxsize=1)

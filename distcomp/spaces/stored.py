@@ -1,6 +1,6 @@
 """Open the spaces of a run from their artefacts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,15 +10,13 @@ from distcomp.core.errors import InputError
 from distcomp.core.phrase import Phrase, Relation
 from distcomp.core.space import Observed, Space
 from distcomp.core.vocabulary import Vocabulary
-from distcomp.spaces.nnse import Dictionary
-from distcomp.spaces.svd import Basis
-from distcomp.spaces.weighting import Weigher, Weighting
+from distcomp.spaces.protocol import Projection, Reduction
+from distcomp.spaces.registry import SPACES, space_kind
+from distcomp.spaces.weighting import Weighting
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix, read_arrays
 from distcomp.store.sparse import BlockMatrix
 from distcomp.store.tables import read_table
-
-Projection = Callable[[Sparse], Matrix | Sparse]
 
 
 def read_vocabulary(words: Artefact) -> Vocabulary:
@@ -40,20 +38,6 @@ def read_vectors(artefact: Artefact) -> Matrix | Sparse:
     return map_matrix(artefact / "vectors.npy")
 
 
-def read_weigher(weighted: Artefact) -> Weigher:
-    sums = read_arrays(weighted.inputs[0] / "totals.safetensors.zst")["columns"]
-    return Weighting(**weighted.manifest["settings"]).fit(sums)
-
-
-def read_basis(basis: Artefact) -> Basis:
-    return Basis(**read_arrays(basis / "basis.safetensors.zst"))
-
-
-def read_dictionary(dictionary: Artefact) -> Dictionary:
-    atoms = read_arrays(dictionary / "dictionary.safetensors.zst")["atoms"]
-    return Dictionary(atoms, dictionary.info["lambda"], dictionary.manifest["settings"]["solver"])
-
-
 def read_projection(space: Artefact) -> Projection:
     """Replay, on rows of counts, the chain of transforms that made a space."""
     if not all(source.finished for source in space.inputs):
@@ -61,14 +45,12 @@ def read_projection(space: Artefact) -> Projection:
             "projecting counts needs the whole run, and a bundle has only its vectors."
         )
     if space.kind == "weighted":
-        return read_weigher(space).project
-    if space.kind == "svd":
-        weigher, basis = read_weigher(space.inputs[0]), read_basis(space.inputs[1])
-        exponent = space.manifest["settings"]["exponent"]
-        return lambda counts: basis.project(weigher.project(counts), exponent)
-    if space.kind == "nnse":
-        reduce, dictionary = read_projection(space.inputs[0]), read_dictionary(space.inputs[1])
-        return lambda counts: dictionary.project(reduce(counts))
+        sums = read_arrays(space.inputs[0] / "totals.safetensors.zst")["columns"]
+        return Weighting(**space.manifest["settings"]).fit(sums).project
+    if space.kind in SPACES and issubclass(kind := space_kind(space.kind), Reduction):
+        source, fitted = space.inputs
+        first, then = read_projection(source), kind.projection(fitted, **space.manifest["settings"])
+        return lambda counts: then(first(counts))
     raise InputError("this space was not derived from counts, so it cannot project them.")
 
 

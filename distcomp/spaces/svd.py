@@ -1,74 +1,170 @@
-"""The exact truncated SVD within a known subspace, and projection onto it."""
+"""The space `svd`: an exact truncated SVD of the weighted counts.
 
-from dataclasses import dataclass
+The leading subspace Q comes from XᵀX, summed over row blocks. Dask-ML's tsqr then decomposes the
+stacked R factors of XQ, which restores the accuracy that squaring lost. (Its randomised
+algorithm never re-orthogonalises, and is far off in single precision.)
+"""
+
+import threading
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from distcomp.core.arrays import Array, Matrix, Sparse, row_lengths
+from distcomp.core.arrays import Array, Matrix, spans
+from distcomp.core.settings import Amount
+from distcomp.spaces import gram, subspace
+from distcomp.spaces.basis import Basis, decompose, multiply, r_factor
+from distcomp.spaces.protocol import Cost, Info, Projection, Reduction, Workers
+from distcomp.store.artefact import Artefact
+from distcomp.store.dense import read_arrays, write_arrays
+from distcomp.store.keys import digest, keyed
+from distcomp.store.location import Location
+from distcomp.store.sparse import BlockMatrix, Span
 
-_PANEL_CELLS = 1 << 24
-_ROUNDING = 5e-7  # of single-precision data
-_DENSE = 0.06  # above this share of cells, BLAS beats a sparse product
-
-
-def multiply(block: Sparse, matrix: Matrix) -> Matrix:
-    """block @ matrix, by whichever product is the faster for each row."""
-    block = block.astype(matrix.dtype, copy=False)
-    product = np.empty((block.shape[0], matrix.shape[1]), matrix.dtype)
-    is_dense = np.diff(block.indptr) > _DENSE * block.shape[1]
-    light, heavy = np.flatnonzero(~is_dense), np.flatnonzero(is_dense)
-    product[light] = block[light] @ matrix
-    step = max(1, _PANEL_CELLS // block.shape[1])
-    for start in range(0, len(heavy), step):
-        rows = heavy[start : start + step]
-        product[rows] = block[rows].toarray() @ matrix
-    return product
+MAX_GRAM_COLUMNS = 16_000  # 1 GB in single precision
+_SMALL_COLUMNS = 2_500  # double precision costs nothing here
+_SINGLE_PRECISION_RANGE = 1e-5  # of the last eigenvalue against the first
+_TASK_COST, _MAX_GRAMS = 8e9, 32
+_KRYLOV_WIDTH = 256
+_SPARE = 10  # directions beyond those asked for, so that the last ones are as exact as the rest
 
 
-def r_factor(narrow: Matrix) -> Matrix:
-    """A square matrix with the same singular values and right singular vectors."""
-    r = np.asarray(np.linalg.qr(narrow.astype(np.float64), mode="r"))
-    return np.pad(r, ((0, r.shape[1] - len(r)), (0, 0)))
+class Svd(Reduction):
+    kind, transform = "svd", "basis"
+
+    exponent: Amount = 0.5
+
+    def settings(self, seed: int) -> tuple[Info, Info]:
+        return keyed(self, "exponent"), {"exponent": self.exponent}
+
+    def fit(self, into: Artefact, workers: Workers) -> Info:
+        matrix = BlockMatrix(into.inputs[0])
+        basis = truncated_svd(matrix, k := self.dimensions_of(matrix), into.scratch, workers)
+        if basis.rank < k and self.dimensions != "auto":
+            raise self.too_many(f"{basis.rank:,} independent ones", basis.rank)
+        basis = basis.leading(basis.rank)
+        arrays = {**vars(basis), "vectors": basis.vectors.astype(np.float32)}
+        write_arrays(into / "basis.safetensors.zst", arrays)
+        return {"dimensions": basis.rank}
+
+    @classmethod
+    def projection(cls, transform: Artefact, **settings: Any) -> Projection:
+        return partial(read_basis(transform).project, **settings)
+
+    def cost(self, kind: str, rows: int, columns: int, cells: float, d: int) -> Cost:
+        if kind != self.transform:
+            return super().cost(kind, rows, columns, cells, d)
+        square = columns * (columns if columns <= MAX_GRAM_COLUMNS else 8 * d)
+        grams = min(_MAX_GRAMS, 1 + cells / 2e7)
+        return Cost(4 * columns * d, 10 * square + 40 * columns * d, 2 * square * grams)
 
 
-@dataclass(frozen=True)
-class Basis:
-    singular_values: Array
-    vectors: Matrix  # V: a column for each dimension
-
-    def project(self, rows: Sparse, exponent: float = 1.0) -> Matrix:
-        """UΣ^exponent for the rows that were decomposed, and the same map for any others."""
-        scales = (self.singular_values ** (exponent - 1)).astype(self.vectors.dtype)
-        projected = multiply(rows, self.vectors)
-        # Of a row outside the subspace only rounding is left, and its direction means nothing.
-        projected[row_lengths(projected) < _ROUNDING * row_lengths(rows)] = 0
-        projected *= scales
-        return projected
-
-    def leading(self, k: int) -> "Basis":
-        return Basis(self.singular_values[:k], self.vectors[:, :k])
-
-    @property
-    def rank(self) -> int:
-        return int(np.sum(self.singular_values > _ROUNDING * self.singular_values[0]))
+def read_basis(basis: Artefact) -> Basis:
+    return Basis(**read_arrays(basis / "basis.safetensors.zst"))
 
 
-def decompose(stacked: Any, subspace: Matrix) -> Basis:
-    """Decompose XQ, given as a Dask array of its rows or of its blocks' R factors."""
+def truncated_svd(matrix: BlockMatrix, k: int, scratch: Location, workers: Workers) -> Basis:
     import dask.array as da
-    from dask_ml.decomposition import TruncatedSVD
+    from dask.delayed import delayed
 
-    k = subspace.shape[1]
-    # Dask-ML wants fewer components than columns, and no chunk wider than it is tall.
-    padded = stacked.map_blocks(
-        np.pad,
-        ((0, 1), (0, 1)),
-        chunks=(tuple(rows + 1 for rows in stacked.chunks[0]), (k + 1,)),
-        meta=da.utils.meta_from_array(stacked),
-    )
-    svd = TruncatedSVD(k, algorithm="tsqr").fit(padded)
-    vectors = subspace.astype(np.float64) @ svd.components_[:, :k].T
-    # Each column's largest entry is positive, so that a rerun gives the same vectors.
-    vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(k)])
-    return Basis(svd.singular_values_, vectors)
+    columns = matrix.shape[1]
+    width = min(k + _SPARE, columns)
+    for precision in ("float64",) if columns <= _SMALL_COLUMNS else ("float32", "float64"):
+        place = scratch / f"subspace-{precision}"
+        if not place.exists():
+            find = _by_gram if columns <= MAX_GRAM_COLUMNS else _by_krylov
+            find(matrix, width, precision, place, workers)
+        found = read_arrays(place)
+        if found["values"][k - 1] > _SINGLE_PRECISION_RANGE * found["values"][0]:
+            break
+    factor = partial(_r_factor, matrix, place)
+    factors = workers.map("projecting", factor, _shares(matrix))
+    chunks = [da.from_delayed(delayed(_read_r)(r.url), (width, width), float) for r in factors]
+    with workers.as_scheduler("decomposing"):
+        return decompose(da.concatenate(chunks), found["vectors"]).leading(k)
+
+
+def _shares(matrix: BlockMatrix) -> list[list[Span]]:
+    """The grouping depends on the data alone, so rounding does not depend on the workers."""
+    weights = np.ones(len(matrix.spans), np.int64)
+    capacity = max(1, len(weights) / _MAX_GRAMS)
+    return [matrix.spans[start:stop] for start, stop in spans(weights, capacity)]
+
+
+def _even_shares(matrix: BlockMatrix, costs: list[float]) -> list[list[Span]]:
+    """Few, since each stores a whole Gram matrix; and a power of two, as workers often are."""
+    count = 1 << int(sum(costs) // _TASK_COST).bit_length()
+    shares: list[list[Span]] = [[] for _ in range(min(count, _MAX_GRAMS, len(costs)))]
+    loads = np.zeros(len(shares))
+    for cost, span in sorted(zip(costs, matrix.spans, strict=True), reverse=True):
+        shares[lightest := int(loads.argmin())].append(span)
+        loads[lightest] += cost + 1
+    return shares
+
+
+def _by_gram(
+    matrix: BlockMatrix, k: int, precision: str, place: Location, workers: Workers
+) -> None:
+    shares = _even_shares(matrix, matrix.artefact.info["gram_costs"])
+    parts = workers.map("Gram matrix", partial(_gram, matrix, precision, place), shares)
+    # A part of what follows uses one core, and Dask-ML takes seconds to import.
+    threading.Thread(target=import_module, args=["dask_ml.decomposition"]).start()
+    workers.one("leading subspace", partial(_leading, parts, k), place)
+
+
+def _gram(matrix: BlockMatrix, precision: str, beside: Location, share: list[Span]) -> Location:
+    place = Location(f"{beside}-gram-{digest(share)}")
+    if not place.exists():
+        total = np.zeros((matrix.shape[1],) * 2, precision)
+        for span in share:
+            gram.add_block(total, matrix.read(span))
+        write_arrays(place, {"upper": gram.packed(total)})
+    return place
+
+
+def _leading(parts: list[Location], k: int, place: Location) -> None:
+    upper = read_arrays(parts[0])["upper"].copy()
+    for part in parts[1:]:
+        upper += read_arrays(part)["upper"]
+    values, vectors = subspace.of_matrix(gram.unpacked(upper), k)
+    write_arrays(place, {"values": values, "vectors": vectors})
+
+
+def _by_krylov(
+    matrix: BlockMatrix, k: int, precision: str, place: Location, workers: Workers
+) -> None:
+    shares = _shares(matrix)
+    operand = Location(f"{place}-operand")
+
+    def step(block: Matrix) -> Matrix:
+        write_arrays(operand, {"block": block})
+        parts = workers.map("Krylov step", partial(_gram_times, matrix, operand), shares)
+        return sum(parts[1:], parts[0].copy())
+
+    values, vectors = subspace.of_operator(step, matrix.shape[1], k, precision, _KRYLOV_WIDTH)
+    write_arrays(place, {"values": values, "vectors": vectors})
+
+
+def _gram_times(matrix: BlockMatrix, operand: Location, share: list[Span]) -> Matrix:
+    block = read_arrays(operand)["block"]
+    total = np.zeros_like(block)
+    for rows in map(matrix.read, share):
+        total += rows.T.astype(block.dtype) @ multiply(rows, block)
+    return total
+
+
+def _r_factor(matrix: BlockMatrix, found: Location, share: list[Span]) -> Location:
+    place = Location(f"{found}-r-{share[0][0]}-{share[-1][1]}")
+    if not place.exists():
+        vectors = read_arrays(found)["vectors"]
+        r = np.zeros((0, vectors.shape[1]))
+        for span in share:
+            r = r_factor(np.vstack([r, multiply(matrix.read(span), vectors)]))
+        write_arrays(place, {"r": r})
+    return place
+
+
+def _read_r(url: str) -> Array:
+    return read_arrays(Location(url))["r"]

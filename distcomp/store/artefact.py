@@ -1,6 +1,5 @@
 """Artefacts: folders named by a hash of all that decides their content."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,16 +8,12 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from distcomp.core.errors import InputError
+from distcomp.store.keys import digest, keyed
 from distcomp.store.location import PARTIAL, Location
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 Result = TypeVar("Result")
-
-
-def digest(content: Any) -> str:
-    text = json.dumps(content, sort_keys=True, default=lambda value: value.model_dump(mode="json"))
-    return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
 def sealed(content: Mapping[str, Any]) -> dict[str, Any]:
@@ -64,7 +59,7 @@ class Artefact:
         recipe = {
             "kind": kind,
             "version": version,
-            "settings": json.loads(json.dumps(settings, default=lambda s: s.model_dump())),
+            "settings": json.loads(json.dumps(settings, default=keyed)),
             "inputs": [artefact.name for artefact in inputs],
         }
         return cls(store, kind, digest(recipe), recipe)

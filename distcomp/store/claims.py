@@ -6,7 +6,8 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 from distcomp.core.errors import DistcompError
-from distcomp.store.artefact import digest, read_stamped, sealed
+from distcomp.store.artefact import read_stamped, sealed
+from distcomp.store.keys import digest
 from distcomp.store.location import DamagedError, Location
 from distcomp.store.locks import lock_at, waiting_for
 from distcomp.store.run_folder import RunFolder

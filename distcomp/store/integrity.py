@@ -12,11 +12,8 @@ from distcomp.store.artefact import MANIFEST, Artefact, in_parallel
 from distcomp.store.location import SUSPECTS, DamagedError, Location
 
 # Built again, these may differ by more than rounding, and what was made from them no longer fits.
-_NOT_REPRODUCIBLE = ("basis", "dictionary", "fit")
-_DOWNSTREAM = (
-    "svd", "phrase-svd", "dictionary", "nnse", "phrase-nnse", "fit", "choice", "rivals", "scores",
-    "comparison", "report",
-)  # fmt: skip
+_NOT_REPRODUCIBLE = ("basis", "dictionary", "transform", "fit")
+_MANY_FILES = ("tokens", "counts", "phrase-counts", "weighted", "phrase-weighted")  # and upstream
 _NAME = re.compile(r"([a-z-]+)[./]([0-9a-f]{24})(?:/.*)?")
 _READERS: dict[str, Callable[[Location], Any]] = {
     ".parquet": tables.read_table,
@@ -81,7 +78,8 @@ def made_from(sources: Iterable[Artefact], store: Location) -> list[Artefact]:
             return set(artefact.inputs)
         return set()
 
-    paths = (f"{kind}/{path}" for kind in _DOWNSTREAM for path in (store / kind).files())
+    kinds = (kind for kind in store.names() if kind not in _MANY_FILES)
+    paths = (f"{kind}/{path}" for kind in kinds for path in (store / kind).files())
     stored = [a for path in paths if path.endswith(MANIFEST) and (a := artefact_of(store, path))]
     inputs, found = dict(zip(stored, in_parallel(inputs_of, stored), strict=True)), []
     while new := [a for a in stored if a not in reached and inputs[a] & reached]:

@@ -76,6 +76,15 @@ class Location:
     def exists(self) -> bool:
         return self.version() is not None
 
+    def names(self) -> list[str]:
+        """Of the files and folders directly inside."""
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if not self.is_remote:
+                return os.listdir(self.url)
+            with self.remote() as (system, name):
+                return [path.rpartition("/")[2] for path in system.ls(name)]
+        return []
+
     def files(self) -> dict[str, int]:
         """The size of every file below, by its path from here."""
         if self.is_remote:

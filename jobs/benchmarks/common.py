@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import fsspec
 import psutil
 
-from distcomp.store.artefact import digest
+from distcomp.store.keys import digest
 
 
 @dataclass

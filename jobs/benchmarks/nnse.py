@@ -18,11 +18,10 @@ from threadpoolctl import threadpool_limits
 
 import distcomp
 from benchmarks.common import Bench, Result, afresh, timed
-from distcomp.pipeline.config import Nnse
-from distcomp.pipeline.dictionary import learn_dictionary
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
-from distcomp.spaces.nnse import Dictionary
+from distcomp.spaces.dictionary import Dictionary
+from distcomp.spaces.nnse import Nnse, learn_dictionary
 from distcomp.store.dense import write_matrix
 from distcomp.store.location import Location
 

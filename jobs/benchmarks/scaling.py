@@ -17,7 +17,7 @@ from benchmarks.common import (
     timed,
     watched,
 )
-from distcomp.store.artefact import digest
+from distcomp.store.keys import digest
 
 TOKENS, FILES = 30_000_000, 8
 WORKER_LIMIT = 3 << 30  # what docs/commands.md gives each local worker

@@ -12,7 +12,7 @@ from sklearn.utils.extmath import randomized_svd
 
 import distcomp
 from benchmarks.common import Bench, Result, artefact, stage_seconds, timed
-from distcomp.spaces.stored import read_basis
+from distcomp.spaces.svd import read_basis
 
 
 def exact_values(matrix) -> np.ndarray:

@@ -7,12 +7,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from distcomp import InputError
 from distcomp.core.arrays import unit
-from distcomp.pipeline import dictionary as learning
-from distcomp.pipeline.config import Nnse
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
-from distcomp.spaces import nnse
-from distcomp.spaces.nnse import Dictionary
+from distcomp.spaces import nnse as learning
+from distcomp.spaces.dictionary import Dictionary, Statistics, revive
+from distcomp.spaces.nnse import Nnse
 from distcomp.store.location import Location
 
 
@@ -50,9 +49,9 @@ def test_codes_are_optimal_and_match_spams(atoms, dimensions, strength):
 def test_dead_atoms_are_revived():
     rows, atoms = problem(10, 20)
     rows, atoms[3] = np.abs(rows), -np.abs(atoms[3])
-    found = nnse.Statistics.of(rows, Dictionary(atoms, 0.05))
+    found = Statistics.of(rows, Dictionary(atoms, 0.05))
     assert found.code_products[3, 3] == 0
-    assert nnse.revive(atoms, found.code_products, found.row_products, found.worst) == 1
+    assert revive(atoms, found.code_products, found.row_products, found.worst) == 1
     assert Dictionary(atoms, 0.05).project(rows)[:, 3].any()
 
 

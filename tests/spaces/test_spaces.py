@@ -6,8 +6,8 @@ from scipy.sparse import csr_array, random_array
 
 import distcomp
 from distcomp import InputError, Space
-from distcomp.pipeline import decomposition
 from distcomp.spaces import gram, subspace, svd
+from distcomp.spaces.basis import decompose, multiply, r_factor
 from distcomp.spaces.weighting import Weighting
 
 
@@ -43,10 +43,8 @@ def gram_of(matrix, dtype):
 def test_svd_and_projection_match_dissect(oracle):
     words, expected = csr_array(oracle["weighting"]["ppmi"]), oracle["svd"]
     _, leading = subspace.of_matrix(gram_of(words, np.float64), 8)
-    factors = [
-        svd.r_factor(svd.multiply(words[rows], leading)) for rows in (slice(5), slice(5, 40))
-    ]
-    basis = svd.decompose(da.from_array(np.vstack(factors), chunks=(8, 8)), leading)
+    factors = [r_factor(multiply(words[rows], leading)) for rows in (slice(5), slice(5, 40))]
+    basis = decompose(da.from_array(np.vstack(factors), chunks=(8, 8)), leading)
     signs = np.sign((basis.vectors * expected["basis"]).sum(axis=0))
     assert_allclose(basis.singular_values, expected["singular_values"], atol=1e-9)
     assert_allclose(basis.vectors * signs, expected["basis"], atol=1e-9)
@@ -77,9 +75,9 @@ def test_lanczos_finds_a_flat_or_exhausted_spectrum(rank):
 )
 def test_a_runs_vectors_are_the_exact_svd(build, small_corpus, monkeypatch, route, scheme):
     if route != "small":
-        monkeypatch.setattr(decomposition, "_SMALL_COLUMNS", 0)
+        monkeypatch.setattr(svd, "_SMALL_COLUMNS", 0)
     if route == "krylov":
-        monkeypatch.setattr(decomposition, "MAX_GRAM_COLUMNS", 0)
+        monkeypatch.setattr(svd, "MAX_GRAM_COLUMNS", 0)
     k = 30 if scheme == "ppmi" else 300
     run = build(
         small_corpus,

@@ -24,8 +24,9 @@ from distcomp.pipeline.session import Session
 from distcomp.pipeline.stages.selection import read_split
 from distcomp.spaces.encoder import ENCODER, Encoder
 from distcomp.spaces.stored import StoredSpace
-from distcomp.store.artefact import Artefact, digest
+from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays
+from distcomp.store.keys import digest
 from distcomp.store.location import DamagedError
 
 _PHRASES_FOR_A_TASK = (1_024, 4_096)
@@ -56,9 +57,9 @@ def declare(plan: Plan) -> None:
     for variant in [*plan.variants, *plan.baselines.values()]:
         _declare_scores(plan, variant, contents)
     scores = [score for variant in plan.variants for score in variant.scores.values()]
-    for task in plan.tasks if plan.encoder else ():
-        if not task.needs_observed:
-            settings = {"encoder": plan.encoder_identity, "task": contents[task.name]}
+    for task in plan.tasks:
+        if plan.encoder and not task.needs_observed:
+            settings = {"encoder": plan.encoder.identity, "task": contents[task.name]}
             plan.encoder_scores[task.name] = plan.add(
                 "evaluate", f"score/{ENCODER}/{task.name}", "scores", settings, [plan["words"]]
             )

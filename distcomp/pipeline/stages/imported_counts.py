@@ -16,8 +16,9 @@ from distcomp.pipeline.sources import shown
 from distcomp.pipeline.stages import imported, observed_phrases
 from distcomp.spaces.dissect_reader import aligned, read_dissect
 from distcomp.spaces.stored import read_vocabulary
-from distcomp.store.artefact import Artefact, digest
+from distcomp.store.artefact import Artefact
 from distcomp.store.dense import write_arrays
+from distcomp.store.keys import digest
 from distcomp.store.sparse import BlockMatrix, narrowed, write_block
 from distcomp.store.tables import write_table
 

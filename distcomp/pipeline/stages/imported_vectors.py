@@ -16,8 +16,9 @@ from distcomp.pipeline.stages import imported, observed_phrases
 from distcomp.spaces.dissect_reader import dissect_files, is_sparse, read_dissect
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.spaces.vector_reader import VectorFile
-from distcomp.store.artefact import Artefact, digest
+from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix, write_matrix
+from distcomp.store.keys import digest, keyed
 
 _MAX_SPARSE_COLUMNS = 5_000
 
@@ -25,7 +26,7 @@ _MAX_SPARSE_COLUMNS = 5_000
 def declare(plan: Plan, session: Session, remember: bool) -> None:
     settings = [
         {
-            **entry.model_dump(exclude={"path"}),
+            **keyed(entry, "path"),
             "content": imported.identify(plan, session, entry.path, remember),
         }
         for entry in plan.config.vectors

@@ -21,8 +21,9 @@ from distcomp.pipeline.groups import Group, owners, tokens_of
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.spaces.stored import read_vocabulary
-from distcomp.store.artefact import Artefact, digest
+from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays
+from distcomp.store.keys import digest
 from distcomp.store.location import Location
 from distcomp.store.tables import (
     read_keys,

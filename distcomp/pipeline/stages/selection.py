@@ -14,7 +14,8 @@ from distcomp.counting import training_sets
 from distcomp.counting.training_sets import SPLITS, UNASSIGNED
 from distcomp.pipeline.plan import Plan
 from distcomp.spaces.stored import read_phrases, read_vocabulary
-from distcomp.store.artefact import Artefact, digest
+from distcomp.store.artefact import Artefact
+from distcomp.store.keys import digest
 from distcomp.store.tables import read_table, write_table
 from distcomp.text.phrase_lists import Listed
 from distcomp.text.spelling import find_phrase, spellings

@@ -21,7 +21,8 @@ from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
 from distcomp.pipeline.stages import ingest, observed_phrases
-from distcomp.store.artefact import Artefact, digest
+from distcomp.store.artefact import Artefact
+from distcomp.store.keys import digest, keyed
 from distcomp.store.location import Location
 from distcomp.store.tables import (
     read_keys,
@@ -39,7 +40,7 @@ def declare(plan: Plan) -> None:
         key=lambda pair: (pair[0].key, str(pair[1])),
     )
     settings = {
-        **config.vocabulary.model_dump(exclude={"contexts"}),
+        **keyed(config.vocabulary, "contexts"),
         "seed": config.seed if config.vocabulary.sample_rows else None,
         "wanted": digest(sorted(plan.wanted_words)),
         "grammar": digest([config.all_tagsets, config.all_schemes, [said for _, said in files]]),

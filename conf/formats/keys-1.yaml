@@ -1,0 +1,42 @@
+# The settings that enter an artefact's key even at their default, by the class that has them.
+# They did so in format 1, whose keys must stay. Never add to this: any other setting enters a key
+# only when it is not at its default.
+
+Adaptation: [strength, temperature]
+AffineMatrix: [nonlinearity]
+Blend: [base]
+Competing: [block]
+Composing: [normalise]
+Config: [corpus, vectors, counts, triples, compounds, ingest, tagsets, label_schemes, relations,
+  vocabulary, phrases, count, weighting, svd, nnse, spaces, encoder, compose, training, models,
+  model_settings, recommend, tasks, seed, seeds, blocks, cache]
+CorrectedAdaptation: [share, uncorrected]
+CorrectedAddition: [share, uncorrected]
+Counting: [window]
+Description: [tagset, labels]
+FileEntry: [path]
+GradientModel: [optimizer, init, loss, unit_inputs, learning_rate, weight_decay, batch_size,
+  line_searches, epochs, patience, tolerance, held_out, seed]
+Ingest: [max_skipped]
+LabelScheme: [roles, other, verb_chains, flat_prepositions]
+LexicalFunction: [min_examples]
+Lexicalised: [borrow]
+ListEntry: [relation]
+MatrixVector: [rank]
+ModelEntry: [name, label]
+Network: [hidden]
+Nnse: [dimensions, input_dimensions, sparsity, density, solver, rounds, batch]
+Phrases: [min_count, limit, examples, lists]
+Predication: [m, k]
+ReadSettings: [format, columns, breaks, encoding, max_line, max_sentence]
+Regression: [ridge, ridge_grid, intercept]
+Relation: [dependent, head, labels, order, typed, predicate, adjacent]
+Svd: [dimensions, exponent]
+Tagset: [classes, lemmas, other]
+TaskEntry: [name, kind, path]
+Training: [sets, size, split]
+TrainingSet: [name, method, path, relation, disjoint]
+TransWeight: [transforms, dropout]
+VectorsEntry: [format, limit]
+Vocabulary: [key, lowercase, min_count, max_rows, sample_rows, contexts]
+Weighting: [scheme, smoothing, shift, normalise]

@@ -1,0 +1,74 @@
+"""The exact truncated SVD within a known subspace, and projection onto it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from distcomp.core.arrays import Array, Matrix, Sparse, row_lengths
+
+_PANEL_CELLS = 1 << 24
+_ROUNDING = 5e-7  # of single-precision data
+_DENSE = 0.06  # above this share of cells, BLAS beats a sparse product
+
+
+def multiply(block: Sparse, matrix: Matrix) -> Matrix:
+    """block @ matrix, by whichever product is the faster for each row."""
+    block = block.astype(matrix.dtype, copy=False)
+    product = np.empty((block.shape[0], matrix.shape[1]), matrix.dtype)
+    is_dense = np.diff(block.indptr) > _DENSE * block.shape[1]
+    light, heavy = np.flatnonzero(~is_dense), np.flatnonzero(is_dense)
+    product[light] = block[light] @ matrix
+    step = max(1, _PANEL_CELLS // block.shape[1])
+    for start in range(0, len(heavy), step):
+        rows = heavy[start : start + step]
+        product[rows] = block[rows].toarray() @ matrix
+    return product
+
+
+def r_factor(narrow: Matrix) -> Matrix:
+    """A square matrix with the same singular values and right singular vectors."""
+    r = np.asarray(np.linalg.qr(narrow.astype(np.float64), mode="r"))
+    return np.pad(r, ((0, r.shape[1] - len(r)), (0, 0)))
+
+
+@dataclass(frozen=True)
+class Basis:
+    singular_values: Array
+    vectors: Matrix  # V: a column for each dimension
+
+    def project(self, rows: Sparse, exponent: float = 1.0) -> Matrix:
+        """UΣ^exponent for the rows that were decomposed, and the same map for any others."""
+        scales = (self.singular_values ** (exponent - 1)).astype(self.vectors.dtype)
+        projected = multiply(rows, self.vectors)
+        # Of a row outside the subspace only rounding is left, and its direction means nothing.
+        projected[row_lengths(projected) < _ROUNDING * row_lengths(rows)] = 0
+        projected *= scales
+        return projected
+
+    def leading(self, k: int) -> "Basis":
+        return Basis(self.singular_values[:k], self.vectors[:, :k])
+
+    @property
+    def rank(self) -> int:
+        return int(np.sum(self.singular_values > _ROUNDING * self.singular_values[0]))
+
+
+def decompose(stacked: Any, subspace: Matrix) -> Basis:
+    """Decompose XQ, given as a Dask array of its rows or of its blocks' R factors."""
+    import dask.array as da
+    from dask_ml.decomposition import TruncatedSVD
+
+    k = subspace.shape[1]
+    # Dask-ML wants fewer components than columns, and no chunk wider than it is tall.
+    padded = stacked.map_blocks(
+        np.pad,
+        ((0, 1), (0, 1)),
+        chunks=(tuple(rows + 1 for rows in stacked.chunks[0]), (k + 1,)),
+        meta=da.utils.meta_from_array(stacked),
+    )
+    svd = TruncatedSVD(k, algorithm="tsqr").fit(padded)
+    vectors = subspace.astype(np.float64) @ svd.components_[:, :k].T
+    # Each column's largest entry is positive, so that a rerun gives the same vectors.
+    vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(k)])
+    return Basis(svd.singular_values_, vectors)

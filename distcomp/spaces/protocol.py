@@ -1,0 +1,183 @@
+"""What every kind of space is: its settings, the artefacts that it needs, and how to build them."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from distcomp.core.arrays import Matrix, Sparse
+from distcomp.core.errors import SettingError
+from distcomp.core.settings import Auto, Count, Settings
+from distcomp.store.artefact import Artefact
+from distcomp.store.dense import map_matrix, read_arrays, write_arrays, write_matrix
+from distcomp.store.keys import keyed
+from distcomp.store.location import Location
+from distcomp.store.sparse import BlockMatrix, Span
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Info = dict[str, Any]  # what a manifest says of its artefact
+Projection = Callable[[Matrix | Sparse], Matrix | Sparse]
+WEIGHTED, IMPORTED = "ppmi", "vectors"  # the spaces that earlier stages make
+_USUAL_DIMENSIONS, _ROWS_AT_ONCE = 300, 4_096
+
+
+class Workers(Protocol):
+    """Runs tasks, which must be pure, since each may run twice."""
+
+    def map(
+        self, label: str, function: Callable[[Item], Result], items: Sequence[Item]
+    ) -> list[Result]: ...
+    def one(self, label: str, function: Callable[[Item], Result], item: Item) -> Result: ...
+    def step(self, label: str, total: int) -> AbstractContextManager[Callable[[], None]]: ...
+    def as_scheduler(self, label: str) -> AbstractContextManager[None]: ...
+
+
+Builder = Callable[[Artefact, Workers], Info]
+
+
+class Planner(Protocol):
+    """A run's artefacts by name, and its whole configuration."""
+
+    @property
+    def config(self) -> Any: ...
+    def __getitem__(self, name: str) -> Artefact: ...
+    def __contains__(self, name: object) -> bool: ...
+    def add_built(
+        self, name: str, kind: str, settings: Any, inputs: Sequence[Artefact], build: Builder
+    ) -> Artefact: ...
+
+
+class Cost(NamedTuple):
+    """In bytes."""
+
+    disk: float = 0
+    memory: float = 0  # of one worker, beside Python's own
+    scratch: float = 0  # disk that is freed when the artefact is finished
+
+
+class SpaceKind(Settings):
+    """Its fields are the section of the configuration that has its name."""
+
+    needs_counts: ClassVar[bool] = True  # else a run from imported vectors can have it too
+
+    def declare(self, plan: Planner, name: str) -> None:
+        """Add NAME and NAME/phrases, each with a `vectors.npy`, and what they are made from."""
+        raise NotImplementedError
+
+    def check(self, rows: int, columns: int) -> None:
+        """Refuse what cannot work, as soon as the shape of the counts is known."""
+
+    def expected_dimensions(self, rows: int, columns: int) -> int:
+        return min(_USUAL_DIMENSIONS, max(2, min(rows, columns) // 8), rows, columns)
+
+    def cost(self, kind: str, rows: int, columns: int, cells: float, d: int) -> Cost:
+        """Of one of its artefacts, for a dry run."""
+        return Cost(4 * rows * d, 30 * min(cells, 12e6) + 8 * columns * d, 4 * rows * d)
+
+    def summary(self, vectors: Artefact) -> str:
+        return f"{vectors.info['shape'][1]:,} dimensions"
+
+
+class Reduction(SpaceKind):
+    """A transform is fitted to the words' rows; words and phrases are then projected alike."""
+
+    kind: ClassVar[str]  # of the artefact of vectors, which is its name in the registry
+    setting: ClassVar[str] = ""  # the key of its dimensions, if that is not the usual one
+    transform: ClassVar[str] = "transform"  # the kind of the fitted artefact
+
+    dimensions: Count | Auto = "auto"
+
+    def fit(self, into: Artefact, workers: Workers) -> Info:
+        """Fit to `into.inputs[0]`, store the transform, and return its `dimensions`."""
+        raise NotImplementedError
+
+    @classmethod
+    def projection(cls, transform: Artefact, **settings: Any) -> Projection:
+        raise NotImplementedError
+
+    def source(self, plan: Planner) -> str:
+        return WEIGHTED
+
+    def settings(self, seed: int) -> tuple[Info, Info]:
+        """Those of the transform, and those of the projection."""
+        return {"space": self.kind, **keyed(self), "seed": seed}, {}
+
+    def declare(self, plan: Planner, name: str) -> None:
+        source, (fitting, projecting) = self.source(plan), self.settings(plan.config.seed)
+        fitted = plan.add_built(
+            f"{name}/{self.transform}", self.transform, fitting, [plan[source]], self.fit
+        )
+        for part, kind in (("", self.kind), ("/phrases", f"phrase-{self.kind}")):
+            inputs = [plan[source + part], fitted]
+            plan.add_built(name + part, kind, projecting, inputs, self._project)
+
+    def dimensions_of(self, matrix: BlockMatrix) -> int:
+        """For a factorisation, which cannot have more than the matrix."""
+        if not matrix.artefact.info["cells"]:
+            raise SettingError(
+                "weighting left no value above 0, so there is nothing to reduce.\n"
+                "Lower weighting.shift, or use a larger corpus."
+            )
+        self.check(*matrix.shape)
+        return self.expected_dimensions(*matrix.shape)
+
+    def expected_dimensions(self, rows: int, columns: int) -> int:
+        usual = super().expected_dimensions(rows, columns)
+        return usual if self.dimensions == "auto" else self.dimensions
+
+    def check(self, rows: int, columns: int) -> None:
+        if self.expected_dimensions(rows, columns) > min(rows, columns):
+            raise self.too_many(f"{rows:,} words and {columns:,} contexts", min(rows, columns))
+
+    def too_many(self, available: str, most: int) -> SettingError:
+        key = self.setting or f"{self.kind}.dimensions"
+        return SettingError(
+            f"{key} is {self.dimensions:,}, but the matrix has only {available}.\n"
+            f"Set it to {most} or less, or to auto; finished work is kept."
+        )
+
+    def _project(self, into: Artefact, workers: Workers) -> Info:
+        source, fitted = into.inputs
+        project = partial(_projected, type(self), source, fitted, into.recipe["settings"])
+        spans = source.info.get("blocks") or row_spans(source.info["shape"][0])
+        return store_rows(project, spans, fitted.info["dimensions"], into, workers)
+
+
+def _projected(
+    kind: type[Reduction], source: Artefact, fitted: Artefact, settings: Info, span: Span
+) -> Matrix:
+    project = kind.projection(fitted, **settings)
+    if "blocks" in source.info:
+        return project(BlockMatrix(source).read(span))
+    return project(map_matrix(source / "vectors.npy")[slice(*span)])
+
+
+def row_spans(rows: int) -> list[Span]:
+    return [(start, min(start + _ROWS_AT_ONCE, rows)) for start in range(0, rows, _ROWS_AT_ONCE)]
+
+
+def store_rows(
+    compute: Callable[[Span], Matrix],
+    spans: Sequence[Span],
+    width: int,
+    into: Artefact,
+    workers: Workers,
+) -> Info:
+    """Write `vectors.npy` from blocks of rows, each computed by one task."""
+    parts = workers.map(f"{into.kind} vectors", partial(_store_block, compute, into), spans)
+    return workers.one("joining blocks", partial(_join, parts, width), into / "vectors.npy")
+
+
+def _store_block(compute: Callable[[Span], Matrix], into: Artefact, span: Span) -> Location:
+    place = into.scratch / f"rows-{span[0]}-{span[1]}"
+    if not place.exists():
+        write_arrays(place, {"vectors": compute(span)})
+    return place
+
+
+def _join(parts: list[Location], width: int, place: Location) -> Info:
+    shape = write_matrix(place, width, (read_arrays(part)["vectors"] for part in parts))
+    return {"shape": shape, "cells": int(np.count_nonzero(map_matrix(place)))}
