@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from distcomp.files.output import Output
 from distcomp.query.contents import RunContents
 from distcomp.query.run import Run
 from distcomp.query.search import texts_of
@@ -48,7 +49,7 @@ def build(request: "Request", quiet: bool = False) -> None:
     def write_report(place: Location) -> None:
         from distcomp.web.report import write_report
 
-        write_report(RunContents(request.folder.shown), place)
+        write_report(RunContents(request.folder.shown), Output(place.url))
 
     execute(request, write_report, quiet)
 
@@ -64,8 +65,9 @@ def explore(
     from distcomp.web.routes import Routes
     from distcomp.web.server import Explorer
 
-    opened = RunContents(run.url if isinstance(run, Run) else run)
-    return Explorer(Routes(opened, texts_of(items)), host, port)
+    return Explorer(
+        Routes(Run(run.url if isinstance(run, Run) else run), texts_of(items)), host, port
+    )
 
 
 def open(path: str | os.PathLike[str]) -> Run:  # noqa: A001

@@ -15,7 +15,7 @@ CorrectedAddition: [share, uncorrected]
 Counting: [window]
 Description: [tagset, labels]
 FileEntry: [path]
-GradientModel: [optimizer, init, loss, unit_inputs, learning_rate, weight_decay, batch_size,
+Differentiable: [optimizer, init, loss, unit_inputs, learning_rate, weight_decay, batch_size,
   line_searches, epochs, patience, tolerance, held_out, seed]
 Ingest: [max_skipped]
 LabelScheme: [roles, other, verb_chains, flat_prepositions]

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+import distcomp
 from distcomp.cli.options import AsCsv, AsJson, HowMany, RunOrBundle, SpaceName
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import InputError
@@ -28,22 +29,25 @@ def idioms(
     as_csv: AsCsv = False,
 ) -> None:
     """Rank the corpus's phrases by how little their words account for their meaning."""
-    from distcomp.query.contents import RunContents
-    from distcomp.query.idioms import Idioms
     from distcomp.results import tables
 
     if as_json and as_csv:
         raise InputError("choose one of --json and --csv.")
-    run = RunContents(path)
+    run = distcomp.open(path)
     if evaluate:
-        from distcomp.query.idiom_scores import score_idioms
-
-        rows, notes = score_idioms(run, evaluate, model, space)
+        scored = run.ask(run.evaluate_idioms, evaluate, model=model, space=space)
+        rows, notes = list(scored.rows), scored.notes
     else:
-        found = Idioms(run, model, space).top(k, relation, min_count, word)
-        rows = [each.as_json() for each in found]
-        notes = ["No observed phrase fits. Try a lower --min-count."] * (not rows)
-        notes += ["This run holds no example sentences."] * (not run.built("examples"))
+        found = run.ask(
+            run.idioms,
+            k,
+            relation=relation,
+            min_count=min_count,
+            word=word,
+            model=model,
+            space=space,
+        )
+        rows, notes = [each.as_json() for each in found.value], found.notes
     if as_json:
         print_json(rows)
     elif as_csv:

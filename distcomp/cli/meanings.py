@@ -1,23 +1,22 @@
 """Commands that ask what a word or a phrase means."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
-from distcomp.cli.options import AsJson, HowMany, ModelName, RelationName, RunOrBundle, SpaceName
+import distcomp
+from distcomp.cli.options import (
+    AsJson,
+    HowMany,
+    Measure,
+    ModelName,
+    RelationName,
+    RunOrBundle,
+    SpaceName,
+)
 from distcomp.cli.output import print_json, print_note, print_table, printable
 
-if TYPE_CHECKING:
-    from distcomp.query.embedder import Embedder
-
 Text = Annotated[str, typer.Argument(metavar="TEXT", help='A word or a phrase: "Purple cars".')]
-
-
-def _embedder(path: str, model: str | None, space: str | None, relation: str | None) -> "Embedder":
-    from distcomp.query.contents import RunContents
-    from distcomp.query.embedder import Embedder
-
-    return Embedder(RunContents(path), model, space, relation)
 
 
 def neighbours(
@@ -30,17 +29,26 @@ def neighbours(
         str | None, typer.Option(help="words, phrases or all. By default, all for a phrase.")
     ] = None,
     k: HowMany = 10,
+    measure: Measure = "cosine",
     as_json: AsJson = False,
 ) -> None:
     """List what is nearest to a word or a phrase."""
-    embedder = _embedder(path, model, space, relation)
-    kind: Any = among  # the space checks it
-    found = embedder.neighbours(text, k, kind)
-    print_note(*embedder.read(text).notes)
+    run, chosen = distcomp.open(path), cast(Any, among)  # the space checks it
+    found = run.ask(
+        run.neighbours,
+        text,
+        k,
+        model=model,
+        relation=relation,
+        space=space,
+        among=chosen,
+        measure=measure,
+    )
+    print_note(*found.notes)
     if as_json:
-        print_json([neighbour._asdict() for neighbour in found])
+        print_json([neighbour._asdict() for neighbour in found.value])
     else:
-        print_table(("neighbour", "cosine"), [(key, f"{cosine:.3f}") for key, cosine in found])
+        print_table(("neighbour", measure), [(key, f"{score:.3f}") for key, score in found.value])
 
 
 def similarity(
@@ -50,17 +58,21 @@ def similarity(
     space: SpaceName = None,
     model: ModelName = None,
     relation: RelationName = None,
+    measure: Measure = "cosine",
     as_json: AsJson = False,
 ) -> None:
-    """Print the cosine of two words or phrases."""
-    embedder = _embedder(path, model, space, relation)
-    cosine = embedder.similarity(first, second)
-    notes = [f"{text}: {note}" for text in (first, second) for note in embedder.read(text).notes]
-    print_note(*notes)
+    """Print how alike two words or phrases are."""
+    run = distcomp.open(path)
+    found = run.ask(
+        run.similarity, first, second, model=model, relation=relation, space=space, measure=measure
+    )
+    print_note(*found.notes)
     if as_json:
-        print_json({"first": first, "second": second, "similarity": cosine, "notes": notes})
+        print_json(
+            {"first": first, "second": second, "similarity": found.value, "notes": found.notes}
+        )
     else:
-        print(f"{cosine:.3f}")
+        print(f"{found.value:.3f}")
 
 
 def explain(
@@ -72,10 +84,8 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show the NNSE dimensions of a word or phrase, and what composing added or removed."""
-    from distcomp.query.contents import RunContents
-    from distcomp.query.dimensions import explain
 
-    found = explain(RunContents(path), text, k, model, relation)
+    found = distcomp.open(path).explain(text, k, model=model, relation=relation)
     print_note(*found.notes)
     if as_json:
         print_json(found.as_json())

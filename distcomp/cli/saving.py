@@ -1,10 +1,12 @@
-"""Commands that take vectors and models out of a run."""
+"""Commands that write a run's vectors, models or report to files."""
 
+import os
 from typing import Annotated
 
 import typer
 
-from distcomp.cli.options import RunOrBundle
+import distcomp
+from distcomp.cli.options import RunOrBundle, RunPath
 from distcomp.cli.output import print_note
 from distcomp.core.errors import size_text
 
@@ -24,10 +26,8 @@ def export(
     ] = False,
 ) -> None:
     """Write a space, or the observed phrases, for other tools."""
-    from distcomp.query.run import Run
-
-    for file in Run(path).export(what, file_format, output, space=space, with_phrases=with_phrases):
-        print(file)
+    run = distcomp.open(path)
+    print_written(*run.export(what, file_format, output, space=space, with_phrases=with_phrases))
 
 
 def bundle(
@@ -46,10 +46,35 @@ def bundle(
     ] = False,
 ) -> None:
     """Save a space with its models as one file, which any question takes in place of RUN."""
-    from distcomp.query.run import Run
-    from distcomp.store.location import Location
+    distcomp.open(path).bundle(output, spaces=space or (), models=model or (), examples=examples)
+    print_written(output)
+    if os.path.isfile(file := os.path.expanduser(output)):
+        print_note(size_text(os.path.getsize(file)))
 
-    Run(path).bundle(output, spaces=space or (), models=model or (), examples=examples)
-    print(output)
-    if not (place := Location.given(output)).is_remote:
-        print_note(size_text(place.path.stat().st_size))
+
+def report(
+    path: RunPath,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", metavar="FILE", help="By default, RUN/report.html."),
+    ] = None,
+    tables: Annotated[
+        str | None,
+        typer.Option(metavar="FOLDER", help="Also write every table there, as CSV and LaTeX."),
+    ] = None,
+) -> None:
+    """Write one self-contained HTML file: which model to use, and the evidence."""
+    from distcomp.web.report import write_report
+
+    output = output or os.path.join(path, "report.html")
+    run = distcomp.open(path).contents
+    write_report(run, run.output(output), run.output(tables) if tables else None)
+    print_written(output)
+
+
+def print_written(*files: str | os.PathLike[str]) -> None:
+    """The name of a pipe would end up among what was sent down it."""
+    from distcomp.files.output import is_stream
+
+    for file in files:
+        (print_note if is_stream(file) else print)(os.fspath(file))

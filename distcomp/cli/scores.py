@@ -1,10 +1,12 @@
 """Commands that show the models and their scores."""
 
 import sys
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
 
+import distcomp
 from distcomp.cli.options import AsCsv, AsJson, RunOrBundle
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import InputError
@@ -12,7 +14,7 @@ from distcomp.core.errors import InputError
 AsLatex = Annotated[bool, typer.Option("--latex", help="Print LaTeX tables.")]
 
 
-def _print_rows(rows: list[dict[str, Any]], warnings: list[str], *forms: bool) -> None:
+def _print_rows(rows: list[dict[str, Any]], warnings: Sequence[str], *forms: bool) -> None:
     from distcomp.cli.results_table import print_results
     from distcomp.results import tables
 
@@ -33,9 +35,7 @@ def results(
     path: RunOrBundle, as_json: AsJson = False, as_csv: AsCsv = False, as_latex: AsLatex = False
 ) -> None:
     """Show every model's scores."""
-    from distcomp.query.run import Run
-
-    run = Run(path)
+    run = distcomp.open(path)
     _print_rows(run.result_rows(), run.warnings, as_json, as_csv, as_latex)
 
 
@@ -58,10 +58,9 @@ def evaluate(
     as_latex: AsLatex = False,
 ) -> None:
     """Score a finished run on another task, without training again."""
-    from distcomp.query.contents import RunContents
-    from distcomp.query.scoring import evaluate
-
-    _print_rows(*evaluate(RunContents(path), task, kind, encoder), as_json, as_csv, as_latex)
+    run = distcomp.open(path)
+    found = run.ask(run.evaluate, task, kind, encoder=encoder)
+    _print_rows(list(found.rows), found.notes, as_json, as_csv, as_latex)
 
 
 def models(

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import distcomp
 from distcomp.cli.options import AsJson, Column, Header, HowMany, RunOrBundle, SpaceName
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import InputError
@@ -32,21 +33,20 @@ def search(
 ) -> None:
     """Rank a list of your own against a query by meaning, or embed the whole list."""
     from distcomp.files.lists import read_list
-    from distcomp.query.contents import RunContents
-    from distcomp.query.embedder import Embedder
-    from distcomp.query.search import Listing
 
     if query is None and not output:
         raise InputError("give a query after the list, or -o FILE to embed the list.")
-    embedder = Embedder(RunContents(path), model, space, for_list=True)
+    run = distcomp.open(path)
     if query and not Path(items).exists() and Path(query).is_file():
         items, query = query, items
     listed = read_list(items, column, header)
     print_note(*listed.notes)
-    listing = Listing(embedder, listed.items)
+    listing = run.listing(listed.items, model=model, space=space)
+    target = run.contents.output(output, items) if output else None
     if query is not None:
-        print_note(*embedder.read(query).notes)
-        found = listing.search(query, k)
+        answer = run.ask(run.search, query, listing, k)
+        print_note(*answer.notes)
+        found = answer.value
         rows = [
             {"item": m.item, "similarity": m.similarity, "line": listed.lines[m.position]}
             for m in found
@@ -56,7 +56,7 @@ def search(
         else:
             lines = [(m.item, str(listed.lines[m.position]), f"{m.similarity:.3f}") for m in found]
             print_table(("item", "line", "cosine"), lines)
-    if output:
-        for file in listing.write(Path(output).expanduser(), file_format, listed.lines, items):
-            (print if query is None else print_note)(str(file))
-    print_note(*listing.notes)
+    if target:
+        for file in listing.write(target, file_format, listed.lines):
+            (print if query is None and not file.is_stream else print_note)(file.name)
+        print_note(*listing.notes * (query is None))

@@ -4,15 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from distcomp.composition.gradient import (
-    Backend,
-    GradientModel,
-    Tensor,
-    Weight,
-    Weights,
-    layer,
-    layer_weights,
-)
+from distcomp.composition.formulas import Backend, Tensor, Weight, Weights, layer, layer_weights
+from distcomp.composition.gradient import GradientModel
 from distcomp.composition.protocol import Inputs
 from distcomp.composition.registry import register
 from distcomp.core.arrays import Matrix, cosines

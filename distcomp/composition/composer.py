@@ -1,12 +1,12 @@
 """One model in one space, over all relations: phrases in, vectors out."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from distcomp.composition.protocol import Inputs, Model
-from distcomp.composition.registry import make_model
+from distcomp.composition.registry import model_class
 from distcomp.core.arrays import Array, Matrix, cosines, unit
 from distcomp.core.phrase import ANY_RELATION, EVERY_RELATION, Phrase
 from distcomp.core.space import Space
@@ -21,13 +21,18 @@ def inputs_of(space: Space, phrases: Sequence[Phrase], normalise: bool) -> Input
     return Inputs(unit(u), unit(v), words) if normalise else Inputs(u, v, words)
 
 
+def fallback_of(model: Model) -> Model:
+    """The model that serves where this one has no fit, with the settings that they share."""
+    kind = model_class(model.fallback)
+    return kind(**{name: value for name, value in model if name in kind.model_fields})
+
+
 @dataclass
 class Composer:
     space: Space
     prototype: Model  # unfitted
     fits: Mapping[str, Artefact]  # by relation
     normalise: bool
-    encode: Callable[[Sequence[str]], Matrix] | None = None  # reads a task's text, in its place
     _models: dict[str, Model | None] = field(default_factory=dict)
 
     def model(self, relation: str) -> Model | None:
@@ -42,7 +47,7 @@ class Composer:
                 self._models[relation] = model.restore(chosen.folder, space)
                 model.facts_["relation"] = relation  # a fit may be serving another than its own
             elif model.fallback:
-                self._models[relation] = make_model(model.fallback).attach(space, relation)
+                self._models[relation] = fallback_of(model).attach(space, relation)
             else:
                 self._models[relation] = None if model.trained else model.attach(space, relation)
         return self._models[relation]

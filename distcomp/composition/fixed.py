@@ -34,7 +34,7 @@ class ObservedPhrase(Model):
 
     def _row(self, words: Pair) -> int | None:
         rows = self.space.observed.rows
-        relation = self._facts["relation"]
+        relation = self._facts.get("relation")
         relations = [relation, ANY_RELATION] if relation else self.space.relations
         phrases = (Phrase(name, *words) for name in relations)
         return next((rows[phrase] for phrase in phrases if phrase in rows), None)

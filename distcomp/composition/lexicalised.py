@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from distcomp.composition.gradient import Backend, Tensor, Weight, Weights, WordTable
+from distcomp.composition.formulas import Backend, Tensor, Weight, Weights, WordTable
 from distcomp.composition.matrices import AffineMatrix, CosineModel
 from distcomp.composition.protocol import Inputs, Pair, Parameters, TrainingData
 from distcomp.composition.registry import register

@@ -4,15 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from distcomp.composition.gradient import (
-    Backend,
-    GradientModel,
-    Tensor,
-    Weight,
-    Weights,
-    layer,
-    layer_weights,
-)
+from distcomp.composition.formulas import Backend, Tensor, Weight, Weights, layer, layer_weights
+from distcomp.composition.gradient import GradientModel
 from distcomp.composition.registry import register
 from distcomp.core.settings import Count, Share
 

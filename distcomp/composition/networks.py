@@ -4,15 +4,8 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import model_validator
 
-from distcomp.composition.gradient import (
-    Backend,
-    GradientModel,
-    Tensor,
-    Weight,
-    Weights,
-    layer,
-    layer_weights,
-)
+from distcomp.composition.formulas import Backend, Tensor, Weight, Weights, layer, layer_weights
+from distcomp.composition.gradient import GradientModel
 from distcomp.composition.registry import register
 from distcomp.core.settings import Count
 
@@ -37,9 +30,16 @@ def local_winners(xp: Backend, values: Tensor, block: int) -> Tensor:
 
 class Network(GradientModel):
     units: ClassVar[str]
+    output: ClassVar[tuple[str, str]]  # its formula, and when to use it
     lighter = "fewer hidden units"
 
     hidden: Count = 1_000
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "units" in vars(cls):
+            (network, summary), (formula, advice) = _UNITS[cls.units], cls.output
+            cls.__doc__ = f"{summary}: p = {formula}, F = {network}.\n\n{advice}\n\nThe thesis."
 
     def weights(self, d: int) -> dict[str, Weight]:
         # A blend then starts at F = 0, which is plain addition.
@@ -76,12 +76,15 @@ class Competing(Network):
 
 class Direct(Network):
     unit_output = True
+    output = "F/‖F‖", "It learns the phrase from nothing, so it needs many phrases."
 
     def forward(self, xp: Backend, w: Weights, u: Tensor, v: Tensor) -> Tensor:
         return xp.unit(self.network(xp, w, u, v))
 
 
 class Blend(Network):
+    output = "(u + v)/2 + F", "It corrects addition, so it is the safer with few phrases."
+
     base: Literal["mean", "unit-sum", "product"] = "mean"
 
     def forward(self, xp: Backend, w: Weights, u: Tensor, v: Tensor) -> Tensor:
@@ -91,21 +94,41 @@ class Blend(Network):
         return base + self.network(xp, w, u, v)
 
 
-_OUTPUTS = {
-    "dir": (Direct, "F/‖F‖", "It learns the phrase from nothing, so it needs many phrases."),
-    "bld": (Blend, "(u + v)/2 + F", "It corrects addition, so it is the safer with few phrases."),
-}
+@register("tanh.dir")
+class TanhDirect(Direct):
+    units = "tanh"
 
-for _units, (_network, _summary) in _UNITS.items():
-    for _ending, (_output, _formula, _advice) in _OUTPUTS.items():
-        _class_name = f"{_units.title().replace('+', '')}{_output.__name__}"
-        _members = {
-            "__doc__": f"{_summary}: p = {_formula}, F = {_network}.\n\n{_advice}\n\nThe thesis.",
-            "__module__": __name__,
-            "units": _units,
-        }
-        _bases = (_output, Competing) if "lwta" in _units else (_output,)
-        # A name in the module lets a model travel to a worker by reference.
-        globals()[_class_name] = register(f"{_units}.{_ending}")(
-            type(_class_name, _bases, _members)
-        )
+
+@register("tanh.bld")
+class TanhBlend(Blend):
+    units = "tanh"
+
+
+@register("rect.dir")
+class RectDirect(Direct):
+    units = "rect"
+
+
+@register("rect.bld")
+class RectBlend(Blend):
+    units = "rect"
+
+
+@register("lwta.dir")
+class LwtaDirect(Direct, Competing):
+    units = "lwta"
+
+
+@register("lwta.bld")
+class LwtaBlend(Blend, Competing):
+    units = "lwta"
+
+
+@register("rect+lwta.dir")
+class RectLwtaDirect(Direct, Competing):
+    units = "rect+lwta"
+
+
+@register("rect+lwta.bld")
+class RectLwtaBlend(Blend, Competing):
+    units = "rect+lwta"

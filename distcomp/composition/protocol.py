@@ -207,6 +207,9 @@ class Model(Settings):
     ) -> Matrix:
         """A phrase vector for each row. A row of NaN means that the model abstains."""
         self.check_space(space)
+        if space is not None and self._space is None:
+            (attached := self.model_copy())._space = space
+            return attached.predict(u, v, words=words)
         if self.trained and not self._parameters:
             raise InputError(f"{self.name} has not been fitted. Call fit first.")
         if np.ndim(u) == 1:

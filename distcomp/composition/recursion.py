@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from distcomp.composition.composer import Composer
-from distcomp.core.arrays import Matrix, reciprocal, row_lengths, unit
+from distcomp.core.arrays import Array, Matrix, reciprocal, row_lengths, unit
 from distcomp.core.phrase import ANY_RELATION
 from distcomp.core.tree import Branch, Tree, branches, head_word
 
@@ -19,10 +19,12 @@ def compose_trees(composer: Composer, trees: Sequence[Tree]) -> Matrix:
     return vectors
 
 
-def covers_tree(composer: Composer, tree: Branch) -> bool:
-    if tree.is_nested and composer.prototype.name == "obs":
-        return False
-    return bool(composer.covers([branch.phrase for branch in branches(tree)]).all())
+def covers_trees(composer: Composer, trees: Sequence[Tree]) -> Array:
+    found = [(n, branch) for n, tree in enumerate(trees) for branch in branches(tree)]
+    can = composer.covers([branch.phrase for _, branch in found])
+    if composer.prototype.name == "obs":
+        can &= np.array([not branch.is_nested for _, branch in found], bool)
+    return ~np.isin(np.arange(len(trees)), np.array([n for n, _ in found], int)[~can])
 
 
 def _compose_branches(composer: Composer, found: list[Branch]) -> Matrix:

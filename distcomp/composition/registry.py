@@ -8,7 +8,8 @@ import runpy
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatchcase
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -113,6 +114,13 @@ def model_class(name: str) -> type[Model]:
             "A model of your own must be imported first, or named in DISTCOMP_PLUGINS."
         )
     return models[name]
+
+
+def settings_for(name: str, label: str, patterns: Mapping[str, dict[str, Any]]) -> dict[str, Any]:
+    """What `model_settings` gives a model. Later patterns win."""
+    fields = model_class(name).model_fields
+    fitting = (own for p, own in patterns.items() if fnmatchcase(name, p) or fnmatchcase(label, p))
+    return {key: value for own in fitting for key, value in own.items() if key in fields}
 
 
 def make_model(name: str, **settings: Any) -> Model:

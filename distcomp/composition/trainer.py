@@ -12,10 +12,11 @@ import torch
 import xxhash
 from torch import Tensor
 
-from distcomp.composition.gradient import Backend, GradientModel
+from distcomp.composition.formulas import Backend, Differentiable
 from distcomp.composition.optimisers import Adam, ConjugateGradient, Tensors
 from distcomp.composition.protocol import Examples, Parameters, TrainingData
 from distcomp.core.errors import FitError
+from distcomp.files.output import replacing
 from distcomp.store.location import Location
 
 CHECKPOINT_SECONDS = 60.0
@@ -32,7 +33,7 @@ class Data(NamedTuple):
         return Data(*(part[rows] for part in self))
 
 
-def train(model: GradientModel, data: TrainingData) -> Parameters:
+def train(model: Differentiable, data: TrainingData) -> Parameters:
     """Returns the weights of the epoch that validated best."""
     examples, validation = data.examples, data.validation
     if validation is None:
@@ -55,7 +56,7 @@ def train(model: GradientModel, data: TrainingData) -> Parameters:
 
 
 class Trainer:
-    def __init__(self, model: GradientModel, examples: Examples, validation: Examples) -> None:
+    def __init__(self, model: Differentiable, examples: Examples, validation: Examples) -> None:
         self.model = model
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.training, self.validation = self._data(examples), self._data(validation)
@@ -187,7 +188,7 @@ class Trainer:
         }
         extra["checksum"] = _checksum([*self._state().values(), extra["curve"]])
         # Written straight to a file: a copy in memory could be the one too many.
-        with checkpoint.replacing() as path:
+        with replacing(checkpoint.url) as path:
             safetensors.torch.save_file({**self._state(), **extra}, path)
 
     def resume(self, checkpoint: Location) -> None:

@@ -58,5 +58,9 @@ class Relation(Settings):
         return (first, second) if self.typed == "dependent-first" else (second, first)
 
 
+def nominal_relation(modifier_pos: str | None) -> str:
+    return "AN" if modifier_pos == "j" else "NN"
+
+
 def typed_text(phrase: Phrase, relations: Mapping[str, Relation]) -> str:
     return " ".join(relations[phrase.relation].in_typed_order(*phrase.words))

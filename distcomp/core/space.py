@@ -8,18 +8,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from distcomp.core.arrays import (
-    Array,
-    Matrix,
-    Sparse,
-    cosines,
-    dense,
-    descending,
-    reciprocal,
-    row_lengths,
-)
+from distcomp.core.arrays import Array, Matrix, Sparse, dense, descending, reciprocal, row_lengths
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.phrase import ANY_RELATION, Phrase, Relation, typed_text
+from distcomp.core.similarities import similarities, similarity
 from distcomp.core.vocabulary import Vocabulary
 
 Among = Literal["words", "phrases", "all"]
@@ -148,8 +140,8 @@ class Space:
             return row
         return dense(self.load_projection()(counts))
 
-    def similarity(self, first: str, second: str) -> float:
-        return float(cosines(self[first][None], self[second][None])[0])
+    def similarity(self, first: str, second: str, measure: str = "cosine") -> float:
+        return similarity(measure, self[first], self[second])
 
     def neighbours(
         self,
@@ -157,15 +149,21 @@ class Space:
         k: int = 10,
         among: Among = "words",
         without: Collection[str] = (),
+        measure: str = "cosine",
     ) -> list[Neighbour]:
-        """The k nearest by cosine. A word is not its own neighbour."""
-        found = self.nearest(query, k, among, without)
+        """The k nearest. A word is not its own neighbour."""
+        found = self.nearest(query, k, among, without, measure)
         return [Neighbour(key, similarity) for key, (similarity, _) in found.items()]
 
     def nearest(
-        self, query: str | Array, k: int, among: Among, without: Collection[str]
+        self,
+        query: str | Array,
+        k: int,
+        among: Among,
+        without: Collection[str],
+        measure: str = "cosine",
     ) -> dict[str, tuple[float, Array]]:
-        """Each neighbour's cosine and vector."""
+        """Each neighbour's similarity and vector."""
         if among not in (choices := ("words", "phrases", "all")):
             raise InputError(f"cannot look among {among!r}. {suggest(among, choices)}")
         if k < 1:
@@ -182,21 +180,21 @@ class Space:
                 f"{named} has a zero vector in {self.name}, so nothing is near it. "
                 "The corpus gives it no usable contexts."
             )
-        vector = vector / np.linalg.norm(vector)
-        words = self.vectors @ vector * self.scales if among != "phrases" else np.zeros(0)
-        phrases = np.zeros(0)
+        words = phrases = np.zeros(0)
+        if among != "phrases":
+            words = similarities(measure, self.vectors, vector, self.scales)
         if among != "words":
-            phrases = self.observed.vectors @ vector * self.observed.scales
-        similarities = np.concatenate([words, phrases]).clip(-1, 1)
+            phrases = similarities(measure, self.observed.vectors, vector, self.observed.scales)
+        scores = np.concatenate([words, phrases])
         found: dict[str, tuple[float, Array]] = {}
-        for place in descending(similarities):
+        for place in descending(scores):
             if place < len(words):
                 key, vectors, row = self.vocabulary.keys[place], self.vectors, place
             else:
                 vectors, row = self.observed.vectors, place - len(words)
                 key = self.phrase_text(row)
             if key not in without and key not in found:
-                found[key] = float(similarities[place]), dense(vectors[[row]])[0]
+                found[key] = float(scores[place]), dense(vectors[[row]])[0]
             if len(found) == k:
                 break
         return found

@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distcomp.composition.composer import Composer
 from distcomp.core.arrays import Array, Matrix, cosines
-from distcomp.core.phrase import Phrase
-from distcomp.core.space import Space
+from distcomp.core.tree import typed_words
 from distcomp.evaluation.measures import Measure
-from distcomp.evaluation.task import Task, Term, Word, locate, text_of, vectors_of
+from distcomp.evaluation.task import Candidate, Task, Term, Word
 
 _TIE = 1e-6
 
@@ -32,27 +30,26 @@ class MultipleChoice(Task):
     def terms(self) -> Iterable[Term]:
         return (term for question in self.questions for term in (question.stem, *question.choices))
 
-    def measure(self, composer: Composer) -> list[Measure]:
-        space = composer.space
+    def measure(self, candidate: Candidate) -> list[Measure]:
         asked = [
-            Question(stem, [answer, *(foil for foil in foils if self._is_common(foil, space))])
+            Question(stem, [answer, *(foil for foil in foils if self._is_common(foil, candidate))])
             for stem, (answer, *foils) in self.questions
             if not self.min_count
-            or (self._is_common(stem, space) and self._is_common(answer, space))
+            or (self._is_common(stem, candidate) and self._is_common(answer, candidate))
         ]
-        vectors, covered = vectors_of(
-            [term for stem, choices in asked for term in (stem, *choices)], composer
+        vectors, covered = candidate.vectors(
+            [term for stem, choices in asked for term in (stem, *choices)]
         )
         points, is_adjectival = np.full((2, len(asked)), np.nan), np.zeros(len(asked), bool)
         places = iter(range(len(vectors)))
         for number, (stem, choices) in enumerate(asked):
             own, answer, *foils = islice(places, 1 + len(choices))
-            phrase = locate(stem, space)
-            is_adjectival[number] = isinstance(phrase, Phrase) and phrase.relation == "AN"
+            phrase = candidate.pair(stem)
+            is_adjectival[number] = phrase is not None and phrase.relation == "AN"
             if covered[own] and covered[answer]:
-                barred = _own_words(stem, space)
+                barred = _own_words(stem, candidate)
                 usable = {
-                    row: locate(foil, space) or text_of(foil, space)
+                    row: candidate.locate(foil) or candidate.text_of(foil)
                     for row, foil in zip(foils, choices[1:], strict=True)
                     if covered[row]
                 }
@@ -70,23 +67,19 @@ class MultipleChoice(Task):
             measures.append(Measure("constrained", "precision_an", points[0, is_adjectival]))
         return measures
 
-    def _is_common(self, term: Term, space: Space) -> bool:
-        if (found := locate(term, space)) is None:
+    def _is_common(self, term: Term, candidate: Candidate) -> bool:
+        if (found := candidate.locate(term)) is None:
             return False
-        keys, vocabulary = [found] if isinstance(term, Word) else found[1:], space.vocabulary
-        counts = (
-            [vocabulary.counts[vocabulary.rows[str(key)]] for key in keys]
-            if vocabulary.counts
-            else []
-        )
+        vocabulary, keys = candidate.space.vocabulary, typed_words(found, candidate.space.relations)
+        counts = [vocabulary.counts[vocabulary.rows[key]] for key in keys if vocabulary.counts]
         return all(count == 0 or count >= self.min_count for count in counts)  # 0 is not known
 
 
-def _own_words(stem: Term, space: Space) -> Sequence[object]:
+def _own_words(stem: Term, candidate: Candidate) -> Sequence[object]:
     """An encoder is also asked about words that the space lacks."""
-    if found := locate(stem, space):
-        return found.words if isinstance(found, Phrase) else [found]
-    return [locate(Word(word), space) or word for word in text_of(stem, space).split()]
+    if found := candidate.locate(stem):
+        return typed_words(found, candidate.space.relations)
+    return [candidate.locate(Word(word)) or word for word in candidate.text_of(stem).split()]
 
 
 def _credit(stem: Array, choices: Matrix) -> float:

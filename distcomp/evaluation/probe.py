@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from distcomp.composition.composer import Composer, inputs_of
+from distcomp.composition.composer import inputs_of
 from distcomp.composition.ridge import solve_ridge
 from distcomp.core.arrays import Array, Matrix, unit
-from distcomp.core.phrase import Phrase
 from distcomp.evaluation.measures import Measure
-from distcomp.evaluation.task import Task, Term, locate, text_of, vectors_of
+from distcomp.evaluation.task import Candidate, Task, Term
 
 FOLDS = 5
 
@@ -24,11 +23,15 @@ class Probe(Task):
     def terms(self) -> Iterable[Term]:
         return (term for term, _ in self.items)
 
-    def measure(self, composer: Composer) -> list[Measure]:
+    def measure(self, candidate: Candidate) -> list[Measure]:
         terms = list(self.terms())
         labels = np.unique([label for _, label in self.items], return_inverse=True)[1]
-        composed, covered = vectors_of(terms, composer)
-        u, v = _words([term for term, known in zip(terms, covered, strict=True) if known], composer)
+        composed, covered = candidate.vectors(terms)
+        if not candidate.encode:
+            covered &= np.array([candidate.pair(term) is not None for term in terms])
+        u, v = _words(
+            [term for term, known in zip(terms, covered, strict=True) if known], candidate
+        )
         finite = np.isfinite(composed).all(axis=1)
         composed[~finite] = 0
         hits = np.where(
@@ -45,13 +48,13 @@ class Probe(Task):
         ]
 
 
-def _words(terms: Sequence[Term], composer: Composer) -> tuple[Matrix, Matrix]:
-    if composer.encode:
-        texts = [text_of(term, composer.space).partition(" ") for term in terms]
-        first, second = (composer.encode([text[side] for text in texts]) for side in (0, 2))
+def _words(terms: Sequence[Term], candidate: Candidate) -> tuple[Matrix, Matrix]:
+    if candidate.encode:
+        texts = [candidate.text_of(term).partition(" ") for term in terms]
+        first, second = (candidate.encode([text[side] for text in texts]) for side in (0, 2))
         return unit(first), unit(second)
-    located = [p for term in terms if isinstance(p := locate(term, composer.space), Phrase)]
-    return inputs_of(composer.space, located, normalise=True)[:2]
+    located = list(filter(None, map(candidate.pair, terms)))
+    return inputs_of(candidate.space, located, normalise=True)[:2]
 
 
 def _folds(labels: Array) -> Iterator[Array]:

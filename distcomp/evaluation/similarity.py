@@ -6,11 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distcomp.composition.composer import Composer
 from distcomp.core.arrays import Array, cosines, dense
-from distcomp.core.phrase import Phrase
 from distcomp.evaluation.measures import Measure, rated
-from distcomp.evaluation.task import Task, Term, Word, locate, vectors_of
+from distcomp.evaluation.task import Candidate, Task, Term
 
 
 class RatedPair(NamedTuple):
@@ -40,8 +38,8 @@ class Similarity(Task):
     def terms(self) -> Iterable[Term]:
         return (term for item in self.items for term in (item.first, item.second))
 
-    def measure(self, composer: Composer) -> list[Measure]:
-        found, measures = self.cosines(composer), []
+    def measure(self, candidate: Candidate) -> list[Measure]:
+        found, measures = self.cosines(candidate), []
         for subset in [*sorted({item.group for item in self.items if item.group}), "all"]:
             asked = [n for n, item in enumerate(self.items) if subset in (item.group, "all")]
             measures.append(
@@ -49,21 +47,22 @@ class Similarity(Task):
             )
         return measures
 
-    def cosines(self, composer: Composer) -> Array:
+    def cosines(self, candidate: Candidate) -> Array:
         """NaN for a pair that is not covered. A prediction that is not finite has cosine 0."""
         terms = list(self.terms())
-        vectors, covered = vectors_of(terms, composer)
+        vectors, covered = candidate.vectors(terms)
         found = np.nan_to_num(cosines(vectors[::2], vectors[1::2]))
         # One vector for every phrase would still tell phrases from words, and so earn credit.
-        composed = vectors[covered & np.array([not isinstance(term, Word) for term in terms])]
-        if len(composed) > 2 and (composed == composed[0]).all():
+        pairs = list(map(candidate.pair, terms))
+        composed = vectors[own := [n for n, pair in enumerate(pairs) if pair and covered[n]]]
+        sides = zip(*(pair.words for n in own if (pair := pairs[n])), strict=True)
+        if own and all(len(set(side)) > 2 for side in sides) and (composed == composed[0]).all():
             found[:] = 0
         found[~(covered[::2] & covered[1::2])] = np.nan
-        if not composer.prototype.in_word_space:
-            located = [locate(term, composer.space) for term in terms]
-            for number, (first, second) in enumerate(zip(located[::2], located[1::2], strict=True)):
-                if isinstance(first, Phrase) and isinstance(second, Phrase):
-                    found[number] = composer.similarity([first], [second])[0]
+        if not candidate.composer.prototype.in_word_space:
+            for number, (first, second) in enumerate(zip(pairs[::2], pairs[1::2], strict=True)):
+                if first and second:
+                    found[number] = candidate.composer.similarity([first], [second])[0]
         return found
 
 
@@ -71,8 +70,8 @@ class Similarity(Task):
 class Landmarks(Similarity):
     """The groups are landmarks that suit the subject ("high") and that do not ("low")."""
 
-    def measure(self, composer: Composer) -> list[Measure]:
-        found = self.cosines(composer)
+    def measure(self, candidate: Candidate) -> list[Measure]:
+        found = self.cosines(candidate)
         high = np.array([item.group == "high" for item in self.items])
         return [
             rated("all", self.statistic, found, [item.ratings for item in self.items]),
@@ -93,13 +92,10 @@ class Compositionality(Task):
     def terms(self) -> Iterable[Term]:
         return (term for term, _ in self.items)
 
-    def measure(self, composer: Composer) -> list[Measure]:
-        space, terms = composer.space, list(self.terms())
-        composed, covered = vectors_of(terms, composer)
-        located = (locate(term, space) for term in terms)
-        rows = np.array(
-            [space.observed.row_of(p) if isinstance(p, Phrase) else -1 for p in located], int
-        )
+    def measure(self, candidate: Candidate) -> list[Measure]:
+        space, terms = candidate.space, list(self.terms())
+        composed, covered = candidate.vectors(terms)
+        rows = candidate.observed_rows(terms)
         covered &= rows >= 0
         found = np.full(len(terms), np.nan)
         found[covered] = np.nan_to_num(

@@ -1,19 +1,22 @@
 """What every task offers, and how its words and phrases become vectors."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from distcomp.composition.composer import Composer
-from distcomp.composition.recursion import compose_trees, covers_tree
+from distcomp.composition.recursion import compose_trees, covers_trees
 from distcomp.core.arrays import Array, Matrix
-from distcomp.core.phrase import Phrase, typed_text
+from distcomp.core.phrase import Phrase, nominal_relation
 from distcomp.core.space import Space
 from distcomp.core.tree import Branch, Tree, branches, typed_words
+from distcomp.corpus.grammar import DEFAULT_RELATIONS
 from distcomp.evaluation.measures import Measure, Row
-from distcomp.text.spelling import find_key, find_phrase, find_tree, spellings
+from distcomp.text.reader import Reader
+from distcomp.text.spelling import find_key, find_tree, spellings
 
 
 class Word(NamedTuple):
@@ -22,69 +25,88 @@ class Word(NamedTuple):
 
 
 class Typed(NamedTuple):
-    """Two words whose relation the corpus decides, from the part of speech they usually have."""
+    """A dependent and its head, whose usual parts of speech decide the relation."""
 
     first: str
     second: str
     nominal: bool = False  # known to be AN or NN
 
-    def readings(self) -> list[Phrase]:
-        pair = self.first, self.second
-        verbal = [Phrase("VO", *pair[::-1]), Phrase("SV", *pair)]
-        return [Phrase("AN", *pair), Phrase("NN", *pair), *([] if self.nominal else verbal)]
 
-    def reading(self, space: Space) -> Phrase:
-        vocabulary, readings = space.vocabulary, self.readings()
-        rows, usual = map(vocabulary.find, self[:2]), vocabulary.parts_of_speech
-        first, second = (usual[row] if usual and row is not None else None for row in rows)
-        if first == "j":
-            return readings[0]
-        return readings[
-            1 if self.nominal or "v" not in (first, second) else 2 if first == "v" else 3
-        ]
+class Text(NamedTuple):
+    """What a user typed, which is read as a query is."""
+
+    text: str
+    stated: Phrase | None = None  # its two words, in the relation that the user gave
 
 
-Term = Word | Phrase | Typed | Branch
+Term = Word | Phrase | Typed | Branch | Text
 
 
-def text_of(term: Term, space: Space) -> str:
-    if isinstance(term, Word | Typed):
-        return term.text if isinstance(term, Word) else f"{term.first} {term.second}"
-    if isinstance(term, Branch):
-        return " ".join(typed_words(term, space.relations))
-    return typed_text(term, space.relations)
+def _readings(term: Term) -> Iterator[Phrase]:
+    """Every phrase that a term may turn out to hold, before there is a corpus to read it by."""
+    term = term.stated or term if isinstance(term, Text) else term
+    if isinstance(term, Phrase | Branch):
+        yield from (branch.phrase for branch in branches(Branch(*term)))
+    elif not isinstance(term, Word):
+        names = DEFAULT_RELATIONS[: 2 if isinstance(term, Typed) and term.nominal else None]
+        for pair in pairwise(term.text.split()) if isinstance(term, Text) else [term[:2]]:
+            for name in names:
+                yield Phrase(name, *(pair[::-1] if name == "VO" else pair))
 
 
-def locate(term: Term, space: Space) -> Tree | Phrase | None:
-    """The term in the space's own keys, if it has them."""
-    if isinstance(term, Word):
-        return find_key(term.text, space.vocabulary, term.pos)
-    if isinstance(term, Branch):
-        return find_tree(term, space.vocabulary, space.relations)
-    phrase = term.reading(space) if isinstance(term, Typed) else term
-    return find_phrase(phrase, space.vocabulary, space.relations)
+@dataclass
+class Candidate:
+    """What a task questions: a model in a space, or an encoder, which reads each term whole."""
 
+    composer: Composer
+    reader: Reader
+    encode: Callable[[Sequence[str]], Matrix] | None = None
 
-def vectors_of(terms: Sequence[Term], composer: Composer) -> tuple[Matrix, Array]:
-    """A vector for each term, and which are covered. One that is covered may still be NaN."""
-    space = composer.space
-    if composer.encode:
-        return composer.encode([text_of(term, space) for term in terms]), np.ones(len(terms), bool)
-    found = [locate(term, space) for term in terms]
-    vectors, covered = (
-        np.zeros((len(terms), space.dimensions), np.float32),
-        np.zeros(len(terms), bool),
-    )
-    words = {n: space.vocabulary.rows[key] for n, key in enumerate(found) if isinstance(key, str)}
-    vectors[list(words)], covered[list(words)] = space.take(list(words.values())), True
-    if composer.prototype.in_word_space:
-        phrases = {n: phrase for n, phrase in enumerate(found) if isinstance(phrase, Phrase)}
-        vectors[list(phrases)] = composer.compose(list(phrases.values()))
-        covered[list(phrases)] = composer.covers(list(phrases.values()))
-        if trees := {n: tree for n, tree in enumerate(found) if isinstance(tree, Branch)}:
-            vectors[list(trees)] = compose_trees(composer, list(trees.values()))
-            covered[list(trees)] = [covers_tree(composer, tree) for tree in trees.values()]
-    return vectors, covered
+    @property
+    def space(self) -> Space:
+        return self.composer.space
+
+    def text_of(self, term: Term) -> str:
+        if isinstance(term, Phrase | Branch):
+            return " ".join(typed_words(Branch(*term), self.space.relations))
+        return f"{term.first} {term.second}" if isinstance(term, Typed) else term.text
+
+    def locate(self, term: Term) -> Tree | None:
+        """The term in the space's own keys, if it has them."""
+        vocabulary = self.space.vocabulary
+        if isinstance(term, Word):
+            return find_key(term.text, vocabulary, term.pos)
+        if isinstance(term, Text):
+            return self.reader.tree(term.text, term.stated.relation if term.stated else None)
+        if isinstance(term, Typed):
+            rows, usual = map(vocabulary.find, term[:2]), vocabulary.parts_of_speech
+            first, second = (usual[row] if usual and row is not None else None for row in rows)
+            is_clause = second == "v" and first != "j" and not term.nominal
+            term = Phrase("SV" if is_clause else nominal_relation(first), *term[:2])
+        return find_tree(Branch(*term), vocabulary, self.space.relations)
+
+    def pair(self, term: Term) -> Phrase | None:
+        """As `locate`, if the term is two words."""
+        found = self.locate(term)
+        return found.phrase if isinstance(found, Branch) and not found.is_nested else None
+
+    def observed_rows(self, terms: Iterable[Term]) -> Array:
+        """-1 for a term that is no observed phrase."""
+        return np.array(
+            [self.space.observed.row_of(p) if p else -1 for p in map(self.pair, terms)], int
+        )
+
+    def vectors(self, terms: Sequence[Term]) -> tuple[Matrix, Array]:
+        """A vector for each term, and which are covered. One that is covered may still be NaN."""
+        if self.encode:
+            return self.encode(list(map(self.text_of, terms))), np.ones(len(terms), bool)
+        usable = str if not self.composer.prototype.in_word_space else str | Branch
+        found = {n: t for n, t in enumerate(map(self.locate, terms)) if isinstance(t, usable)}
+        vectors = np.zeros((len(terms), self.space.dimensions), np.float32)
+        covered = np.zeros(len(terms), bool)
+        vectors[list(found)] = compose_trees(self.composer, list(found.values()))
+        covered[list(found)] = covers_trees(self.composer, list(found.values()))
+        return vectors, covered
 
 
 @dataclass
@@ -96,22 +118,23 @@ class Task:
     def terms(self) -> Iterable[Term]:
         raise NotImplementedError
 
-    def measure(self, composer: Composer) -> list[Measure]:
+    def measure(self, candidate: Candidate) -> list[Measure]:
         raise NotImplementedError
 
     def phrases(self) -> Iterator[Phrase]:
         """Phrases that get an observed vector, and that no model may be trained on."""
-        for term in self.terms():
-            if isinstance(term, Branch):
-                yield from (branch.phrase for branch in branches(term))
-            elif not isinstance(term, Word):
-                yield from term.readings() if isinstance(term, Typed) else [term]
+        return (phrase for term in self.terms() for phrase in _readings(term))
 
     def words(self) -> set[str]:
         """Words that get a row if they occur at all."""
         own = [term.text for term in self.terms() if isinstance(term, Word)]
+        own += [word for term in self.texts for word in term.text.split()]
         own += [word for phrase in self.phrases() for word in phrase.words]
         return {spelling for word in own for spelling in spellings(word)}
+
+    @property
+    def texts(self) -> list[Text]:
+        return [term for term in self.terms() if isinstance(term, Text)]
 
     @property
     def words_only(self) -> bool:

@@ -26,7 +26,7 @@ def forecast(request: Request) -> dict[str, Any]:
     before: dict[str, Artefact] = {}
     for record in request.folder.records():  # the completed one last, so that it wins
         before |= {n: a for n, a in request.folder.artefacts(record).items() if a.finished}
-    paths = {file["path"] for record in request.folder.records() for file in record["files"]}
+    paths = {file.path for record in request.folder.records() for file in record.files}
     missing = {name: a for name, a in plan.items() if not a.finished or a in doubtful}
     estimates = Estimates(plan)
     rows: list[dict[str, Any]] = []
@@ -88,6 +88,7 @@ def _why(
         return "never built"
     with suppress(DamagedError):
         old, new = before[name].manifest, artefact.recipe
+        old = {**new, **old}  # in format 1 the fits of a grid may lack their recipe
         if old["version"] != new["version"]:
             return "distcomp computes it differently now"
         if changed := list(changes(old["settings"], json.loads(json.dumps(new["settings"])))):

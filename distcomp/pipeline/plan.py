@@ -1,14 +1,15 @@
 """The artefacts that a configuration calls for. Their keys are known before any is built."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from distcomp.composition.composer import Composer
 from distcomp.composition.protocol import Model
 from distcomp.composition.registry import code_version
 from distcomp.core.phrase import ANY_RELATION, Phrase, Relation
+from distcomp.core.space import Space
 from distcomp.corpus.files import CorpusFile
 from distcomp.corpus.grammar import Annotation
 from distcomp.evaluation.task import Task
@@ -20,6 +21,7 @@ from distcomp.store.artefact import Artefact
 from distcomp.store.keys import keyed
 from distcomp.store.location import Location
 from distcomp.text.phrase_lists import Listed
+from distcomp.text.reader import Reader
 
 
 class Source(NamedTuple):
@@ -146,6 +148,11 @@ class Plan(Mapping[str, Artefact]):
     @cached_property
     def encoder(self) -> Encoder | None:
         return Encoder(self.config.encoder) if self.config.encoder else None
+
+    @property
+    def reader(self) -> Callable[[Space], Reader]:
+        """For a task, which opens the space on its worker."""
+        return partial(Reader, self.get("forms"), list(self.relations))
 
     def space(self, name: str) -> StoredSpace:
         return StoredSpace.among(self, name, self.config.known_relations)

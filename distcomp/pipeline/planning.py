@@ -28,10 +28,11 @@ def plan_run(
     folder: RunFolder,
 ) -> Plan:
     bare = source is None and not overrides.keys() & set(INPUT_KEYS)
-    last = (folder.read() if bare and folder.exists() else folder.last()).get("latest", {})
+    before = folder.read() if bare and folder.exists() else folder.last()
+    last = before.latest if before else None
     # A command that names its input stands by itself, so it means the same in any folder.
     resumed = last and bare
-    config, given = load_config(last["given"] if resumed else source, overrides)
+    config, given = load_config(last.given if last and resumed else source, overrides)
     if not (config.corpus or config.vectors or config.counts):
         raise InputError(
             "there is no corpus. Name one with --corpus PATH, or in the configuration."
@@ -45,6 +46,8 @@ def plan_run(
     store = folder.store(config.cache)
     if config.cache and (store == folder.store(None) or RunFolder(config.cache).exists()):
         raise InputError(f"cache: {config.cache} is a run. Give a cache a folder of its own.")
+    if any(Location.given(c.path) == folder.root for c in config.corpus if "://" not in c.path):
+        raise InputError(f"{folder.shown} is the corpus. Give the run a folder of its own.")
     if read_claims(folder.store(None)):
         raise InputError(f"{folder.shown} is a cache. Give the run a folder of its own.")
     try:
@@ -55,7 +58,8 @@ def plan_run(
     plan.given, plan.models = given, models
     _load_tasks(plan, folder)
     settings = redacted(config.model_dump(mode="json"))
-    if last and (changed := list(changes(last["settings"], settings))):
+    usual = Config.model_validate({}).model_dump(mode="json")
+    if last and (changed := list(changes(last.settings, settings, usual))):
         plan.notes.append(f"changed since the last command: {'; '.join(changed)}")
     return plan
 

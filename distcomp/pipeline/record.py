@@ -4,24 +4,24 @@ from collections.abc import Iterator
 from typing import Any
 
 from distcomp.pipeline.plan import Plan
+from distcomp.store.record import EncoderRecord, InputFile, Planned, RunRecord, VariantRecord
 
 _PREFERRED = ("cadapt", "cadd", "add")  # chosen on development data; see docs/defaults.md
 
 
-def record_of(plan: Plan) -> dict[str, Any]:
-    """All that opening the run needs to know."""
+def record_of(plan: Plan) -> RunRecord:
     config = plan.config
     names = {artefact: name for name, artefact in reversed(list(plan.items()))}
     variants = [
-        {
-            "space": variant.space.name,
-            "training": variant.training,
-            "label": variant.label,
-            "seed": variant.seed,
-            **variant.recipe,
-            "fits": {relation: names[fit] for relation, fit in variant.fits.items()},
-            "scores": {task: names[score] for task, score in variant.scores.items()},
-        }
+        VariantRecord(
+            space=variant.space.name,
+            training=variant.training,
+            label=variant.label,
+            seed=variant.seed,
+            **{**variant.recipe, "settings": variant.model.model_dump()},
+            fits={relation: names[fit] for relation, fit in variant.fits.items()},
+            scores={task: names[score] for task, score in variant.scores.items()},
+        )
         for variant in plan.variants
     ]
     labels = [variant.label for variant in plan.variants]
@@ -29,31 +29,30 @@ def record_of(plan: Plan) -> dict[str, Any]:
     default = next(
         (label for label in (config.recommend, *_PREFERRED, *composing) if label in labels), None
     )
-    return {
-        "given": plan.given,
-        "settings": config.model_dump(mode="json"),
-        "corpus": [corpus.path for corpus in config.corpus],
-        "files": [vars(file) for file in plan.files],
-        "relations": {name: r.model_dump() for name, r in config.known_relations.items()},
-        "relations_in_use": list(plan.relations),
-        "spaces": config.space_names,
-        "artefacts": {n: [plan.stages[n], a.kind, a.key] for n, a in plan.items()},
-        "variants": variants,
-        "encoder": plan.encoder
-        and {
-            "label": plan.encoder.label,
-            "scores": {task: names[score] for task, score in plan.encoder_scores.items()},
-        },
-        "default": labels.index(default) if default else None,
-        "warnings": plan.warnings,
-        "failures": plan.failures,
-    }
+    encoded = {task: names[score] for task, score in plan.encoder_scores.items()}
+    return RunRecord(
+        given=plan.given,
+        settings=config.model_dump(mode="json"),
+        corpus=[corpus.path for corpus in config.corpus],
+        files=[InputFile(**vars(file)) for file in plan.files],
+        relations=config.known_relations,
+        relations_in_use=list(plan.relations),
+        spaces=config.space_names,
+        artefacts={n: Planned(plan.stages[n], a.kind, a.key) for n, a in plan.items()},
+        variants=variants,
+        encoder=EncoderRecord(label=plan.encoder.label, scores=encoded) if plan.encoder else None,
+        default=labels.index(default) if default else None,
+        warnings=plan.warnings,
+        failures=plan.failures,
+    )
 
 
-def changes(old: Any, new: Any, key: str = "") -> Iterator[str]:
+def changes(old: Any, new: Any, usual: Any = None, key: str = "") -> Iterator[str]:
+    """`usual` stands in for the settings that an earlier release did not have."""
     if isinstance(old, dict) and isinstance(new, dict):
         for name in {**old, **new}:
-            yield from changes(old.get(name), new.get(name), f"{key}.{name}".lstrip("."))
+            own = usual.get(name) if isinstance(usual, dict) and key != "relations" else None
+            yield from changes(old.get(name, own), new.get(name), own, f"{key}.{name}".lstrip("."))
     elif old != new:
         plain = not any(isinstance(value, dict | list) for value in (old, new))
         yield f"{key} from {old} to {new}" if plain else key

@@ -76,6 +76,7 @@ def _to_batch(
         return {"scripts": scripts, "notes": notes}
     for each in (script, *workers.values()):
         batch.try_out(each)
+    folder.claim()
     with waiting_for(folder.root / ".submit.lock"):
         if folder.is_running():
             raise InputError(f"another distcomp is working on {folder.shown}. Wait for it.")

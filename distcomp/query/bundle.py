@@ -1,15 +1,16 @@
 """Choose what a bundle holds: spaces, their models and scores, and no text or path."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from distcomp.core.errors import InputError, suggest
+from distcomp.files.output import Output
 from distcomp.query.contents import RunContents
 from distcomp.spaces.encoder import ENCODER
 from distcomp.spaces.registry import SPACES
 from distcomp.store.artefact import MANIFEST, Artefact
 from distcomp.store.bundles import holds_bundle, write_bundle
 from distcomp.store.location import STORE, Location
+from distcomp.store.record import RunRecord, VariantRecord
 
 _SETTINGS = (
     "vocabulary",
@@ -24,22 +25,23 @@ _SETTINGS = (
 
 
 def bundle(
-    run: RunContents, place: Location, spaces: Sequence[str], models: Sequence[str], examples: bool
+    run: RunContents, output: Output, spaces: Sequence[str], models: Sequence[str], examples: bool
 ) -> None:
-    if not place.is_remote and place.path.is_dir():
-        raise InputError(f"{place} is a folder. Name a file, such as {place.path / 'space.zip'}.")
-    if not place.is_remote and place.exists() and not holds_bundle(place.path):
-        raise InputError(f"{place} exists, and is no earlier bundle. Name another file.")
+    place = Location(output.checked().url)
+    if place.exists() and not output.is_stream and not holds_bundle(place):
+        raise InputError(f"{output.name} exists, and is no earlier bundle. Name another file.")
     stored = [run.stored(name) for name in dict.fromkeys(spaces)] or [run.stored(None)]
     names = [space.name for space in stored]
     variants = _variants(run, names, models)
     whole = ["words", "phrases", "forms", *["examples"] * examples, *names]
     whole += [f"{name}/phrases" for name in names]
     whole += [name for name in run.artefacts if name.startswith("training/")]
-    whole += [name for variant in variants for name in variant["fits"].values()]
+    whole += [name for variant in variants for name in variant.fits.values()]
     whole += ["contexts"] * any("blocks" in space.vectors.info for space in stored)
-    scored = [*variants, run.record.get("encoder") or {"scores": {}}]
-    figures = ["comparison", *(name for each in scored for name in each["scores"].values())]
+    scores = [each.scores for each in variants] + [
+        run.record.encoder.scores if run.record.encoder else {}
+    ]
+    figures = ["comparison", *(name for each in scores for name in each.values())]
 
     files: dict[str, Location] = {}
     for artefact in filter(None, map(run.built, whole)):
@@ -48,10 +50,10 @@ def bundle(
             files |= {f"{STORE}/{each.name}/{name}": each / name for name in each.folder.files()}
     for artefact in filter(None, map(run.built, figures)):
         files[f"{STORE}/{artefact.name}/{MANIFEST}"] = artefact / MANIFEST
-    write_bundle(place, _record(run, names, variants, {*whole, *figures}), files)
+    write_bundle(output, _record(run, names, variants, {*whole, *figures}), files)
 
 
-def _variants(run: RunContents, spaces: list[str], models: Sequence[str]) -> list[dict[str, Any]]:
+def _variants(run: RunContents, spaces: list[str], models: Sequence[str]) -> list[VariantRecord]:
     labels = list(dict.fromkeys(label for space in spaces for label in run.labels(space)))
     usual = [run.default_label(spaces[0]), run.list_label(spaces[0])]
     wanted = [label for name in models for label in (usual if name == "default" else [name])]
@@ -60,36 +62,27 @@ def _variants(run: RunContents, spaces: list[str], models: Sequence[str]) -> lis
             raise InputError(f"{spaces[0]} has no trained model {name!r}. {suggest(name, labels)}")
     return [
         variant
-        for variant in run.record["variants"]
-        if variant["space"] in spaces
-        and variant["label"] in (wanted or labels)
-        and all(map(run.built, variant["fits"].values()))
+        for variant in run.record.variants
+        if variant.space in spaces
+        and variant.label in (wanted or labels)
+        and all(map(run.built, variant.fits.values()))
     ]
 
 
 def _record(
-    run: RunContents, spaces: list[str], variants: list[dict[str, Any]], kept: set[str]
-) -> dict[str, Any]:
-    record, labels = run.record, [(v["label"], v["space"]) for v in variants]
+    run: RunContents, spaces: list[str], variants: list[VariantRecord], kept: set[str]
+) -> RunRecord:
+    record, labels = run.record, [(v.label, v.space) for v in variants]
     preferred = run.default_label(spaces[0]), spaces[0]
     composing = (n for n, (label, _) in enumerate(labels) if label != "obs")
-    encoder = record.get("encoder")
-    return {
-        "given": {},
-        "settings": {
-            key: value
-            for key, value in record["settings"].items()
-            if key in _SETTINGS or (key in SPACES and key != ENCODER)
-        },
-        "corpus": [],
-        "files": [],
-        "relations": record["relations"],
-        "relations_in_use": record["relations_in_use"],
-        "spaces": spaces,
-        "artefacts": {name: own for name, own in record["artefacts"].items() if name in kept},
-        "variants": variants,
-        "encoder": encoder and {"against": record["spaces"][0], **encoder},
-        "default": labels.index(preferred) if preferred in labels else next(composing, None),
-        "warnings": [],
-        "failures": {},
-    }
+    shaping = {*_SETTINGS, *SPACES} - {ENCODER}  # whose name may be a path
+    return RunRecord(
+        settings={key: value for key, value in record.settings.items() if key in shaping},
+        relations=record.relations,
+        relations_in_use=record.relations_in_use,
+        spaces=spaces,
+        artefacts={name: own for name, own in record.artefacts.items() if name in kept},
+        variants=variants,
+        encoder=record.encoder and record.encoder.model_copy(update={"against": run.encoder_rival}),
+        default=labels.index(preferred) if preferred in labels else next(composing, None),
+    )

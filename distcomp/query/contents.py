@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from distcomp.composition.composer import Composer
-from distcomp.composition.registry import make_model
+from distcomp.composition.registry import make_model, model_class, settings_for
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, suggest
-from distcomp.core.phrase import Relation
 from distcomp.core.space import Space
 from distcomp.evaluation.measures import Row, read_measures
+from distcomp.evaluation.task import Candidate
+from distcomp.files.output import Output
 from distcomp.query.examples import Examples
 from distcomp.spaces.encoder import ENCODER
 from distcomp.spaces.protocol import IMPORTED, WEIGHTED
@@ -21,9 +22,9 @@ from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
 from distcomp.store.bundles import is_bundle, unpack
 from distcomp.store.dense import read_arrays
-from distcomp.store.run_folder import RunFolder
+from distcomp.store.record import VariantRecord
+from distcomp.store.run_folder import RunFolder, is_part_of_a_run
 from distcomp.text.reader import Reader
-from distcomp.text.senses import Senses
 
 _SPACES = ("counts", WEIGHTED, IMPORTED, *SPACES)
 RESULT_COLUMNS = (
@@ -39,24 +40,34 @@ class RunContents:
         self.folder = RunFolder(unpack(path) if self.bundle else path)
         self.folder.shown = os.fspath(path)
         content = self.folder.read()
-        self.record: dict[str, Any] = content["completed"] or content["latest"]
+        self.record = content.completed or content.latest
         if self.bundle:
-            self.record["settings"].pop("cache", None)  # it reads nothing outside itself
-        self.timings: dict[str, float] = content.get("timings", {})
+            self.record.settings.pop("cache", None)  # it reads nothing outside itself
+        self.timings, self.relations = content.timings, self.record.relations
         self.artefacts = self.folder.artefacts(self.record)
         self._spaces: dict[str, Space] = {}
         self._composers: dict[int | tuple[str, str], Composer] = {}
         self._readers: dict[str, Reader] = {}
 
-    @cached_property
-    def relations(self) -> dict[str, Relation]:
-        return {name: Relation(**fields) for name, fields in self.record["relations"].items()}
+    def output(self, path: str | os.PathLike[str], source: str = "") -> Output:
+        """Somewhere to write that is not the run's, one of its inputs or the list `source`."""
+        listed = [source, *_paths_in(self.record.settings), *(f.path for f in self.record.files)]
+        kept = [path if "://" in path else os.path.realpath(path) for path in listed]
+
+        def what_is(url: str) -> str | None:
+            if url in kept and not os.path.isdir(url):
+                return "the list itself" if url == kept[0] else "one of the run's inputs"
+            if self.bundle and url == str(self.bundle.resolve()):
+                return "the bundle itself"
+            return "a part of a run" if is_part_of_a_run(url) else None
+
+        return Output(path, what_is)
 
     def finished(self, name: str) -> Artefact:
-        if name in self.record["failures"]:
+        if name in self.record.failures:
             raise InputError(f"the fit {name[4:]} failed: {self.record['failures'][name]}")
         if not self.artefacts[name].finished:
-            raise self._unfinished(self.record["artefacts"][name][0])
+            raise self._unfinished(self.record.artefacts[name].stage)
         return self.artefacts[name]
 
     def _unfinished(self, stage: str) -> InputError:
@@ -70,8 +81,7 @@ class RunContents:
 
     def stored(self, name: str | None) -> StoredSpace:
         if name is None:
-            default, variants = self.record["default"], self.record["variants"]
-            name = self.record["spaces"][0] if default is None else variants[default]["space"]
+            name = ((chosen := self.record.recommended) and chosen.space) or self.record.spaces[0]
         available = [known for known in _SPACES if known in self.artefacts]
         if name not in available:
             raise InputError(
@@ -89,17 +99,26 @@ class RunContents:
     def composer(self, number: int) -> Composer:
         """Of a variant, by its place in the record."""
         if number not in self._composers:
-            variant = self.record["variants"][number]
-            fits = {relation: self.finished(name) for relation, name in variant["fits"].items()}
-            model = make_model(variant["model"], **variant["settings"])
+            variant = self.record.variants[number]
+            fits = {relation: self.finished(name) for relation, name in variant.fits.items()}
+            model = make_model(variant.model, **variant.settings)
             self._composers[number] = Composer(
-                self.space(variant["space"]), model, fits, variant["normalise"]
+                self.space(variant.space), model, fits, variant.normalise
             )
         return self._composers[number]
 
     def untrained(self, name: str, space: str) -> Composer:
         """A model without parameters works in any space, whether or not the run scored it."""
-        if (model := make_model(name)).trained:
+        own = next((v for v in self.record.variants if v.label == name and not v.fits), None)
+        shared = settings_for(name, name, self.record.settings["model_settings"])
+        model = (
+            make_model(own.model, **own.settings)
+            if own
+            else model_class(name)(
+                **{key: value for key, value in shared.items() if not isinstance(value, list)}
+            )
+        )
+        if model.trained:
             remedy = (
                 "Add to `models` or `spaces`, and repeat `distcomp run`. Only models without "
                 "parameters work in counts and ppmi."
@@ -109,17 +128,17 @@ class RunContents:
             raise InputError(
                 f"{self.folder.shown} did not train {name} in the space {space}.\n{remedy}"
             )
-        normalise = self.record["settings"]["compose"]["normalise"]
+        normalise = self.record.settings["compose"]["normalise"]
         composer = Composer(self.space(space), model, {}, normalise)
         return self._composers.setdefault((name, space), composer)
 
     def find_composer(self, label: str | None, space: str | None) -> Composer:
         """By default the recommended model, or addition in a space that lacks it."""
-        variants, default = self.record["variants"], self.record["default"]
+        variants, default = self.record.variants, self.record.default
         space = self.stored(space).name
         if label in (None, "default"):
             label = self.default_label(space)
-        matching = [n for n, v in enumerate(variants) if (v["label"], v["space"]) == (label, space)]
+        matching = [n for n, v in enumerate(variants) if (v.label, v.space) == (label, space)]
         if not matching:
             return self.untrained(str(label), space)
         return self.composer(default if default in matching else matching[0])
@@ -127,10 +146,10 @@ class RunContents:
     def labels(self, space: str) -> list[str]:
         """Of the models in a space that can be asked."""
         usable = (
-            variant["label"]
-            for variant in self.record["variants"]
-            if variant["space"] == space
-            and all(self.artefacts[name].finished for name in variant["fits"].values())
+            variant.label
+            for variant in self.record.variants
+            if variant.space == space
+            and all(self.artefacts[name].finished for name in variant.fits.values())
         )
         return list(dict.fromkeys(usable))
 
@@ -140,19 +159,18 @@ class RunContents:
         return model.name != "obs" and model.in_word_space
 
     def default_label(self, space: str) -> str:
-        default = self.record["default"]
-        recommended = None if default is None else self.record["variants"][default]["label"]
-        return str(recommended) if recommended in self.labels(space) else "add"
+        chosen = self.record.recommended
+        return chosen.label if chosen and chosen.label in self.labels(space) else "add"
 
     def list_label(self, space: str) -> str:
         """On development data, cadd finds a word's paraphrase in a list better than cadapt."""
-        chosen = self.record["settings"].get("recommend")
+        chosen = self.record.settings.get("recommend")
         return "cadd" if not chosen and "cadd" in self.labels(space) else self.default_label(space)
 
     def find_relation(self, name: str) -> str:
         known = {known.lower(): known for known in self.relations}
         if name not in self.relations and name.lower() not in known:
-            choices = self.record["relations_in_use"]
+            choices = self.record.relations_in_use
             raise InputError(f"unknown relation {name!r}. {suggest(name, choices)}")
         return name if name in self.relations else known[name.lower()]
 
@@ -167,58 +185,75 @@ class RunContents:
 
     def reader(self, space: str) -> Reader:
         if space not in self._readers:
-            opened = self.space(space)
-            senses = Senses(opened.vocabulary, self.built("forms"))
-            self._readers[space] = Reader(opened, senses, self.record["relations_in_use"])
+            forms, relations = self.built("forms"), self.record.relations_in_use
+            self._readers[space] = Reader(forms, relations, self.space(space))
         return self._readers[space]
+
+    def candidate(self, composer: Composer) -> Candidate:
+        return Candidate(composer, self.reader(composer.space.name))
 
     def labelled(self) -> Iterator[tuple[str, int]]:
         """Each variant's label and place, and then the recommended one again as `default`."""
-        yield from ((variant["label"], n) for n, variant in enumerate(self.record["variants"]))
-        if self.record["default"] is not None:
-            yield "default", self.record["default"]
+        yield from ((variant.label, n) for n, variant in enumerate(self.record.variants))
+        if self.record.default is not None:
+            yield "default", self.record.default
 
-    def row(self, label: str, variant: Row, task: str, *parts: Row) -> Row:
-        known = {**variant, "task": task, "model": label, "formula": variant["label"]}
+    def row(self, label: str, variant: VariantRecord, task: str, *parts: Row) -> Row:
+        known = {**vars(variant), "task": task, "model": label, "formula": variant.label}
+        if not variant.model:
+            rival = f"it is tested against addition in {self.encoder_rival}"
+            known["note"] = f"{label} is a pretrained encoder; {rival}"
         known.update(item for part in parts for item in part.items())
         return {column: known.get(column) for column in RESULT_COLUMNS}
 
-    def encoder_variant(self, label: str, against: str | None = None) -> Row:
+    @property
+    def encoder_rival(self) -> str:
+        """The space in which addition is set against an encoder."""
+        return (self.record.encoder and self.record.encoder.against) or self.record.spaces[0]
+
+    def encoder_variant(self, label: str, **more: Any) -> VariantRecord:
         """An encoder stands in the tables with a space of its own."""
-        settings, space = self.record["settings"], against or self.record["spaces"][0]
-        note = f"{label} is a pretrained encoder; it is tested against addition in {space}"
-        first: Row = next(iter(self.record["variants"]), {})
-        shared = {"training": first.get("training"), "seed": settings["seed"]}
-        return {**shared, "space": ENCODER, "label": label, "note": note}
+        training = next((variant.training for variant in self.record.variants), None)
+        seed = self.record.settings["seed"]
+        return VariantRecord(space=ENCODER, training=training, label=label, seed=seed, **more)
 
     def rows(self) -> list[Row]:
         if not self.artefacts["comparison"].finished:
             raise self._unfinished("evaluate")
         compared = self.artefacts["comparison"].info["rows"]
-        lines = [(label, self.record["variants"][number]) for label, number in self.labelled()]
-        if encoder := self.record.get("encoder"):
-            variant = self.encoder_variant(encoder["label"], encoder.get("against"))
-            lines.append((encoder["label"], {**variant, **encoder}))
+        lines = [(label, self.record.variants[number]) for label, number in self.labelled()]
+        if encoder := self.record.encoder:
+            lines.append(
+                (encoder.label, self.encoder_variant(encoder.label, scores=encoder.scores))
+            )
         return [
             self.row(label, variant, task, *parts)
             for label, variant in lines
-            for task, name in variant["scores"].items()
+            for task, name in variant.scores.items()
             if (scores := self.artefacts[name]).key in compared
             for parts in zip(scores.info["rows"], compared[scores.key], strict=True)
         ]
 
     def ranks(self, number: int) -> tuple[Array, Array, Array] | None:
         """The held-out phrases' rows, ranks and cosines; NaN where the model abstained."""
-        variant = self.record["variants"][number]
+        variant = self.record.variants[number]
         if (
-            "rank" not in variant["scores"]
-            or not (scores := self.artefacts[variant["scores"]["rank"]]).finished
+            "rank" not in variant.scores
+            or not (scores := self.artefacts[variant.scores["rank"]]).finished
         ):
             return None
         values = {m.metric: m.values for m in read_measures(scores) if m.subset == "all"}
-        rivals = self.artefacts[f"rivals/{variant['space']}/{variant['training']}"]
+        rivals = self.artefacts[f"rivals/{variant.space}/{variant.training}"]
         return (
             read_arrays(rivals / "rivals.safetensors.zst")["rows"],
             values["q2"],
             values["cosine"],
         )
+
+
+def _paths_in(settings: Any) -> Iterator[str]:
+    if isinstance(settings, dict) and isinstance(settings.get("path"), str):
+        yield settings["path"]
+    elif isinstance(settings, dict | list):
+        for each in settings.values() if isinstance(settings, dict) else settings:
+            yield from _paths_in(each)

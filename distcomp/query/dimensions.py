@@ -48,7 +48,7 @@ class Explanation(NamedTuple):
 
 def nnse_space(run: RunContents) -> Space:
     if SPACE not in run.artefacts:
-        spaces = ",".join([*run.record["spaces"], SPACE])
+        spaces = ",".join([*run.record.spaces, SPACE])
         remedy = f"Add it with `distcomp run -o {run.folder.shown} --set spaces={spaces}`."
         raise InputError(
             f"{run.folder.shown} has no NNSE space, whose dimensions can be read.\n"

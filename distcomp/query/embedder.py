@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from distcomp.composition.recursion import compose_trees
-from distcomp.core.arrays import Array, Matrix, cosines
+from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import InputError, excerpt
+from distcomp.core.similarities import similarity
 from distcomp.core.space import Among, Neighbour
 from distcomp.core.tree import Branch, Tree, branches, typed_words
+from distcomp.query.answer import Answer, Value
 from distcomp.query.contents import RunContents
 from distcomp.text.reader import Interpretation
 
@@ -56,6 +58,15 @@ class Embedder:
     def read(self, text: str) -> Interpretation:
         return self._reader.read(text, self._relation, self._lenient)
 
+    def answer(self, value: Value, *texts: str) -> Answer[Value]:
+        """With what was assumed in reading the texts."""
+        notes, warnings = [], []
+        for text, found in zip(texts, map(self.read, texts), strict=True):
+            notes += [f"{text}: {note}" if len(texts) > 1 else note for note in found.notes]
+            if listed := ", ".join(map(excerpt, found.passed_over)):
+                warnings.append(f"found no use for {listed} in {excerpt(text)}")
+        return Answer(value, notes, warnings)
+
     def tree(self, text: str) -> Tree:
         return self.read(text).tree
 
@@ -82,20 +93,22 @@ class Embedder:
             )
         return vector
 
-    def neighbours(self, text: str, k: int, among: Among | None = None) -> list[Neighbour]:
+    def neighbours(self, text: str, k: int, among: Among | None, measure: str) -> list[Neighbour]:
         if isinstance(tree := self.tree(text), str):
-            return self.space.neighbours(tree, k, among or "words")
+            return self.space.neighbours(tree, k, among or "words", (), measure)
         self.need_word_space("have no neighbours")
         itself = " ".join(typed_words(tree, self.space.relations))
-        return self.space.neighbours(self.vector(text), k, among or "all", without=[itself])
+        return self.space.neighbours(self.vector(text), k, among or "all", [itself], measure)
 
-    def similarity(self, first: str, second: str) -> float:
+    def similarity(self, first: str, second: str, measure: str) -> float:
         pair = [tree for tree in map(self.tree, (first, second)) if isinstance(tree, Branch)]
-        if pair and not self.composer.prototype.in_word_space:
+        if pair and not self.composer.prototype.in_word_space and measure == "cosine":
             if len(pair) == 1 or any(tree.is_nested for tree in pair):
                 self.need_word_space("can be compared only with other phrases of two words")
             return float(self.composer.similarity([pair[0].phrase], [pair[1].phrase])[0])
-        return float(cosines(self.vector(first)[None], self.vector(second)[None])[0].clip(-1, 1))
+        if len(pair) == 1:
+            self.need_word_space("cannot be compared with words")
+        return similarity(measure, self.vector(first), self.vector(second))
 
     def embed(self, items: Sequence[str]) -> Iterator[Embedded]:
         self.need_word_space("cannot stand in a list beside words")

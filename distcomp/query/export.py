@@ -2,50 +2,35 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, Sparse
-from distcomp.core.errors import InputError, suggest
+from distcomp.core.errors import InputError
 from distcomp.core.phrase import Phrase, typed_text
 from distcomp.files.key_escapes import escape
+from distcomp.files.output import Output
+from distcomp.spaces.keyed import Keyed
 from distcomp.spaces.stored import StoredSpace, read_phrases, read_vocabulary
-from distcomp.spaces.writers import WRITERS, Keyed, Writer
+from distcomp.spaces.writers import find_writer
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix
-from distcomp.store.location import Location
 from distcomp.store.sparse import BlockMatrix
 from distcomp.store.tables import read_keys, read_table
-
-_ALIASES = {
-    "word2vec-text": "word2vec",
-    "w2v": "word2vec",
-    "word2vec-bin": "word2vec-binary",
-    "anndata": "zarr",
-}
-
-
-def find_writer(format: str, path: Path, writers: Mapping[str, Writer] = WRITERS) -> Writer:
-    if (write := writers.get(_ALIASES.get(format, format))) is None:
-        raise InputError(f"unknown format {format!r}. {suggest(format, writers)}")
-    if path.is_dir() and write is not WRITERS["zarr"]:
-        raise InputError(f"{path} is a folder. Name the file to write.")
-    return write
 
 
 def export(
     space: StoredSpace,
     contexts: Artefact | None,
     format: str,
-    path: Path,
+    path: Output,
     words: bool,
     phrases: bool,
-) -> list[Path]:
-    write, vocabulary = find_writer(format, path), read_vocabulary(space.words)
+) -> list[Output]:
+    write, vocabulary = find_writer(format), read_vocabulary(space.words)
     columns = None
     if "blocks" in space.vectors.info and contexts:
         columns = read_keys(contexts / "contexts.parquet").to_pylist()
@@ -74,7 +59,10 @@ def export(
         if words
         else facts | dict(zip(Phrase._fields, zip(*listed, strict=True), strict=True))
     )
-    return [*write(matrix, path), _write_triples(Path(f"{path}.triples"), listed, keys)]
+    if path.is_stream:  # which has no file beside it
+        return write(matrix, path)
+    triples = path.beside(f"{path.name.rstrip('/')}.triples")
+    return [*write(matrix, path), _write_triples(triples, listed, keys)]
 
 
 def _blocks(artefact: Artefact, chosen: Array | None = None) -> Iterator[Matrix | Sparse]:
@@ -105,11 +93,11 @@ def _phrase_keys(
     return keys
 
 
-def _write_triples(path: Path, phrases: list[Phrase], keys: list[str]) -> Path:
+def _write_triples(path: Output, phrases: list[Phrase], keys: list[str]) -> Output:
     """What each key stands for, in a form that `triples` reads back."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     writer.writerow([*Phrase._fields, "phrase"])
     writer.writerows(map(escape, (*phrase, key)) for phrase, key in zip(phrases, keys, strict=True))
-    Location(str(path)).write_bytes(text.getvalue().encode())
+    path.write_text(text.getvalue())
     return path

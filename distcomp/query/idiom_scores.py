@@ -5,11 +5,9 @@ import os
 import numpy as np
 
 from distcomp.core.errors import InputError, plural
-from distcomp.core.phrase import Phrase
 from distcomp.evaluation.measures import Row, rated
 from distcomp.evaluation.published import PUBLISHED
 from distcomp.evaluation.similarity import Compositionality
-from distcomp.evaluation.task import locate
 from distcomp.query.contents import RunContents
 from distcomp.query.idioms import Idioms
 from distcomp.query.scoring import load_task
@@ -25,8 +23,7 @@ def score_idioms(
     if not isinstance(task, Compositionality):
         raise InputError(f"{task.name} does not rate how literal phrases are. Try reddy2011.")
     observed = space.observed
-    located = (locate(term, space) for term in task.terms())
-    rows = np.array([observed.row_of(p) if isinstance(p, Phrase) else -1 for p in located])
+    rows = run.candidate(run.untrained("add", space.name)).observed_rows(task.terms())
     methods = {
         "idioms": ranking.cosines - ranking.expected,
         "cosine to addition": Idioms(run, "add", space.name).cosines,

@@ -5,14 +5,12 @@ from collections import Counter
 from pathlib import Path
 
 from distcomp.core.errors import InputError, plural, suggest
-from distcomp.core.phrase import Phrase
 from distcomp.core.tree import branches
 from distcomp.evaluation.encoded import measure_encoder
 from distcomp.evaluation.measures import Row, common_items, compare
 from distcomp.evaluation.published import PUBLISHED, locate
 from distcomp.evaluation.rank import RANK
-from distcomp.evaluation.task import Task, Typed, rows_of
-from distcomp.evaluation.task import locate as locate_term
+from distcomp.evaluation.task import Candidate, Task, rows_of
 from distcomp.evaluation.user_tasks import find_kind, read_user_task
 from distcomp.query.contents import RunContents
 from distcomp.spaces.encoder import Encoder, is_folder_name
@@ -30,27 +28,30 @@ def evaluate(
             "rank needs held-out phrases. Add it to `tasks` and repeat `distcomp run`."
         )
     task, notes = load_task(run, name, kind)
-    variants = run.record["variants"]
+    variants = run.record.variants
     usable = [
         number
         for number, variant in enumerate(variants)
-        if not run.record["failures"].keys() & set(variant["fits"].values())
-        and not (task.needs_observed and variant["model"] == "obs")
+        if not run.record.failures.keys() & set(variant.fits.values())
+        and not (task.needs_observed and variant.model == "obs")
     ]
-    measured = {number: task.measure(run.composer(number)) for number in usable}
-    added = {space: task.measure(run.untrained("add", space)) for space in run.record["spaces"]}
+    measured = {number: task.measure(run.candidate(run.composer(number))) for number in usable}
+    added = {
+        space: task.measure(run.candidate(run.untrained("add", space)))
+        for space in run.record.spaces
+    }
     chosen = _encoder(run, encoder)
     if chosen and task.needs_observed:
         notes.append(f"{task.name} needs observed phrases, so {chosen.label} is not scored on it.")
         chosen = None
-    first = run.record["spaces"][0]
-    encoded, own_rows = measure_encoder(task, chosen, run.space(first)) if chosen else ([], [])
+    first = run.record.spaces[0]
+    encoded, own_rows = measure_encoder(task, chosen, run.reader(first)) if chosen else ([], [])
     common = common_items([*measured.values(), encoded])
     parts = {
         number: list(
             zip(
                 rows_of(measures, run.composer(number), task.words_only),
-                compare(measures, added[variants[number]["space"]], common),
+                compare(measures, added[variants[number].space], common),
                 strict=True,
             )
         )
@@ -65,13 +66,14 @@ def evaluate(
         variant = run.encoder_variant(chosen.label)
         tested = zip(own_rows, compare(encoded, added[first], common), strict=True)
         rows += [run.row(chosen.label, variant, task.name, *each) for each in tested]
-    return rows, notes + _guesses(run, task) + _overlaps(run, task)
+    candidate = run.candidate(run.untrained("add", first))
+    return rows, notes + _guesses(candidate, task) + _overlaps(run, candidate, task)
 
 
 def _encoder(run: RunContents, name: str | None) -> Encoder | None:
     if name and is_folder_name(name, Path.cwd()):
         name = os.path.abspath(os.path.expanduser(name))
-    name = name or run.record["settings"].get("encoder")
+    name = name or run.record.settings.get("encoder")
     return Encoder(name) if name else None
 
 
@@ -84,24 +86,16 @@ def load_task(run: RunContents, name: str, kind: str | None) -> tuple[Task, list
     return PUBLISHED[name].read(str(locate(name, run.folder.task_copy(name)))), []
 
 
-def _guesses(run: RunContents, task: Task) -> list[str]:
-    typed = {term for term in task.terms() if isinstance(term, Typed) and not term.nominal}
-    counts = Counter(term.reading(run.space()).relation for term in typed)
+def _guesses(candidate: Candidate, task: Task) -> list[str]:
+    pairs = map(candidate.pair, {term for term in task.texts if not term.stated})
+    counts = Counter(pair.relation for pair in pairs if pair)
     found = ", ".join(f"{count:,} {relation}" for relation, count in sorted(counts.items()))
-    return (
-        [f"{task.name} gives no relations, so its phrases were read as {found}."] if typed else []
-    )
+    return [f"{task.name} gives no relations, so its phrases were read as {found}."] * bool(found)
 
 
-def _overlaps(run: RunContents, task: Task) -> list[str]:
-    space, warnings = run.space(), []
-    located = (locate_term(term, space) for term in task.terms())
-    pairs = set()
-    for found in located:
-        if isinstance(found, Phrase):
-            pairs.add(found.words)
-        elif found:
-            pairs.update(branch.phrase.words for branch in branches(found))
+def _overlaps(run: RunContents, candidate: Candidate, task: Task) -> list[str]:
+    trees, warnings = filter(None, map(candidate.locate, task.terms())), []
+    pairs = {branch.phrase.words for tree in trees for branch in branches(tree)}
     for name, artefact in run.artefacts.items():
         if name.startswith("training/") and artefact.finished:
             table = read_table(artefact / "phrases.parquet").to_pylist()

@@ -1,8 +1,8 @@
 """A user's own list: ranked against a query by meaning, or embedded to a file."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,8 @@ import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, descending, unit
 from distcomp.core.errors import InputError, excerpt, plural
+from distcomp.files.output import Output
+from distcomp.query.answer import Answer
 from distcomp.query.embedder import Embedder
 from distcomp.text.reader import MAX_CHARACTERS
 
@@ -77,7 +79,7 @@ class Listing:
             notes.append(f"no vector for {len(self._empty):,} of {total}: {some}")
         return notes
 
-    def search(self, query: str, k: int) -> list[Match]:
+    def search(self, query: str, k: int) -> Answer[list[Match]]:
         if k < 1:
             raise InputError(f"k is {k}, but should be at least 1.")
         self._embedder.need_word_space("cannot stand in a list beside words")
@@ -86,22 +88,19 @@ class Listing:
         parts = (np.where(block.any(axis=1), block @ vector, -np.inf) for block in blocks)
         found: Array = np.concatenate([np.zeros(0), *parts])
         best = (row for row in islice(descending(found), k) if found[row] > -np.inf)
-        return [Match(self.items[row], min(float(found[row]), 1.0), row) for row in best]
+        matches = [Match(self.items[row], min(float(found[row]), 1.0), row) for row in best]
+        _, notes, warnings = astuple(self._embedder.answer(None, query))
+        return Answer(matches, [*notes, *self.notes], [*warnings, *self.notes])
 
-    def write(
-        self, path: Path, format: str | None, lines: Sequence[int], source: str
-    ) -> list[Path]:
-        """`source` is the list's own file."""
-        from distcomp.query.export import find_writer
-        from distcomp.spaces.writers import WRITERS, Keyed, dissect_paths, write_npy
+    def write(self, output: Output, format: str | None, lines: Sequence[int]) -> list[Output]:
+        from distcomp.spaces.keyed import Keyed
+        from distcomp.spaces.writers import WRITERS, find_writer, write_npy
 
+        path = Path(output.name)
         named = [_FORMATS[end] for end in map(str.lower, path.suffixes) if end in _FORMATS]
         if not format and not named:
             raise InputError(f"give --format, or end {path.name} in one of {', '.join(_FORMATS)}.")
         # An array has no keys, which only a list can do without.
-        write = find_writer(format or named[-1], path, {**WRITERS, "npy": write_npy})
-        for target in dissect_paths(path, "dm") if write is WRITERS["dissect"] else [path]:
-            if target.exists() and os.path.exists(source) and target.samefile(source):
-                raise InputError(f"{target} is the list itself. Name another file for the vectors.")
+        write = find_writer(format or named[-1], {**WRITERS, "npy": write_npy})
         width = self._embedder.space.dimensions
-        return write(Keyed(self.items, width, self.blocks(), facts={"line": lines}), path)
+        return write(Keyed(self.items, width, self.blocks(), facts={"line": lines}), output)

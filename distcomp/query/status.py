@@ -17,12 +17,12 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
         lists: dict[str, Any] = {key: [] for key in ("stages", "changed_files", "warnings")}
         return {"running": False, "job": job, **nothing, **lists}
     content = folder.read()
-    record = content["latest"]
+    record = content.latest
     try:
         progress = folder.progress.read_json() if folder.is_running() else {}
     except DamagedError:  # the run has just ended
         progress = {}
-    changed = changed_files([CorpusFile(**file) for file in record["files"]], record["corpus"])
+    changed = changed_files([CorpusFile(**vars(file)) for file in record.files], record.corpus)
     stages = []
     for stage in STAGES:
         artefacts = folder.artefacts(record, stage)
@@ -33,10 +33,10 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
             state = "not needed"
         elif finished == len(artefacts):
             state = "stale" if changed else "done"
-        elif any(name in artefacts for name in record["failures"]):
+        elif any(name in artefacts for name in record.failures):
             state = "failed"
         else:
-            state = "stale" if stage in content["built"] else "pending"
+            state = "stale" if stage in content.built else "pending"
         stages.append({"stage": stage, "state": state, "finished": finished, "of": len(artefacts)})
     return {
         "running": bool(progress),
@@ -45,8 +45,8 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
         "job": job,
         "stages": stages,
         "changed_files": changed,
-        "failures": record["failures"],
-        "warnings": record["warnings"],
+        "failures": record.failures,
+        "warnings": record.warnings,
     }
 
 

@@ -1,20 +1,18 @@
 """Zarr in anndata's layout. anndata itself would need the whole matrix in memory."""
 
-import shutil
-import uuid
+import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import zarr
 
 from distcomp.core.errors import InputError
+from distcomp.files.output import Output, replacing
+from distcomp.spaces.keyed import Keyed
 from distcomp.store.artefact import FORMAT_VERSION
+from distcomp.store.location import Location
 from distcomp.store.sparse import csr_attributes
-
-if TYPE_CHECKING:
-    from distcomp.spaces.writers import Keyed
 
 _CHUNK = 1 << 20
 
@@ -23,27 +21,20 @@ def _encoding(kind: str, version: str = "0.2.0") -> dict[str, Any]:
     return {"encoding-type": kind, "encoding-version": version}
 
 
-def write_anndata(matrix: "Keyed", path: Path) -> None:
-    if path.exists() and not _is_replaceable(path):
-        raise InputError(f"{path} exists and is not an earlier export. Choose another path.")
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
+def write_anndata(matrix: Keyed, output: Output) -> None:
+    place = Location(output.checked(folder=True).url)
+    stamp = place / ".zattrs"
+    ours = stamp.exists() and b"distcomp-format" in stamp.read_bytes()
+    if not ours and (place.names() or (place.exists() and not os.path.isdir(place.url))):
+        raise InputError(f"{output.name} exists and is not an earlier export. Choose another path.")
+    with replacing(place.url) as partial:
         # Zarr 2, which every release of anndata reads.
         attributes = {**_encoding("anndata", "0.1.0"), "distcomp-format": FORMAT_VERSION}
         root = zarr.create_group(partial, zarr_format=2, attributes=attributes)
         _write_frame(root, "obs", matrix.keys, matrix.facts)
         _write_frame(root, "var", matrix.columns or list(map(str, range(matrix.width))), {})
         (_write_dense if matrix.columns is None else _write_sparse)(root, matrix)
-        shutil.rmtree(path, ignore_errors=True)
-        partial.rename(path)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
-
-
-def _is_replaceable(path: Path) -> bool:
-    stamp = path / ".zattrs"
-    ours = stamp.is_file() and b"distcomp-format" in stamp.read_bytes()
-    return ours or (path.is_dir() and not any(path.iterdir()))
+        place.remove()
 
 
 def _write_frame(root: Any, name: str, index: Sequence[str], columns: Mapping[str, Any]) -> None:
@@ -60,7 +51,7 @@ def _write_frame(root: Any, name: str, index: Sequence[str], columns: Mapping[st
         array[:] = np.array(values, object if is_text else None)
 
 
-def _write_dense(root: Any, matrix: "Keyed") -> None:
+def _write_dense(root: Any, matrix: Keyed) -> None:
     array = root.create_array(
         "X",
         shape=(len(matrix.keys), matrix.width),
@@ -72,7 +63,7 @@ def _write_dense(root: Any, matrix: "Keyed") -> None:
         array[rows] = piece
 
 
-def _write_sparse(root: Any, matrix: "Keyed") -> None:
+def _write_sparse(root: Any, matrix: Keyed) -> None:
     group = root.create_group("X", attributes=csr_attributes((len(matrix.keys), matrix.width)))
     ends = [np.zeros(1, np.int64)]
     for block in matrix.blocks:

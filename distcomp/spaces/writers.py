@@ -3,9 +3,8 @@
 import bz2
 import gzip
 import lzma
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,40 +14,19 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from distcomp.core.arrays import dense
-from distcomp.core.errors import InputError
+from distcomp.core.errors import InputError, suggest
 from distcomp.files.key_escapes import escape
-from distcomp.store.location import Location
+from distcomp.files.output import Output
+from distcomp.spaces.keyed import Block, Keyed
 
-Block = Any  # dense, or sparse if the matrix names its columns
 _COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_CELLS = 1 << 22
-
-
-@dataclass
-class Keyed:
-    """A matrix with a key for each row. Only a sparse one has named columns."""
-
-    keys: Sequence[str]
-    width: int
-    blocks: Iterable[Block]
-    columns: Sequence[str] | None = None
-    facts: dict[str, Sequence[Any]] = field(default_factory=dict)  # more about each row
-
-    def pieces(self) -> Iterator[tuple[slice, Block]]:
-        """Blocks small enough to make dense, each with its rows."""
-        first, step = 0, max(1, _CELLS // self.width)
-        for block in self.blocks:
-            for start in range(0, block.shape[0], step):
-                piece = block[start : start + step]
-                yield slice(first, first + piece.shape[0]), piece
-                first += piece.shape[0]
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[Any]:
+def _writing(path: Output) -> Iterator[Any]:
     """Compressed if the name says so, since gensim goes by the name."""
-    with Location(str(path)).writing() as file:
-        if compress := _COMPRESSORS.get(path.suffix):
+    with path.writing() as file:
+        if compress := _COMPRESSORS.get(Path(path.name).suffix):
             with compress(file, "wb") as compressed:
                 yield compressed
         else:
@@ -74,14 +52,14 @@ def _write_dense_lines(file: IO[bytes], matrix: Keyed) -> None:
         _write_lines(file, _escaped(matrix.keys[rows]), pc.binary_join(lists, " "))
 
 
-def write_word2vec(matrix: Keyed, path: Path) -> list[Path]:
+def write_word2vec(matrix: Keyed, path: Output) -> list[Output]:
     with _writing(path) as file:
         file.write(b"%d %d\n" % (len(matrix.keys), matrix.width))
         _write_dense_lines(file, matrix)
     return [path]
 
 
-def write_word2vec_binary(matrix: Keyed, path: Path) -> list[Path]:
+def write_word2vec_binary(matrix: Keyed, path: Output) -> list[Output]:
     with _writing(path) as file:
         file.write(b"%d %d\n" % (len(matrix.keys), matrix.width))
         for rows, piece in matrix.pieces():
@@ -90,15 +68,11 @@ def write_word2vec_binary(matrix: Keyed, path: Path) -> list[Path]:
     return [path]
 
 
-def dissect_paths(prefix: Path, ending: str) -> list[Path]:
-    stem = str(prefix).removesuffix(f".{ending}")
-    return [Path(f"{stem}.{each}") for each in (ending, "rows", "cols")]
-
-
-def write_dissect(matrix: Keyed, prefix: Path) -> list[Path]:
+def write_dissect(matrix: Keyed, prefix: Output) -> list[Output]:
     ending, rival = ("dm", ".sm") if matrix.columns is None else ("sm", ".dm")
-    paths = dissect_paths(prefix, ending)
-    if (other := paths[0].with_suffix(rival)).exists():
+    stem = prefix.name.removesuffix(f".{ending}")
+    paths = [prefix.beside(f"{stem}.{each}") for each in (ending, "rows", "cols")]
+    if Path(other := stem + rival).exists():
         raise InputError(f"{other} needs the same .rows and .cols files. Choose another name.")
     keys = _escaped(matrix.keys)
     columns = _escaped(matrix.columns or map(str, range(matrix.width)))
@@ -116,7 +90,7 @@ def write_dissect(matrix: Keyed, prefix: Path) -> list[Path]:
     return paths
 
 
-def write_parquet(matrix: Keyed, path: Path) -> list[Path]:
+def write_parquet(matrix: Keyed, path: Output) -> list[Output]:
     """A line for each vector, or for each cell of a sparse matrix."""
     described = pa.table({"key": pa.array(matrix.keys, pa.string()), **matrix.facts})
     columns = pa.array(matrix.columns or [], pa.string())
@@ -141,7 +115,7 @@ def write_parquet(matrix: Keyed, path: Path) -> list[Path]:
     return [path]
 
 
-def write_npy(matrix: Keyed, path: Path) -> list[Path]:
+def write_npy(matrix: Keyed, path: Output) -> list[Output]:
     """The vectors alone, in the order of the keys."""
     shape = len(matrix.keys), matrix.width
     with _writing(path) as file:
@@ -152,14 +126,14 @@ def write_npy(matrix: Keyed, path: Path) -> list[Path]:
     return [path]
 
 
-def write_zarr(matrix: Keyed, path: Path) -> list[Path]:
+def write_zarr(matrix: Keyed, path: Output) -> list[Output]:
     from distcomp.spaces.anndata_writer import write_anndata
 
     write_anndata(matrix, path)
     return [path]
 
 
-Writer = Callable[[Keyed, Path], list[Path]]
+Writer = Callable[[Keyed, Output], list[Output]]
 WRITERS: dict[str, Writer] = {
     "word2vec": write_word2vec,
     "word2vec-binary": write_word2vec_binary,
@@ -167,3 +141,11 @@ WRITERS: dict[str, Writer] = {
     "parquet": write_parquet,
     "zarr": write_zarr,
 }
+_ALIASES = {"word2vec-text": "word2vec", "w2v": "word2vec", "word2vec-bin": "word2vec-binary"}
+_ALIASES |= {"anndata": "zarr"}
+
+
+def find_writer(format: str, writers: Mapping[str, Writer] = WRITERS) -> Writer:
+    if (write := writers.get(_ALIASES.get(format, format))) is None:
+        raise InputError(f"unknown format {format!r}. {suggest(format, writers)}")
+    return write

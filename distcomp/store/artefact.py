@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from distcomp.core.errors import InputError
+from distcomp.files.output import PARTIAL
 from distcomp.store.keys import digest, keyed
-from distcomp.store.location import PARTIAL, Location
+from distcomp.store.location import Location
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -101,8 +102,8 @@ class Artefact:
 
     @property
     def inputs(self) -> list["Artefact"]:
-        """What it is made from."""
-        return [self._named(name) for name in (self.recipe or self.manifest)["inputs"]]
+        """What it is made from. In format 1 the fits of a grid may not say."""
+        return [self._named(name) for name in (self.recipe or self.manifest).get("inputs", ())]
 
     def _named(self, name: str) -> "Artefact":
         kind, _, key = name.partition("/")

@@ -12,16 +12,18 @@ from pathlib import Path
 from typing import IO
 
 from distcomp.core.errors import InputError, StorageError, size_text
+from distcomp.files.output import Output
 from distcomp.store.artefact import MANIFEST, read_stamped, sealed
 from distcomp.store.location import DamagedError, Location
-from distcomp.store.run_folder import RUN_FILE, Record
+from distcomp.store.record import RunFile, RunRecord
+from distcomp.store.run_folder import RUN_FILE
 
 _SAMPLE, _WORTH_PACKING = 1 << 20, 0.8
 _MOST_FILES = 200_000
 
 
-def write_bundle(place: Location, record: Record, files: Mapping[str, Location]) -> None:
-    content = sealed({"bundle": True, "latest": record, "completed": record, "built": []})
+def write_bundle(place: Output, record: RunRecord, files: Mapping[str, Location]) -> None:
+    content = sealed(RunFile(latest=record, completed=record, bundle=True).model_dump(mode="json"))
     with place.writing() as file, zipfile.ZipFile(file, "w") as bundle:
         bundle.writestr(RUN_FILE, json.dumps(content), zipfile.ZIP_DEFLATED)
         for name, source in files.items():
@@ -55,9 +57,9 @@ def is_bundle(path: str | os.PathLike[str]) -> bool:
     return os.path.isfile(os.path.expanduser(path))
 
 
-def holds_bundle(path: Path) -> bool:
+def holds_bundle(place: Location) -> bool:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with place.on_disk() as path, zipfile.ZipFile(path) as archive:
             return RUN_FILE in archive.namelist()
     except zipfile.BadZipFile:
         return False

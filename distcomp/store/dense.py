@@ -10,6 +10,7 @@ import safetensors.numpy
 import xxhash
 
 from distcomp.core.arrays import Array, Matrix
+from distcomp.files.output import replacing
 from distcomp.files.zstd import zstd
 from distcomp.store.artefact import read_stamped, sealed
 from distcomp.store.location import Location
@@ -87,7 +88,7 @@ def _mapped(place: Location, version: str | None) -> Matrix:
 def write_model(
     folder: Location, description: Mapping[str, Any], parameters: dict[str, Array]
 ) -> None:
-    with (folder / "parameters.safetensors").replacing() as path:
+    with replacing((folder / "parameters.safetensors").url) as path:
         safetensors.numpy.save_file(parameters, path)
         path.chmod(path.parent.stat().st_mode & 0o666)  # safetensors makes it private
         checksum = _file_checksum(path)

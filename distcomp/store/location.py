@@ -1,22 +1,20 @@
 """A place on a disk or in S3. Small and picklable, so that tasks carry it instead of data."""
 
-import errno
 import json
 import os
 import shutil
 import tempfile
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from distcomp.core.errors import DistcompError, InputError, StorageError
+from distcomp.core.errors import DistcompError, InputError
+from distcomp.files.output import address, noticing_full_disk, replacing, uploading
 from distcomp.files.remote import file_system, reaching, version_of
 
-STORE, SUSPECTS, PARTIAL = "artefacts", "suspects", ".partial"
-_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+STORE, SUSPECTS = "artefacts", "suspects"
 
 
 class DamagedError(InputError):
@@ -30,12 +28,7 @@ class Location:
     @classmethod
     def given(cls, path: str | os.PathLike[str]) -> "Location":
         """As a user names it."""
-        text = os.fspath(path)
-        if "://" not in text:
-            return cls(os.path.abspath(os.path.expanduser(text)))
-        if not text.startswith("s3://") or not text[5:].strip("/"):
-            raise InputError(f"{text}: this should be on a disk, or be s3://BUCKET/NAME.")
-        return cls(text.rstrip("/"))
+        return cls(address(path))
 
     def __truediv__(self, name: str) -> "Location":
         return Location(f"{self.url}/{name}")
@@ -101,44 +94,14 @@ class Location:
         return sizes
 
     @contextmanager
-    def replacing(self) -> Iterator[Path]:
-        """A path to write to. The file appears whole or not at all, even if two tasks write it."""
-        folder = Path(tempfile.gettempdir()) if self.is_remote else self.path.parent
-        partial = folder / f".{uuid.uuid4().hex}{PARTIAL}"
-        with _noticing_full_disk(folder):
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-            except (FileExistsError, NotADirectoryError):
-                raise InputError(
-                    f"{self} cannot be written: a part of that path is a file."
-                ) from None
-            try:
-                yield partial
-                if self.is_remote:
-                    with self._uploading() as (system, name):
-                        system.put_file(str(partial), name)
-                else:
-                    os.replace(partial, self.path)
-            finally:
-                partial.unlink(missing_ok=True)
-
-    @contextmanager
-    def _uploading(self) -> Iterator[tuple[Any, str]]:
-        try:
-            with self.remote() as found:
-                yield found
-        except FileNotFoundError:
-            raise InputError(f"the bucket of {self} does not exist. Create it first.") from None
-
-    @contextmanager
     def writing(self) -> Iterator[IO[bytes]]:
-        with self.replacing() as path, path.open("wb") as file:
+        with replacing(self.url) as path, path.open("wb") as file:
             yield file
 
     def write_bytes(self, data: bytes, durable: bool = False) -> None:
         """`durable` is for what cannot be rebuilt, and so must survive a crash of the machine."""
         if self.is_remote:
-            with self._uploading() as (system, name):
+            with uploading(self.url) as (system, name):
                 system.pipe_file(name, data)
         else:
             with self.writing() as file:
@@ -174,7 +137,7 @@ class Location:
             return
         with tempfile.TemporaryDirectory(prefix="distcomp-") as folder:
             copy = Path(folder, self.name)
-            with self._expected(), self.remote() as (system, name), _noticing_full_disk(copy):
+            with self._expected(), self.remote() as (system, name), noticing_full_disk(copy):
                 system.get_file(name, str(copy))
             yield copy
 
@@ -214,18 +177,3 @@ class Location:
             note = ".".join(below.split("/")[:2])
             (Location(above) / STORE / SUSPECTS / note).write_bytes(b"")
         return DamagedError(f"{message}\nRepeat `distcomp run` to rebuild it.")
-
-
-@contextmanager
-def _noticing_full_disk(place: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        # safetensors passes on only the text of the system's error.
-        said = any(f"(os error {code})" in str(error) for code in _FULL)
-        if not said and getattr(error, "errno", None) not in _FULL:
-            raise
-        raise StorageError(
-            f"the disk of {place} is full, or your quota is.\nFree some space (`distcomp gc` "
-            "removes what a run no longer uses) and repeat the command; finished work is kept."
-        ) from None

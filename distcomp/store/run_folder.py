@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any
+
+from pydantic import ValidationError
 
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import DistcompError, InputError, SettingError
 from distcomp.store.artefact import FORMAT_VERSION, Artefact, in_parallel, read_stamped
 from distcomp.store.location import STORE, DamagedError, Location
 from distcomp.store.locks import Lock, lock_at
+from distcomp.store.record import RunFile, RunRecord
 
 RUN_FILE = "distcomp-run.json"
 STAGES = ("ingest", "vocabulary", "count", "weight", "reduce", "train", "evaluate", "report")
-Record = dict[str, Any]
+OWN_NAMES = (RUN_FILE, STORE, "tasks", "job.json", "progress.json", ".lock")
+_MARK = ".distcomp"
 
 
 class RunFolder:
@@ -34,13 +37,13 @@ class RunFolder:
         """Its own, or a cache that it shares with other runs."""
         return (Location.given(cache) if cache else self.root) / STORE
 
-    def store_of(self, record: Record) -> Location:
-        return self.store(record["settings"].get("cache"))
+    def store_of(self, record: RunRecord) -> Location:
+        return self.store(record.settings.get("cache"))
 
-    def records(self) -> list[Record]:
+    def records(self) -> list[RunRecord]:
         """The plans whose artefacts the run needs."""
-        content = self.last()
-        return [record for name in ("latest", "completed") if (record := content.get(name))]
+        last = self.last()
+        return list(filter(None, (last.latest, last.completed))) if last else []
 
     def needed(self) -> set[Artefact]:
         return {each for record in self.records() for each in self.artefacts(record).values()}
@@ -52,14 +55,25 @@ class RunFolder:
     @cached_property
     def identity(self) -> str:
         """Tells it from another run that comes to have its path."""
-        return str(self.last().get("id") or uuid.uuid4().hex)
+        return last.id if (last := self.last()) and last.id else uuid.uuid4().hex
 
-    def last(self) -> Record:
-        """As `read`, but empty if there is nothing to go on from."""
-        try:
-            return self.read() if self.exists() else {}
-        except DamagedError:
-            return {}
+    def last(self) -> RunFile | None:
+        """As `read`, if there is something to go on from."""
+        with suppress(DamagedError):
+            return self.read() if self.exists() else None
+        return None
+
+    def claim(self) -> None:
+        """Refuse a folder where a run would replace somebody's own files."""
+        if not (present := set(self.root.names())) & {RUN_FILE, _MARK}:
+            taken = present & {*OWN_NAMES[:-1], self.report.name, self.performance.name}
+            if taken and not (self.root / STORE / "hashes.json").exists():
+                raise InputError(
+                    f"{self.shown} is no run, but holds {min(taken)}, a name that a run needs.\n"
+                    "Give the run a folder of its own."
+                )
+            with suppress(InputError):  # locking it says what is wrong
+                (self.root / _MARK).write_bytes(b"")
 
     def task_copy(self, name: str) -> Location:
         return self.root / "tasks" / f"{name}.txt"
@@ -73,8 +87,7 @@ class RunFolder:
     def exists(self) -> bool:
         return self._file.exists()
 
-    def read(self) -> Record:
-        """`latest` is the last command's plan, and `completed` the last that ran to its end."""
+    def read(self) -> RunFile:
         if not self.exists():
             if self.job.exists():
                 raise InputError(
@@ -86,53 +99,51 @@ class RunFolder:
                 found = "is a file, and this command needs a whole run"
             raise InputError(f"{self.shown} {found}. Name the folder given to `distcomp run -o`.")
         try:
-            return read_stamped(self._file)
-        except DamagedError as error:
+            return RunFile.model_validate(read_stamped(self._file))
+        except (DamagedError, ValidationError) as error:
+            cause = error if isinstance(error, DamagedError) else f"{self._file} is damaged."
             raise DamagedError(
-                f"{error}\nRepeat the whole command that made the run; finished work is kept."
+                f"{cause}\nRepeat the whole command that made the run; finished work is kept."
             ) from None
 
-    def artefacts(self, record: Record, stage: str | None = None) -> dict[str, Artefact]:
+    def artefacts(self, record: RunRecord, stage: str | None = None) -> dict[str, Artefact]:
         store = self.store_of(record)
         return {
             name: Artefact(store, kind, key)
-            for name, (own_stage, kind, key) in record["artefacts"].items()
+            for name, (own_stage, kind, key) in record.artefacts.items()
             if stage in (None, own_stage)
         }
 
-    def is_built(self, record: Record, stage: str) -> bool:
+    def is_built(self, record: RunRecord, stage: str) -> bool:
         artefacts = list(self.artefacts(record, stage).values())
         return bool(artefacts) and all(in_parallel(lambda each: each.finished, artefacts))
 
     @contextmanager
-    def attempt(self, record: Record) -> Iterator[None]:
+    def attempt(self, record: RunRecord) -> Iterator[None]:
         """Queries keep answering from the completed plan, so a command that fails loses nothing."""
-        before = self.last() or {"completed": None, "built": []}
-        built = [
-            stage
-            for stage in STAGES
-            if stage in before["built"]
-            or ("latest" in before and self.is_built(before["latest"], stage))
-        ]
-        self._write({**before, "latest": record, "built": built})
+        before = self.last()
+        last = before or RunFile(latest=RunRecord())
+        built = [s for s in STAGES if s in last.built or self.is_built(last.latest, s)]
+        self._write(last.model_copy(update={"latest": record, "built": built}))
         try:
             yield
         except SettingError:
-            if "latest" in before:
+            if before:
                 self._write(before)
             raise
 
     def note_time(self, stage: str, seconds: float) -> None:
         content = self.read()
-        self._write({**content, "timings": {**content.get("timings", {}), stage: seconds}})
+        content.timings[stage] = seconds
+        self._write(content)
 
-    def end(self, record: Record) -> None:
-        self._write({**self.read(), "latest": record, "completed": record})
+    def end(self, record: RunRecord) -> None:
+        self._write(self.read().model_copy(update={"latest": record, "completed": record}))
 
-    def _write(self, content: Record) -> None:
+    def _write(self, content: RunFile) -> None:
         self.check_lock()
         stamps = {"format": FORMAT_VERSION, "distcomp": version("distcomp"), "id": self.identity}
-        self._file.write_json({**redacted(content), **stamps}, durable=True)
+        self._file.write_json({**redacted(content.model_dump(mode="json")), **stamps}, durable=True)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -165,3 +176,12 @@ class RunFolder:
 
     def is_running(self) -> bool:
         return self.progress.exists() and lock_at(self.root / ".lock").is_held()
+
+
+def is_part_of_a_run(url: str) -> bool:
+    """Or of a cache."""
+    parts = url.split("/")
+    above = (Location("/".join(parts[:n])) for n, name in enumerate(parts) if name in OWN_NAMES)
+    return any(
+        (each / RUN_FILE).exists() or (each / STORE / "hashes.json").exists() for each in above
+    )

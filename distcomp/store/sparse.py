@@ -8,8 +8,9 @@ import numpy as np
 import xxhash
 
 from distcomp.core.arrays import Array, Sparse
+from distcomp.files.output import PARTIAL
 from distcomp.store.artefact import Artefact
-from distcomp.store.location import PARTIAL, Location
+from distcomp.store.location import Location
 
 Span = tuple[int, int]  # a block's first row, and the row after its last
 _PARTS = ("data", "indices", "indptr")

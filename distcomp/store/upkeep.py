@@ -6,10 +6,11 @@ from contextlib import ExitStack
 from typing import Any
 
 from distcomp.core.errors import InputError
+from distcomp.files.output import PARTIAL
 from distcomp.store import claims
 from distcomp.store.artefact import MANIFEST, Artefact
 from distcomp.store.integrity import artefact_of, fault_of, made_from
-from distcomp.store.location import PARTIAL, Location
+from distcomp.store.location import Location
 from distcomp.store.run_folder import RunFolder
 
 
@@ -19,7 +20,7 @@ def verify(folder: RunFolder) -> dict[str, Any]:
     named: dict[Artefact, dict[str, str]] = {}
     for record in folder.records():
         for name, artefact in folder.artefacts(record).items():
-            named.setdefault(artefact, {"name": name, "stage": record["artefacts"][name][0]})
+            named.setdefault(artefact, {"name": name, "stage": record.artefacts[name].stage})
     finished = [artefact for artefact in named if artefact.finished]
     with ThreadPoolExecutor(4) as threads:
         faults = dict(zip(finished, threads.map(fault_of, finished), strict=True))
@@ -78,7 +79,7 @@ def _used_by_all(
         needed = None
         try:
             if claim and (run := RunFolder(claim["run"])).exists():
-                needed = run.names(cached=True) if run.read().get("id") == claim["id"] else None
+                needed = run.names(cached=True) if run.read().id == claim["id"] else None
         except (InputError, OSError):  # another user's, perhaps
             needed = set(claim["uses"])
         if active:

@@ -1,6 +1,6 @@
 """Read text as people type it: find its lemmas and its tree, and say what was assumed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from distcomp.core.errors import InputError, excerpt
 from distcomp.core.space import Space
 from distcomp.core.tree import Branch, Tree, bracketed
 from distcomp.core.vocabulary import PREPOSITION, fold
+from distcomp.store.artefact import Artefact
 from distcomp.text.bracketing import Bracketer, Slot
 from distcomp.text.senses import Senses
 from distcomp.text.tokens import Token, Tokeniser
@@ -34,13 +35,20 @@ class Sorted(NamedTuple):
 
 
 class Reader:
-    def __init__(self, space: Space, senses: Senses, relations: Sequence[str]) -> None:
-        self._space, self._senses, self._relations = space, senses, relations
-        self._tokens = Tokeniser(senses, relations).tokens
+    def __init__(self, forms: Artefact | None, relations: Sequence[str], space: Space) -> None:
+        self._forms, self._relations, self.space = forms, relations, space
+
+    @cached_property
+    def _senses(self) -> Senses:
+        return Senses(self.space.vocabulary, self._forms)
+
+    @cached_property
+    def _tokens(self) -> Callable[[str], list[Token]]:
+        return Tokeniser(self._senses, self._relations).tokens
 
     @cached_property
     def _bracketer(self) -> Bracketer:
-        return Bracketer(self._space.relations, self._relations, self._space.observed)
+        return Bracketer(self.space.relations, self._relations, self.space.observed)
 
     @cached_property
     def _spaced_keys(self) -> set[str]:
@@ -64,9 +72,14 @@ class Reader:
             notes.append(f"found no use for {', '.join(map(excerpt, passed_over))}")
         if isinstance(tree, Branch):
             parts = f"{tree.relation}: dependent {tree.dependent}, head {tree.head}"
-            whole = bracketed(tree, self._space.relations) if tree.is_nested else parts
+            whole = bracketed(tree, self.space.relations) if tree.is_nested else parts
             notes.append(f"read as {whole}")
         return Interpretation(tree, notes, passed_over)
+
+    def tree(self, text: str, relation: str | None = None) -> Tree | None:
+        """As `read`, but None where that would fail."""
+        found = self.sort_out(text, relation)
+        return None if found.unknown or len(text) > MAX_CHARACTERS else found.tree
 
     def sort_out(self, text: str, relation: str | None = None) -> Sorted:
         """Never fails: unknown words, and all that is past the limit, are passed over."""

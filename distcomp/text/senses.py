@@ -10,6 +10,7 @@ from typing import NamedTuple
 from distcomp.core.vocabulary import PREPOSITION, Vocabulary, fold
 from distcomp.store.artefact import Artefact
 from distcomp.store.tables import read_table
+from distcomp.text.spelling import find_key
 
 _MOST_SENSES, _RARE_SENSE = 3, 0.002
 _ROLE_PRIOR, _PRIOR_WEIGHT, _RAREST_ROLE = 0.1, 2, 1e-4
@@ -77,13 +78,14 @@ class Senses:
 
     def of_key(self, word: str) -> list[Sense]:
         vocabulary = self.vocabulary
-        if (row := vocabulary.find(word)) is None:
+        if (key := find_key(word, vocabulary)) is None:
             return []
+        row = vocabulary.rows[key]
         pos = vocabulary.parts_of_speech[row] if vocabulary.parts_of_speech else None
         count = vocabulary.counts[row] if vocabulary.counts else 0
         # Imported vectors have no counts, but come commonest first.
         frequency = count or len(vocabulary) // (row + 1)
-        return [Sense(vocabulary.keys[row], pos if self._tagged else None, 1.0, frequency)]
+        return [Sense(key, pos if self._tagged else None, 1.0, frequency)]
 
     def inflected(self, word: str) -> list[Sense]:
         """A form that the corpus lacks, by the endings that its other words have."""

@@ -31,10 +31,8 @@ def find_phrase(
     phrase: Phrase, vocabulary: Vocabulary, relations: Mapping[str, Relation]
 ) -> Phrase | None:
     """The phrase in the vocabulary's own keys, if it has both words."""
-    dependent_pos, head_pos = relations[phrase.relation].parts_of_speech
-    dependent = find_key(phrase.dependent, vocabulary, dependent_pos)
-    head = find_key(phrase.head, vocabulary, head_pos)
-    return None if dependent is None or head is None else Phrase(phrase.relation, dependent, head)
+    found = find_tree(Branch(*phrase), vocabulary, relations)
+    return found.phrase if isinstance(found, Branch) else None
 
 
 def find_tree(

@@ -7,7 +7,7 @@ from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-from distcomp.core.phrase import ANY_RELATION, COMPOUND
+from distcomp.core.phrase import ANY_RELATION, COMPOUND, nominal_relation
 from distcomp.core.tree import Branch, Tree
 from distcomp.text.compounds import split_compound
 from distcomp.text.senses import Sense, Senses
@@ -55,7 +55,7 @@ class Tokeniser:
 
     def _compound(self, parts: list[Sense]) -> Tree:
         def joined(tree: Tree, pair: tuple[Sense, Sense]) -> Tree:
-            fitting = (COMPOUND, "AN" if pair[0].pos == "j" else "NN")
+            fitting = (COMPOUND, nominal_relation(pair[0].pos))
             relation = next((name for name in fitting if name in self._relations), ANY_RELATION)
             return Branch(relation, tree, pair[1].key)
 

@@ -1,18 +1,26 @@
-"""Tables of what went into a run: its data, its fits, its time and its settings."""
+"""Tables of a run's data, fits, time and settings, and of its best and worst phrases."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from distcomp.core.arrays import Array, dense
+from distcomp.core.phrase import typed_text
+from distcomp.core.space import Space
 from distcomp.query.contents import RunContents
 from distcomp.results.tables import Cell, Figure, Table
 from distcomp.store.artefact import Artefact
+from distcomp.store.record import VariantRecord
 from distcomp.store.run_folder import STAGES
+
+_EXAMPLES, _NEIGHBOURS = 8, 4
 
 
 class Fit(NamedTuple):
-    variant: dict[str, Any]
+    variant: VariantRecord
     relation: str
     info: dict[str, Any]
     curve: list[float]
@@ -47,9 +55,9 @@ def data_tables(run: RunContents) -> list[Table]:
 
 
 def _corpus(run: RunContents) -> Table:
-    columns, files = ["sentences", "tokens", "skipped"], run.record["files"]
+    columns, files = ["sentences", "tokens", "skipped"], run.record.files
     rows: list[list[Cell]] = [
-        [PurePath(files[int(number)]["path"]).name, *(Figure(info.get(c)) for c in columns)]
+        [PurePath(files[int(number)].path).name, *(Figure(info.get(c)) for c in columns)]
         for number, info in _infos(run, "corpus/").items()
     ]
     return Table("Corpus", ["file", *columns], rows)
@@ -58,7 +66,7 @@ def _corpus(run: RunContents) -> Table:
 def _spaces(run: RunContents) -> Table:
     rows: list[list[Cell]] = [
         [name, *map(Figure, shape)]
-        for name in run.record["spaces"]
+        for name in run.record.spaces
         if (shape := _info(run, name).get("shape"))
     ]
     return Table("Spaces", ["space", "words", "dimensions"], rows)
@@ -93,8 +101,8 @@ def _training_sets(run: RunContents) -> Table:
 def read_fits(run: RunContents) -> list[Fit]:
     """Those that had phrases to learn from; of a grid, the chosen point."""
     fits = []
-    for variant in run.record["variants"]:
-        for relation, name in variant["fits"].items():
+    for variant in run.record.variants:
+        for relation, name in variant.fits.items():
             if (info := _info(run, name)).get("examples"):
                 key = info.get("chosen", run.artefacts[name].key)
                 saved = (Artefact(run.artefacts[name].store, "fit", key) / "model.json").read_json()
@@ -105,7 +113,7 @@ def read_fits(run: RunContents) -> list[Fit]:
 def fit_table(fits: list[Fit]) -> Table:
     rows: list[list[Cell]] = [
         [
-            *(str(variant[name]) for name in ("space", "training", "seed", "label")),
+            *(str(getattr(variant, name)) for name in ("space", "training", "seed", "label")),
             relation,
             Figure(info["examples"]),
             Figure(len(curve) - 1 if curve else None),
@@ -127,14 +135,14 @@ def timing_table(run: RunContents) -> Table:
 
 
 def settings_tables(run: RunContents) -> list[Table]:
-    models = {v["label"]: v["settings"] for v in run.record["variants"] if v["settings"]}
+    models = {v.label: v.settings for v in run.record.variants if v.settings}
     chosen = {  # the settings only say that these are to be scaled to the corpus
         name: {"min_count": least}
         for name in ("words", "phrases")
         if (least := _info(run, name).get("min_count"))
     }
     parts = {
-        "Settings": run.record["settings"],
+        "Settings": run.record.settings,
         "Thresholds in force": chosen,
         "Settings of the models": models,
     }
@@ -153,3 +161,41 @@ def _flat(content: Any, key: str = "") -> Iterator[list[Cell]]:
     else:
         text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
         yield [key, text]
+
+
+def extreme_phrases(run: RunContents) -> list[Table]:
+    """The held-out phrases that the recommended model composes best and worst."""
+    number = run.record.default
+    if number is None or (ranked := run.ranks(number)) is None:
+        return []
+    rows, ranks, cosines = ranked
+    covered = np.flatnonzero(~np.isnan(ranks))
+    order = covered[np.lexsort((-cosines[covered], ranks[covered]))]
+    count = min(_EXAMPLES, (len(order) + 1) // 2)
+    composer = run.composer(number)
+    space = composer.space
+
+    def line(item: int) -> list[Cell]:
+        phrase = space.observed.phrases[rows[item]]
+        vectors = composer.compose([phrase])[0], dense(space.observed.vectors[[rows[item]]])[0]
+        return [
+            typed_text(phrase, space.relations),
+            phrase.relation,
+            *(_nearest(space, vector, phrase.words) for vector in vectors),
+            Figure(int(ranks[item])),
+            Figure(float(cosines[item]), ".3f"),
+        ]
+
+    header = ["phrase", "relation", "near the composed vector", "near the observed vector"]
+    ends = {"Best": order[:count], "Worst": order[count:][::-1][:count]}
+    return [
+        Table(f"{end} phrases", [*header, "rank", "cosine"], [line(item) for item in items])
+        for end, items in ends.items()
+        if len(items)
+    ]
+
+
+def _nearest(space: Space, vector: Array, own_words: Sequence[str]) -> str:
+    if not vector.any() or not np.isfinite(vector).all():
+        return "(no vector)"
+    return ", ".join(n.key for n in space.neighbours(vector, _NEIGHBOURS, without=own_words))

@@ -139,10 +139,10 @@ def intervals(rows: Sequence[Row]) -> str:
 def rank_distributions(run: RunContents) -> str | None:
     """For each model, the share of the phrases that it covers in each band of ranks."""
     variants, shares = [], []
-    for number, variant in enumerate(run.record["variants"]):
+    for number, variant in enumerate(run.record.variants):
         if (ranked := run.ranks(number)) and len(ranks := ranked[1][~np.isnan(ranked[1])]):
             bands = np.searchsorted(list(_BANDS.values()), ranks)
-            variants.append(variant)
+            variants.append(vars(variant))
             shares.append(100 * np.bincount(bands, minlength=len(_BANDS)) / len(ranks))
     if not variants:
         return None
@@ -169,18 +169,18 @@ def training_curves(fits: Sequence[Fit]) -> str | None:
     groups: dict[str, list[Fit]] = {}
     for fit in fits:
         if len(fit.curve) > 1:
-            groups.setdefault(f"{fit.variant['label']}, {fit.variant['space']}", []).append(fit)
+            groups.setdefault(f"{fit.variant.label}, {fit.variant.space}", []).append(fit)
     if not groups:
         return None
     drawn = [fit for group in groups.values() for fit in group]
     relations = dict.fromkeys(fit.relation for fit in drawn)
-    sets = dict.fromkeys(fit.variant["training"] for fit in drawn)
+    sets = dict.fromkeys(fit.variant.training for fit in drawn)
     colours = {name: _COLOURS[n % len(_COLOURS)] for n, name in enumerate(relations)}
     dashes = {name: _DASHES[n % len(_DASHES)] for n, name in enumerate(sets)}
     figure, panels = _panels([*map(_short, groups)], min(4, max(2, len(groups))), 1.6)
     for group, axes in zip(groups.values(), panels, strict=True):
         for variant, relation, _, curve in group:
-            axes.plot(curve, color=colours[relation], ls=dashes[variant["training"]], lw=1.2)
+            axes.plot(curve, color=colours[relation], ls=dashes[variant.training], lw=1.2)
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
         axes.yaxis.set_major_locator(MaxNLocator(3))
         axes.yaxis.set_major_formatter("{x:.3g}")

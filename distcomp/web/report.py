@@ -6,10 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+from distcomp.core.errors import InputError
+from distcomp.files.output import Output
 from distcomp.query.contents import RunContents
 from distcomp.results import tables
 from distcomp.results.tables import Row, Table
-from distcomp.store.location import Location
 from distcomp.web import facts, verdict
 
 
@@ -30,7 +31,7 @@ class Contents:
             Task(name, own, tables.task_table(name, own), tables.full_table(name, own))
             for name, own in tables.by_task(rows).items()
         ]
-        self.phrases = verdict.extreme_phrases(run)
+        self.phrases = facts.extreme_phrases(run)
         self.fits = facts.read_fits(run)
         self.fit_table = facts.fit_table(self.fits)
         self.data = facts.data_tables(run)
@@ -47,12 +48,18 @@ class Contents:
         yield from ((table.title, table) for table in others if table.rows)
 
 
-def write_report(run: RunContents, path: Location) -> None:
+def write_report(run: RunContents, output: Output, table_folder: Output | None = None) -> None:
     import jinja2
 
     from distcomp.web import plots
 
-    contents = Contents(run)
+    if run.bundle:
+        raise InputError(
+            f"{run.folder.shown} is a bundle, and a report needs the run. See `distcomp results`."
+        )
+    output, contents = output.checked(), Contents(run)
+    if table_folder:
+        write_tables(contents, table_folder)
     with plots.styled():
         drawn = {
             "intervals": {
@@ -78,20 +85,22 @@ def write_report(run: RunContents, path: Location) -> None:
         level=tables.LEVEL,
         version=version("distcomp"),
     )
-    path.write_bytes(_encoded(page))
+    output.write_text(page)
 
 
-def write_tables(run: RunContents, folder: Location) -> None:
+def write_tables(contents: Contents, folder: Output) -> None:
     """Each table of the report as NAME.csv and NAME.tex."""
-    taken: set[str] = set()
-    for title, table in Contents(run).named_tables():
+    named: dict[str, Table] = {}
+    for title, table in contents.named_tables():
         name = re.sub(r"\W+", "-", title.lower())[:60].strip("-")
-        while name in taken:  # two tasks' names may differ only in punctuation
+        while name in named:  # two tasks' names may differ only in punctuation
             name += "_"
-        taken.add(name)
-        (folder / f"{name}.csv").write_bytes(_encoded(tables.table_as_csv(table)))
-        (folder / f"{name}.tex").write_bytes(_encoded(tables.table_as_latex(table)))
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode(errors="replace")  # a file's name need not be valid Unicode
+        named[name] = table
+    forms = {"csv": tables.table_as_csv, "tex": tables.table_as_latex}
+    texts = {
+        folder.beside(f"{folder.name}/{name}.{ending}"): form(table)
+        for name, table in named.items()
+        for ending, form in forms.items()
+    }
+    for file, text in texts.items():
+        file.write_text(text)

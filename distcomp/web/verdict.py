@@ -1,14 +1,9 @@
-"""What a run's scores say: how sure the recommendation is, and where a model does well or badly."""
+"""The report's verdict: which model to use, and how sure that is."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from distcomp.core.arrays import Array, dense
 from distcomp.core.errors import plural
-from distcomp.core.phrase import typed_text
-from distcomp.core.space import Space
 from distcomp.query.contents import RunContents
 from distcomp.results.published import with_published
 from distcomp.results.tables import (
@@ -30,8 +25,7 @@ from distcomp.results.tables import (
 _COMPARABLE_COVERAGE = 0.9
 _DEVELOPMENT = ("turney2012", "bird", "men-dev")  # on which these were chosen
 _TUNED = ("cadd", "cadapt")
-_EXAMPLES, _NEIGHBOURS = 8, 4
-_VERDICTS = {
+_STANDINGS = {
     "better": "Better than addition on",
     "worse": "Worse than addition on",
     "unclear": "Cannot be told apart from addition on",
@@ -39,7 +33,7 @@ _VERDICTS = {
 }
 
 
-class Answer(NamedTuple):
+class Verdict(NamedTuple):
     headline: str
     confidence: str
     points: list[str]
@@ -77,24 +71,23 @@ def _listed(rows: Sequence[Row]) -> str:
     )
 
 
-def answer(run: RunContents, rows: Sequence[Row]) -> Answer:
-    if (number := run.record["default"]) is None:
+def answer(run: RunContents, rows: Sequence[Row]) -> Verdict:
+    if (variant := run.record.recommended) is None:
         why = "None of its models composes a vector in the space of the words."
-        return Answer("This run recommends no model", why, [])
-    variant = run.record["variants"][number]
-    headline = f"Use {variant['label']} in the space {variant['space']}"
-    if any(name in run.record["failures"] for name in variant["fits"].values()):
-        failed = f"The recommended model, {variant['label']}, failed to train"
-        return Answer(failed, "The cause is given below. Mend it and repeat the run.", [])
+        return Verdict("This run recommends no model", why, [])
+    headline = f"Use {variant.label} in the space {variant.space}"
+    if any(name in run.record.failures for name in variant.fits.values()):
+        failed = f"The recommended model, {variant.label}, failed to train"
+        return Verdict(failed, "The cause is given below. Mend it and repeat the run.", [])
     scores = list(filter(is_headline, rows))
     own = [row for row in scores if row["recommended"]]
     if not own:
-        return Answer(headline, "This run has no score for it, so it offers no evidence.", [])
+        return Verdict(headline, "This run has no score for it, so it offers no evidence.", [])
 
-    is_addition = variant["model"] == "add"
+    is_addition = variant.model == "add"
     points = [
         f"{words} {_listed(found)}."
-        for verdict, words in _VERDICTS.items()
+        for verdict, words in _STANDINGS.items()
         if not is_addition
         and (found := [row for row in own if standing(row) == verdict and row["task"] != "rank"])
     ]
@@ -104,7 +97,7 @@ def answer(run: RunContents, rows: Sequence[Row]) -> Answer:
     if unscored := [task for task in asked if task not in by_task(own)]:
         points.append(f"It covers too few items to have a score on {', '.join(unscored)}.")
     confidence = _confidence(own, scores, is_addition)
-    return Answer(headline, confidence, points, _evidence(own, leaders, scores, is_addition))
+    return Verdict(headline, confidence, points, _evidence(own, leaders, scores, is_addition))
 
 
 def _confidence(own: Sequence[Row], scores: Sequence[Row], is_addition: bool) -> str:
@@ -213,41 +206,3 @@ def _evidence(
     ]
     header = ["task", "score", "n", "coverage", *tested, "leader", "leader's score"]
     return Table("The recommended model", header, lines, notes)
-
-
-def extreme_phrases(run: RunContents) -> list[Table]:
-    """The held-out phrases that the recommended model composes best and worst."""
-    number = run.record["default"]
-    if number is None or (ranked := run.ranks(number)) is None:
-        return []
-    rows, ranks, cosines = ranked
-    covered = np.flatnonzero(~np.isnan(ranks))
-    order = covered[np.lexsort((-cosines[covered], ranks[covered]))]
-    count = min(_EXAMPLES, (len(order) + 1) // 2)
-    composer = run.composer(number)
-    space = composer.space
-
-    def line(item: int) -> list[Cell]:
-        phrase = space.observed.phrases[rows[item]]
-        vectors = composer.compose([phrase])[0], dense(space.observed.vectors[[rows[item]]])[0]
-        return [
-            typed_text(phrase, space.relations),
-            phrase.relation,
-            *(_nearest(space, vector, phrase.words) for vector in vectors),
-            Figure(int(ranks[item])),
-            Figure(float(cosines[item]), ".3f"),
-        ]
-
-    header = ["phrase", "relation", "near the composed vector", "near the observed vector"]
-    ends = {"Best": order[:count], "Worst": order[count:][::-1][:count]}
-    return [
-        Table(f"{end} phrases", [*header, "rank", "cosine"], [line(item) for item in items])
-        for end, items in ends.items()
-        if len(items)
-    ]
-
-
-def _nearest(space: Space, vector: Array, own_words: Sequence[str]) -> str:
-    if not vector.any() or not np.isfinite(vector).all():
-        return "(no vector)"
-    return ", ".join(n.key for n in space.neighbours(vector, _NEIGHBOURS, without=own_words))

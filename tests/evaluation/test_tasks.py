@@ -16,22 +16,24 @@ from distcomp.corpus.grammar import shipped_relations
 from distcomp.evaluation import layouts, rank
 from distcomp.evaluation.probe import Probe
 from distcomp.evaluation.published import PUBLISHED
-from distcomp.evaluation.task import Typed
+from distcomp.evaluation.task import Candidate, Typed
 from distcomp.evaluation.user_tasks import read_user_task
+from distcomp.text.reader import Reader
 
 RELATIONS = shipped_relations()
 
 
-def composer_over(vectors, model=None, counts=None, observed=None):
+def candidate_over(vectors, model=None, counts=None, observed=None):
     words = Vocabulary(list(vectors), counts=counts)
     space = Space(
         words, np.array(list(vectors.values()), float), relations=RELATIONS, load_observed=observed
     )
-    return Composer(space, model or make_model("add"), {}, False)
+    composer = Composer(space, model or make_model("add"), {}, False)
+    return Candidate(composer, Reader(None, ["AN", "NN", "VO", "SV"], space))
 
 
-def scores(task, composer):
-    return {(m.subset, m.metric): m.row() for m in task.measure(composer)}
+def scores(task, candidate):
+    return {(m.subset, m.metric): m.row() for m in task.measure(candidate)}
 
 
 @pytest.fixture
@@ -60,7 +62,7 @@ def test_turney_by_hand(file):
         "rare | mod | head | far | far | far | far",  # not asked
     ]
     task = layouts.read_turney(file("# note\n" + "".join(f"mod head | {q}\n" for q in questions)))
-    found = scores(task, composer_over(vectors, counts=[20, 20, 20, 20, 20, 19, 20]))
+    found = scores(task, candidate_over(vectors, counts=[20, 20, 20, 20, 20, 19, 20]))
     constrained, opened = found["constrained", "precision"], found["open", "precision"]
     assert (constrained["value"], constrained["n"], constrained["coverage"]) == (0.5, 3, 0.75)
     assert (opened["value"], opened["n"]) == (0, 4)
@@ -80,7 +82,7 @@ def test_ml2008_and_reddy_by_hand(file):
         f"p1 verb noun {w} {r} {'high' if r > 4 else 'low'}\n"
         for w, r in zip("abcdef", ratings, strict=True)
     )
-    found = scores(layouts.read_ml2008(file("".join(lines))), composer_over(vectors))
+    found = scores(layouts.read_ml2008(file("".join(lines))), candidate_over(vectors))
     assert [row["value"] for row in found.values()] == pytest.approx(
         [
             stats.spearmanr(ratings, cosines).statistic,
@@ -95,7 +97,7 @@ def test_ml2008_and_reddy_by_hand(file):
     )
     lines = (f"noun-n {w}-n\t0 0 0 0 {r} 0 0\n" for w, r in zip("abcdef", ratings, strict=True))
     row = scores(
-        layouts.read_reddy(file("".join(lines))), composer_over(vectors, observed=lambda: seen)
+        layouts.read_reddy(file("".join(lines))), candidate_over(vectors, observed=lambda: seen)
     )
     expected = stats.spearmanr(ratings[:5], list(map(cosine, added, seen.vectors))).statistic
     assert [row["all", "spearman"][key] for key in ("value", "n")] == [pytest.approx(expected), 5]
@@ -137,10 +139,12 @@ def test_a_predictor_that_knows_nothing_is_no_better_than_chance(data, name, fil
     phrases = sorted(set(task.phrases()))
     seen = Observed(phrases, rng.normal(size=(len(phrases), 30)), np.full(len(phrases), -1))
     vectors = {word: rng.normal(size=30) for word in sorted(task.words())}
-    composer = composer_over(vectors, Blank(fill=fill), observed=lambda: seen)
+    candidate = candidate_over(vectors, Blank(fill=fill), observed=lambda: seen)
     if name == "rank":
         rows = np.arange(300)
-        found = rank.measure_ranks(composer, rows, rank.rival_cosines(composer.space, rows))
+        found = rank.measure_ranks(
+            candidate.composer, rows, rank.rival_cosines(candidate.space, rows)
+        )
         values = {
             measure.metric: measure.row()["value"] for measure in found if measure.subset == "all"
         }
@@ -148,12 +152,12 @@ def test_a_predictor_that_knows_nothing_is_no_better_than_chance(data, name, fil
         assert values["within_5"] < 1
     elif name == "probe":
         found = scores(
-            Probe("x", [(p, "ab"[n % 3 > 0]) for n, p in enumerate(phrases[:300])]), composer
+            Probe("x", [(p, "ab"[n % 3 > 0]) for n, p in enumerate(phrases[:300])]), candidate
         )
         assert found["composed", "accuracy"]["value"] <= found["majority", "accuracy"]["value"]
     else:
         chance = {("constrained", "precision"): 1 / 5, ("open", "precision"): 1 / 7}
-        for key, row in scores(task, composer).items():
+        for key, row in scores(task, candidate).items():
             if key[1] in ("spearman", "pearson", "precision") and row["value"] is not None:
                 assert (row["low"] if fill == "1" else row["value"]) <= chance.get(key, 0), key
 
@@ -166,7 +170,7 @@ def test_the_probe_sees_what_addition_loses():
     pairs = [(a, b) for a, b in pairs if abs(unit[a] - unit[b]) > 0.2]  # classes with a margin
     found = scores(
         Probe("order", [(Typed(a, b), str(unit[a] > unit[b])) for a, b in pairs]),
-        composer_over(vectors),
+        candidate_over(vectors),
     )
     assert found["concatenated", "accuracy"]["value"] > 0.95
     assert found["composed", "accuracy"]["value"] < 0.6
@@ -184,8 +188,8 @@ def test_the_probe_sees_what_addition_loses():
 )
 def test_a_users_task_as_a_spreadsheet_saves_it(file, content):
     task, _ = read_user_task("mine", "phrase-similarity", file(content), RELATIONS)
-    found = [(item.first[:2], item.second[0], item.ratings) for item in task.items]
-    assert found == [(("red", "car"), "blue", [6.5]), (("red", "car"), "violin", [1])]
+    found = [(item.first.text, item.second.text, item.ratings) for item in task.items]
+    assert found == [("red car", "blue van", [6.5]), ("red car", "violin", [1])]
 
 
 @pytest.mark.parametrize(
@@ -271,5 +275,5 @@ def test_columns_keep_their_meaning(file):
     )
     choice = read("multiple-choice", "id,phrase,answer,a\n7,red car,van,zzqx\n")
     assert [word.text for word in choice.questions[0].choices] == ["van", "zzqx"]
-    found = scores(choice, composer_over({"red": [1, 0], "car": [1, 1], "van": [1, 1]}))
+    found = scores(choice, candidate_over({"red": [1, 0], "car": [1, 1], "van": [1, 1]}))
     assert found["constrained", "precision"]["n"] == 0

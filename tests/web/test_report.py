@@ -7,12 +7,13 @@ import pytest
 import distcomp
 from distcomp.composition.registry import model_class
 from distcomp.core.errors import FitError
+from distcomp.files.output import Output
 from distcomp.query.contents import RESULT_COLUMNS, RunContents
 from distcomp.results import tables
 from distcomp.results.published import with_published
-from distcomp.store.location import Location
+from distcomp.store.record import RunRecord, VariantRecord
 from distcomp.web import verdict
-from distcomp.web.report import write_report, write_tables
+from distcomp.web.report import Contents, write_report, write_tables
 
 AWKWARD = ["<script>alert(1)</script>", "=1+1", "$x$", "$\\bad{$", "--></svg><img>", "_under"]
 
@@ -25,9 +26,9 @@ def row(model="cadd", **given):
 
 
 def answer_to(*rows, model="cadd"):
-    variant = {"label": model, "model": model, "space": "svd", "fits": {}}
+    variant = VariantRecord(label=model, model=model, space="svd", training="unbalanced", seed=0)
     default = [{**each, "model": "default"} for each in rows if each["model"] == model]
-    record = {"default": 0, "variants": [variant], "failures": {}}
+    record = RunRecord(default=0, variants=[variant])
     run = SimpleNamespace(record=record, rows=lambda: [*rows, *default])
     found = verdict.answer(run, verdict.compared_rows(run))
     return " ".join([found.headline, found.confidence, *found.points])
@@ -75,8 +76,8 @@ def awkward_run(tmp_path_factory):
         for model in AWKWARD
     ]
     run.rows = lambda: rows
-    run.record["warnings"].append("<b>a warning</b>")
-    run.record["failures"]["fit/<i>"] = "<u>diverged</u>"
+    run.record.warnings.append("<b>a warning</b>")
+    run.record.failures["fit/<i>"] = "<u>diverged</u>"
     return run
 
 
@@ -110,7 +111,7 @@ def test_tables_sort_and_filter(small_run, visit):
 
 
 def test_markup_stays_text_in_the_page(awkward_run, visit, tmp_path):
-    write_report(awkward_run, Location(str(tmp_path / "report.html")))
+    write_report(awkward_run, Output(tmp_path / "report.html"))
     page = visit(tmp_path / "report.html")
     assert page.locator("script").count() == 1
     assert page.locator("img, i, u").count() == 0
@@ -130,7 +131,7 @@ def test_markup_stays_text_in_the_page(awkward_run, visit, tmp_path):
 
 
 def test_markup_stays_text_in_the_tables(awkward_run, tmp_path):
-    write_tables(awkward_run, Location(str(tmp_path)))
+    write_tables(Contents(awkward_run), Output(tmp_path))
     assert len(list(tmp_path.glob("scores-*.csv"))) == 1 + len(AWKWARD)
     cells = {
         cell

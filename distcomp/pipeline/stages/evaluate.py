@@ -1,14 +1,17 @@
 """evaluate: score every variant on every task, then compare them."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from distcomp.composition.composer import fallback_of
 from distcomp.composition.registry import make_model
 from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import plural
+from distcomp.core.space import Space
 from distcomp.evaluation.encoded import measure_encoder
 from distcomp.evaluation.measures import (
     Row,
@@ -18,7 +21,7 @@ from distcomp.evaluation.measures import (
     write_measures,
 )
 from distcomp.evaluation.rank import DENSE_CELLS, RANK, measure_ranks, rival_cosines
-from distcomp.evaluation.task import Task, rows_of
+from distcomp.evaluation.task import Candidate, Task, rows_of
 from distcomp.pipeline.plan import Plan, Variant
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.stages.selection import read_split
@@ -28,6 +31,7 @@ from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays
 from distcomp.store.keys import digest
 from distcomp.store.location import DamagedError
+from distcomp.text.reader import Reader
 
 _PHRASES_FOR_A_TASK = (1_024, 4_096)
 _COMPARED_AT_ONCE = 16
@@ -75,13 +79,17 @@ def _declare_scores(plan: Plan, variant: Variant, contents: dict[str, str]) -> N
             "evaluate", f"score/{variant.title}/{task}", "scores", settings, sources
         )
 
+    recipe = variant.recipe
+    if variant.model.fallback and (shared := fallback_of(variant.model)) != type(shared)():
+        recipe["fallback"] = shared
     for task in plan.tasks:
+        forms = [plan["forms"]] if "forms" in plan and task.texts else []
         if task.words_only:
-            add(task.name, {"task": contents[task.name]}, inputs[:1])
+            add(task.name, {"task": contents[task.name]}, inputs[:1] + forms)
         elif composes or not task.needs_observed:
-            add(task.name, {**variant.recipe, "task": contents[task.name]}, inputs)
+            add(task.name, {**recipe, "task": contents[task.name]}, inputs + forms)
     if RANK in plan.config.task_entries and composes and variant.model.in_word_space:
-        add(RANK, variant.recipe, [*inputs, _rivals(plan, variant)])
+        add(RANK, recipe, [*inputs, _rivals(plan, variant)])
 
 
 def _rivals(plan: Plan, variant: Variant) -> Artefact:
@@ -104,7 +112,7 @@ def build(plan: Plan, session: Session) -> None:
             scorings.append(
                 Scoring(variant, tasks, _rivals(plan, variant) if RANK in missing else None)
             )
-    for number, found in session.each("scoring", _score, scorings):
+    for number, found in session.each("scoring", partial(_score, plan.reader), scorings):
         for task, outcome in found.items():
             if isinstance(outcome, str):
                 plan.failures[f"score/{scorings[number].variant.title}/{task}"] = outcome
@@ -124,17 +132,22 @@ def _score_encoder(plan: Plan, session: Session) -> None:
         if (into := plan.encoder_scores.get(task.name)) and not into.finished
     ]
     if plan.encoder and missing:
-        score = partial(_encoder_scores, plan.encoder, plan.space(plan.config.space_names[0]))
+        score = partial(
+            _encoder_scores, plan.encoder, plan.reader, plan.space(plan.config.space_names[0])
+        )
         for (_, into), info in zip(missing, session.one("encoding", score, missing), strict=True):
             into.commit(info)
 
 
 def _encoder_scores(
-    encoder: Encoder, stored: StoredSpace, missing: list[tuple[Task, Artefact]]
+    encoder: Encoder,
+    reader: Callable[[Space], Reader],
+    stored: StoredSpace,
+    missing: list[tuple[Task, Artefact]],
 ) -> list[dict[str, Any]]:
-    space, infos = stored.open(), []
+    own, infos = reader(stored.open()), []
     for task, into in missing:
-        measures, rows = measure_encoder(task, encoder, space)
+        measures, rows = measure_encoder(task, encoder, own)
         infos.append({**write_measures(into, measures), "rows": rows})
     return infos
 
@@ -157,10 +170,13 @@ def _rival_cosines(space: StoredSpace, rows: Array) -> Matrix:
     return rival_cosines(space.open(), rows)
 
 
-def _score(scoring: Scoring) -> dict[str, dict[str, Any] | str]:
+def _score(reader: Callable[[Space], Reader], scoring: Scoring) -> dict[str, dict[str, Any] | str]:
     """For each task, what its manifest should say, or why it failed."""
     composer = scoring.variant.composer()
-    jobs = {task.name: (partial(task.measure, composer), task.words_only) for task in scoring.tasks}
+    candidate = Candidate(composer, reader(composer.space))
+    jobs = {
+        task.name: (partial(task.measure, candidate), task.words_only) for task in scoring.tasks
+    }
     if scoring.rivals:
         rivals = read_arrays(scoring.rivals / "rivals.safetensors.zst")
         jobs[RANK] = partial(measure_ranks, composer, rivals["rows"], rivals["cosines"]), False

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from distcomp.core.arrays import Array
 from distcomp.core.errors import plural
 from distcomp.core.phrase import ANY_RELATION, EVERY_RELATION, Phrase
+from distcomp.core.tree import branches
 from distcomp.core.vocabulary import Vocabulary, fold
 from distcomp.counting import training_sets
 from distcomp.counting.training_sets import SPLITS, UNASSIGNED
@@ -126,7 +127,16 @@ def _find_listed(
 def _in_no_task(plan: Plan, vocabulary: Vocabulary, phrases: Sequence[Phrase]) -> Array:
     """A task's two words are barred in any relation, and however they are spelt."""
     barred, unordered = set(), set()
-    for _, dependent, head in (phrase for task in plan.tasks for phrase in task.phrases()):
+    asked = [phrase.words for task in plan.tasks for phrase in task.phrases()]
+    if texts := [term.text for task in plan.tasks for term in task.texts]:
+        reader = plan.reader(plan.space(plan.config.space_names[0]).open())
+        read = (
+            branch for tree in filter(None, map(reader.tree, texts)) for branch in branches(tree)
+        )
+        asked += [
+            (vocabulary.plain(u), vocabulary.plain(v)) for _, u, v in (b.phrase for b in read)
+        ]
+    for dependent, head in asked:
         pairs = {(fold(u), fold(v)) for u in spellings(dependent) for v in spellings(head)}
         barred |= pairs
         unordered |= pairs | {pair[::-1] for pair in pairs}

@@ -82,6 +82,11 @@ def _declare_fits(plan: Plan, variant: Variant, relation: str) -> None:
     )
 
 
+def _points(plan: Plan, variant: Variant, relation: str) -> list[Artefact]:
+    name, count = f"fit/{variant.title}/{relation}", len(variant.grid)
+    return [plan[f"{name}/{number}"] for number in range(count)] if count > 1 else [plan[name]]
+
+
 def fits_of(plan: Plan) -> list[Fit]:
     return [
         Fit(
@@ -95,8 +100,8 @@ def fits_of(plan: Plan) -> list[Fit]:
             len(v.grid) > 1,
         )
         for v in plan.variants
-        for relation, result in v.fits.items()
-        for model, into in zip(v.grid, result.inputs if len(v.grid) > 1 else [result], strict=True)
+        for relation in v.fits
+        for model, into in zip(v.grid, _points(plan, v, relation), strict=True)
     ]
 
 

@@ -1,0 +1,55 @@
+"""Measures of how alike vectors are. Each sets one vector against rows, dense or sparse."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from distcomp.core.arrays import Array, Matrix, Sparse, dense, reciprocal, row_lengths
+from distcomp.core.errors import InputError, suggest
+
+_CELLS_AT_ONCE = 1 << 22
+
+
+def _cosine(rows: Matrix | Sparse, vector: Array, scales: Array | None = None) -> Array:
+    scales = reciprocal(row_lengths(rows)) if scales is None else scales
+    cosines: Array = rows @ (vector / (np.linalg.norm(vector) or 1)) * scales
+    return cosines.clip(-1, 1)
+
+
+def _euclidean(rows: Matrix, vector: Array) -> Array:
+    return 1 / (1 + row_lengths(rows - vector))
+
+
+def _lin(rows: Matrix, vector: Array) -> Array:
+    sums = rows + vector
+    return np.asarray(np.sum(sums, 1, where=(rows > 0) & (vector > 0)) * reciprocal(sums.sum(1)))
+
+
+MEASURES: dict[str, Callable[[Matrix, Array], Array]] = {
+    "cosine": _cosine,
+    "dot": np.matmul,
+    "euclidean": _euclidean,
+    "lin": _lin,
+}
+
+
+def similarities(
+    measure: str, rows: Matrix | Sparse, vector: Array, scales: Array | None = None
+) -> Array:
+    """`scales`, one over each row's length, spares the cosine a pass."""
+    if measure not in MEASURES:
+        raise InputError(f"unknown measure {measure!r}. {suggest(measure, MEASURES)}")
+    if measure == "cosine":
+        return _cosine(rows, vector, scales)
+    if measure == "lin" and rows.shape[0] and min(rows.min(), vector.min()) < 0:
+        raise InputError(
+            "Lin's measure needs vectors without negative values.\n"
+            "Use the space nnse, nmf or ppmi, and for phrases the model add or mul."
+        )
+    step = max(1, _CELLS_AT_ONCE // len(vector))
+    blocks = (dense(rows[at : at + step]).astype(float) for at in range(0, rows.shape[0], step))
+    return np.concatenate([np.zeros(0), *(MEASURES[measure](block, vector) for block in blocks)])
+
+
+def similarity(measure: str, first: Array, second: Array) -> float:
+    return float(similarities(measure, first.astype(float)[None], second.astype(float))[0])

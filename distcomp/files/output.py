@@ -1,0 +1,116 @@
+"""Write a file whole or not at all, on a disk or in S3, and never over what must be kept."""
+
+import errno
+import os
+import shutil
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from distcomp.core.errors import InputError, StorageError
+from distcomp.files.remote import file_system, reaching
+
+PARTIAL = ".partial"
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def address(path: str | os.PathLike[str]) -> str:
+    """The absolute form of a place that can be written to."""
+    if "://" not in (text := os.fspath(path)):
+        return os.path.abspath(os.path.expanduser(text))
+    if not text.startswith("s3://") or not text[5:].strip("/"):
+        raise InputError(f"{text}: this should be on a disk, or be s3://BUCKET/NAME.")
+    return text.rstrip("/")
+
+
+def is_stream(path: str | os.PathLike[str]) -> bool:
+    """A pipe or a device, which is written to and never replaced."""
+    named = os.fspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    return named or (os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)))
+
+
+class Output:
+    """What a user names with -o. `kept` says what a place holds that must not be replaced."""
+
+    def __init__(
+        self, path: str | os.PathLike[str], kept: Callable[[str], str | None] = lambda _: None
+    ) -> None:
+        self.name, self._kept, self.url = os.fspath(path), kept, address(path)
+        self.is_stream = is_stream(self.url)
+        if "://" not in self.url and not self.is_stream:
+            self.url = os.path.realpath(self.url)  # a link stays, and its target is written
+
+    def beside(self, name: str) -> "Output":
+        """Checked at once, so that one file of several is never written alone."""
+        return Output(name, self._kept).checked()
+
+    def checked(self, folder: bool = False) -> "Output":
+        if what := self._kept(self.url):
+            raise InputError(f"{self.name} is {what}. Choose another name.")
+        if os.path.isdir(self.url) and not folder:
+            raise InputError(f"{self.name} is a folder. Name the file to write.")
+        return self
+
+    @contextmanager
+    def writing(self) -> Iterator[IO[bytes]]:
+        if self.checked().is_stream:
+            with open(self.url, "ab") as file:
+                yield file
+            return
+        with replacing(self.url) as path, path.open("wb") as file:
+            with suppress(OSError):  # what was private stays so
+                shutil.copymode(self.url, path)
+            yield file
+
+    def write_text(self, text: str) -> None:
+        with self.writing() as file:
+            file.write(text.encode(errors="replace"))  # a file's name need not be valid Unicode
+
+
+@contextmanager
+def replacing(url: str) -> Iterator[Path]:
+    """A path for a file or a folder. It appears whole or not at all, even if two tasks write it."""
+    folder = Path(tempfile.gettempdir()) if "://" in url else Path(url).parent
+    partial = folder / f".{uuid.uuid4().hex}{PARTIAL}"
+    with noticing_full_disk(folder):
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except (FileExistsError, NotADirectoryError):
+            raise InputError(f"{url} cannot be written: a part of that path is a file.") from None
+        try:
+            yield partial
+            if "://" in url:
+                with uploading(url) as (system, name):
+                    for file in filter(Path.is_file, [partial, *partial.glob("**/*")]):
+                        system.put_file(str(file), name + str(file).removeprefix(str(partial)))
+            else:
+                os.replace(partial, url)
+        finally:
+            shutil.rmtree(partial) if partial.is_dir() else partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def uploading(url: str) -> Iterator[tuple[Any, str]]:
+    try:
+        with reaching(url):
+            yield file_system(url)
+    except FileNotFoundError:
+        raise InputError(f"the bucket of {url} does not exist. Create it first.") from None
+
+
+@contextmanager
+def noticing_full_disk(place: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # safetensors passes on only the text of the system's error.
+        said = any(f"(os error {code})" in str(error) for code in _FULL)
+        if not said and getattr(error, "errno", None) not in _FULL:
+            raise
+        raise StorageError(
+            f"the disk of {place} is full, or your quota is.\nFree some space (`distcomp gc` "
+            "removes what a run no longer uses) and repeat the command; finished work is kept."
+        ) from None

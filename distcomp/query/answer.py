@@ -1,0 +1,33 @@
+"""A question's answer with its notes, which Python, the commands and the explorer only present."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Generic, ParamSpec, TypeVar
+
+Value = TypeVar("Value")
+Arguments = ParamSpec("Arguments")
+
+
+@dataclass
+class Answer(Generic[Value]):
+    value: Value
+    notes: Sequence[str] = ()  # all that was assumed or left out
+    warnings: Sequence[str] = ()  # what must be said even where notes are not shown
+    rows: Sequence[dict[str, Any]] = ()  # of a value that is a DataFrame, with None for NaN
+
+    def warned(self) -> Value:
+        for warning in self.warnings:
+            warnings.warn(warning, stacklevel=3)
+        return self.value
+
+
+def question(answer: Callable[Arguments, Answer[Value]]) -> Callable[Arguments, Value]:
+    """A plain call gives the value, and warns. `Run.ask` gives the whole answer."""
+
+    @wraps(answer)
+    def ask(*arguments: Arguments.args, **options: Arguments.kwargs) -> Value:
+        return answer(*arguments, **options).warned()
+
+    return ask
