@@ -1,0 +1,196 @@
+"""Today's code keeps the promises of each release that make_fixtures.py has pinned here."""
+
+import hashlib
+import json
+import re
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+from release_questions import answer
+
+# Its wording may change; that it is there, and of that type, may not.
+PROSE = {"notes", "note", "why", "error", "problem", "caveat", "annotation"}
+# These depend on the machine, or are estimates.
+MEASURES = {"disk", "peak_disk", "free_disk", "scratch", "memory", "worker_memory"}
+
+
+def unpacked(value):
+    if value.keys() == {"_keys", "_rows"}:
+        return [dict(zip(value["_keys"], row, strict=True)) for row in value["_rows"]]
+    return value
+
+
+RELEASES = {
+    path.parent: json.loads(path.read_text(), object_hook=unpacked)
+    for path in sorted(Path(__file__).parent.glob("*/answers.json"))
+}
+QUESTIONS = [
+    pytest.param(release, question, id=f"{release.name} {question}")
+    for release, pinned in RELEASES.items()
+    for question in pinned["answers"]
+]
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+
+
+def differences(old, new, place=""):
+    """Where `new` fails a program that expects `old`. Only keys may be gained."""
+    key = re.split("[/:]", place)[-1]
+    if key == "signature":
+        yield from (f"{place}: {fault}" for fault in signature_faults(old, new))
+    elif key in PROSE or key in MEASURES:
+        if old is not None and not isinstance(new, int | float if key in MEASURES else type(old)):
+            yield f"{place} was like {old!r}, and is {new!r}"
+    elif isinstance(old, dict) and isinstance(new, dict):
+        for name, value in old.items():
+            if name in new:
+                yield from differences(value, new[name], f"{place}/{name}")
+            else:
+                yield f"{place}/{name} is gone"
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for number, pair in enumerate(zip(old, new, strict=True)):
+            yield from differences(*pair, f"{place}/{number}")
+    elif new != (pytest.approx(old, rel=1e-4, abs=2e-5) if isinstance(old, float) else old):
+        yield f"{place} was {old!r:.200}, and is {new!r:.200}"
+
+
+def signature_faults(old, new):
+    """Each parameter is a name, a kind and a default."""
+    now = {name: (place, kind, default) for place, (name, kind, default) in enumerate(new)}
+    for place, (name, kind, default) in enumerate(old):
+        if name not in now:
+            yield f"{name} is gone"
+            continue
+        new_place, new_kind, new_default = now.pop(name)
+        if new_kind != kind and (kind, new_kind) != ("KEYWORD_ONLY", "POSITIONAL_OR_KEYWORD"):
+            yield f"{name} is {new_kind}"
+        elif kind.startswith("POSITIONAL") and new_place != place:
+            yield f"{name} has moved"
+        elif default not in (None, new_default):
+            yield f"the default of {name} was {default}, and is {new_default}"
+    for name, (_, kind, default) in now.items():
+        if default is None and not kind.startswith("VAR_"):
+            yield f"{name} is new and required"
+
+
+def unpack(release, home):
+    """The files that the release would have made, had it run in `home`."""
+    with tarfile.open(release / "run.tar.xz") as archive:
+        archive.extractall(home, filter="data")
+    shutil.copy(release / "bundle.zip", home)
+    run_file, store = home / "run/distcomp-run.json", home / "run/artefacts"
+    before = json.loads(run_file.read_text())["latest"]
+    old_key = before["artefacts"]["report"][2]
+    for path in (run_file, store / "hashes.json"):
+        path.write_text(path.read_text().replace(RELEASES[release]["home"], str(home)))
+
+    # Only the report's key holds paths. The check shows that this is how the release made it.
+    manifest = json.loads((store / "report" / old_key / "manifest.json").read_text())
+    assert report_manifest(manifest, before) == manifest
+    manifest = report_manifest(manifest, json.loads(run_file.read_text())["latest"])
+    folder = (store / "report" / old_key).rename(store / "report" / manifest["key"])
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    run_file.write_text(run_file.read_text().replace(old_key, manifest["key"]))
+    (home / "out").mkdir()
+    return home
+
+
+def report_manifest(manifest, record):
+    def digest(content):
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:24]
+
+    settings = {k: v for k, v in record["settings"].items() if k not in ("blocks", "cache")}
+    new = {key: value for key, value in manifest.items() if key != "checksum"}
+    new["settings"] = {"run": digest({"settings": settings, "warnings": record["warnings"]})}
+    new["key"] = digest({key: new[key] for key in ("kind", "version", "settings", "inputs")})
+    return {**new, "checksum": digest(new)}
+
+
+@pytest.fixture(scope="module")
+def homes(tmp_path_factory):
+    return {each: unpack(each, tmp_path_factory.mktemp("release").resolve()) for each in RELEASES}
+
+
+@pytest.mark.parametrize(("release", "question"), QUESTIONS)
+def test_the_answer_is_the_releases(release, question, homes, cli, monkeypatch):
+    monkeypatch.chdir(homes[release])
+    monkeypatch.setenv("DISTCOMP_DATA", str(homes[release] / "data"))
+    faults = list(differences(RELEASES[release]["answers"][question], answer(question, cli)))
+    assert not faults, "\n".join([f"{len(faults)} differences from the release:", *faults[:20]])
+
+
+@each_release
+def test_repeating_the_command_rebuilds_nothing(release, tmp_path, cli, monkeypatch):
+    def stored():
+        files = [*Path("run/artefacts").glob("*/*/*"), Path("run/report.html")]
+        return {str(path): path.stat().st_mtime_ns for path in files}
+
+    monkeypatch.chdir(unpack(release, tmp_path.resolve()))
+    before = stored()
+    rows = RELEASES[release]["answers"]["command results run --json"]["json"]
+    # With the last settings, then in full. The run has its own copy of each published task.
+    for config in ([], ["run.yaml"]):
+        done = cli("run", *config, "-o", "run", "--cluster", "inline", "--json")
+        assert done.returncode == 0, done.stderr
+        assert stored() == before
+        assert "changed since" not in done.stderr
+        assert not list(differences(rows, json.loads(done.stdout)))
+
+
+GRID_WITHOUT_INPUTS = pytest.mark.xfail(
+    raises=KeyError,
+    strict=True,
+    reason="a new fit asks every stored one for its inputs, and a grid's manifests list none",
+)
+
+
+@each_release
+@pytest.mark.parametrize(
+    ("model", "kinds"), [("head", set()), pytest.param("wadd", {"fit"}, marks=GRID_WITHOUT_INPUTS)]
+)
+def test_a_new_model_builds_on_the_stored_run(release, model, kinds, tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(unpack(release, tmp_path.resolve()))
+    old = set(Path("run/artefacts").glob("*/*"))
+    changes = ["--set", f"models=add,cadapt,{model}", "--set", "spaces=svd"]
+    done = cli("run", "-o", "run", "--cluster", "inline", "--until", "evaluate", *changes)
+    assert done.returncode == 0, done.stderr
+    built = {path.parent.name for path in set(Path("run/artefacts").glob("*/*")) - old}
+    assert built == {"scores", "comparison", *kinds}
+
+
+@each_release
+def test_a_report_can_be_made_from_the_stored_run(release, homes, tmp_path, cli):
+    done = cli("report", homes[release] / "run", "-o", tmp_path / "a.html", "--tables", tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "rect.bld" in (tmp_path / "a.html").read_text()
+    assert {path.suffix for path in tmp_path.iterdir()} >= {".csv", ".tex"}
+
+
+def parameters(*names, default=None):
+    return {"signature": [[name, "POSITIONAL_OR_KEYWORD", default] for name in names]}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "allowed"),
+    [
+        ({"a": 0.5}, {"a": 0.500001, "b": 1}, True),
+        ({"a": 0.5}, {"a": 0.501}, False),
+        ({"a": 0.5}, {"a": None}, False),
+        ({"a": None}, {}, False),
+        ([1, 2], [1, 2, 3], False),
+        ({"notes": ["one wording"]}, {"notes": ["another"]}, True),
+        ({"notes": ["one wording"]}, {"notes": "another"}, False),
+        (parameters(), parameters("a", default="1"), True),
+        (parameters(), parameters("a"), False),
+        (parameters("a"), parameters("b"), False),
+        (parameters("a", "b"), parameters("b", "a"), False),
+        (parameters("a", default="1"), parameters("a", default="2"), False),
+    ],
+)
+def test_only_compatible_changes_pass(old, new, allowed):
+    assert (not list(differences(old, new))) == allowed
+
+
+def test_the_first_release_is_pinned():
+    assert "1" in [release.name for release in RELEASES]
