@@ -65,7 +65,7 @@ class RunContents:
 
     def finished(self, name: str) -> Artefact:
         if name in self.record.failures:
-            raise InputError(f"the fit {name[4:]} failed: {self.record['failures'][name]}")
+            raise InputError(f"the fit {name[4:]} failed: {self.record.failures[name]}")
         if not self.artefacts[name].finished:
             raise self._unfinished(self.record.artefacts[name].stage)
         return self.artefacts[name]

@@ -138,17 +138,8 @@ def test_repeating_the_command_rebuilds_nothing(release, tmp_path, cli, monkeypa
         assert not list(differences(rows, json.loads(done.stdout)))
 
 
-GRID_WITHOUT_INPUTS = pytest.mark.xfail(
-    raises=KeyError,
-    strict=True,
-    reason="a new fit asks every stored one for its inputs, and a grid's manifests list none",
-)
-
-
 @each_release
-@pytest.mark.parametrize(
-    ("model", "kinds"), [("head", set()), pytest.param("wadd", {"fit"}, marks=GRID_WITHOUT_INPUTS)]
-)
+@pytest.mark.parametrize(("model", "kinds"), [("head", set()), ("wadd", {"fit"})])
 def test_a_new_model_builds_on_the_stored_run(release, model, kinds, tmp_path, cli, monkeypatch):
     monkeypatch.chdir(unpack(release, tmp_path.resolve()))
     old = set(Path("run/artefacts").glob("*/*"))
