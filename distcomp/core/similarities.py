@@ -12,12 +12,11 @@ _CELLS_AT_ONCE = 1 << 22
 
 def _cosine(rows: Matrix | Sparse, vector: Array, scales: Array | None = None) -> Array:
     scales = reciprocal(row_lengths(rows)) if scales is None else scales
-    cosines: Array = rows @ (vector / (np.linalg.norm(vector) or 1)) * scales
-    return np.asarray(cosines.clip(-1, 1))
+    return np.asarray(rows @ (vector / (np.linalg.norm(vector) or 1)) * scales).clip(-1, 1)
 
 
 def _euclidean(rows: Matrix, vector: Array) -> Array:
-    return 1 / (1 + row_lengths(rows - vector))
+    return reciprocal(1 + row_lengths(rows - vector))
 
 
 def _lin(rows: Matrix, vector: Array) -> Array:

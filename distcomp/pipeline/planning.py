@@ -50,6 +50,7 @@ def plan_run(
         raise InputError(f"{folder.shown} is the corpus. Give the run a folder of its own.")
     if read_claims(folder.store(None)):
         raise InputError(f"{folder.shown} is a cache. Give the run a folder of its own.")
+    folder.check_ours()
     try:
         plan = start_plan(config, store)
     except InputError as error:

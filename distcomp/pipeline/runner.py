@@ -86,9 +86,8 @@ def execute(request: Request, write_report: Callable[[Location], None], quiet: b
     performance = folder.performance if request.performance_report else None
     session = Session(where, request.workers, progress, logs, performance)
     claim = Claim(plan.store, folder, progress.say) if plan.config.cache else None
-    folder.claim()
     with folder.locked(), claim.active() if claim else nullcontext(), session:
-        folder.keep_tasks(plan.task_files)
+        folder.begin(plan.task_files)
         for note in plan.notes:
             progress.say(note)
         for repairs_left in range(_REPAIRS, -1, -1):

@@ -76,7 +76,6 @@ def _to_batch(
         return {"scripts": scripts, "notes": notes}
     for each in (script, *workers.values()):
         batch.try_out(each)
-    folder.claim()
     with waiting_for(folder.root / ".submit.lock"):
         if folder.is_running():
             raise InputError(f"another distcomp is working on {folder.shown}. Wait for it.")
@@ -85,7 +84,7 @@ def _to_batch(
                 f"job {last['id']} is already queued for {folder.shown}. Wait for it, or end it "
                 f"with `{last['cancel']}`."
             )
-        folder.keep_tasks(plan.task_files)  # a compute node may have no way out
+        folder.begin(plan.task_files)  # a compute node may have no way out
         for suffix, text in {**files, "sh": script}.items():
             Location(str(logs / f"{name}.{suffix}")).write_bytes(os.fsencode(text))
         number = batch.submit(script)

@@ -61,7 +61,7 @@ def export(
     )
     if path.is_stream:  # which has no file beside it
         return write(matrix, path)
-    triples = path.beside(f"{path.name.rstrip('/')}.triples")
+    triples = path.checked(folder=True).beside(f"{path.name.rstrip('/')}.triples")
     return [*write(matrix, path), _write_triples(triples, listed, keys)]
 
 

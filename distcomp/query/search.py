@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -89,8 +88,8 @@ class Listing:
         found: Array = np.concatenate([np.zeros(0), *parts])
         best = (row for row in islice(descending(found), k) if found[row] > -np.inf)
         matches = [Match(self.items[row], min(float(found[row]), 1.0), row) for row in best]
-        _, notes, warnings = astuple(self._embedder.answer(None, query))
-        return Answer(matches, [*notes, *self.notes], [*warnings, *self.notes])
+        read = self._embedder.answer(matches, query)
+        return Answer(matches, [*read.notes, *self.notes], [*read.warnings, *self.notes])
 
     def write(self, output: Output, format: str | None, lines: Sequence[int]) -> list[Output]:
         from distcomp.spaces.keyed import Keyed

@@ -18,8 +18,8 @@ from distcomp.store.record import RunFile, RunRecord
 
 RUN_FILE = "distcomp-run.json"
 STAGES = ("ingest", "vocabulary", "count", "weight", "reduce", "train", "evaluate", "report")
-OWN_NAMES = (RUN_FILE, STORE, "tasks", "job.json", "progress.json", ".lock")
-_MARK = ".distcomp"
+_OWN_NAMES = (RUN_FILE, STORE, "tasks", "job.json", "progress.json")
+_MARK = ".distcomp"  # the folder is a run's, though it may have no record yet
 
 
 class RunFolder:
@@ -63,23 +63,25 @@ class RunFolder:
             return self.read() if self.exists() else None
         return None
 
-    def claim(self) -> None:
+    def check_ours(self) -> None:
         """Refuse a folder where a run would replace somebody's own files."""
-        if not (present := set(self.root.names())) & {RUN_FILE, _MARK}:
-            taken = present & {*OWN_NAMES[:-1], self.report.name, self.performance.name}
-            if taken and not (self.root / STORE / "hashes.json").exists():
-                raise InputError(
-                    f"{self.shown} is no run, but holds {min(taken)}, a name that a run needs.\n"
-                    "Give the run a folder of its own."
-                )
-            with suppress(InputError):  # locking it says what is wrong
-                (self.root / _MARK).write_bytes(b"")
+        present = set(self.root.names())
+        taken = present & {*_OWN_NAMES, self.report.name, self.performance.name}
+        if taken and not (
+            present & {RUN_FILE, _MARK} or (self.root / STORE / "hashes.json").exists()
+        ):
+            raise InputError(
+                f"{self.shown} is no run, but holds {min(taken)}, a name that a run needs.\n"
+                "Give the run a folder of its own."
+            )
 
     def task_copy(self, name: str) -> Location:
         return self.root / "tasks" / f"{name}.txt"
 
-    def keep_tasks(self, contents: dict[str, bytes]) -> None:
-        """With its own copies, the run's keys do not change when it goes offline."""
+    def begin(self, contents: dict[str, bytes]) -> None:
+        """With its own copies of the tasks, its keys do not change when it goes offline."""
+        if not self.exists():
+            (self.root / _MARK).write_bytes(b"")
         for name, content in contents.items():
             if not (copy := self.task_copy(name)).exists() or copy.read_bytes() != content:
                 copy.write_bytes(content)
@@ -181,7 +183,7 @@ class RunFolder:
 def is_part_of_a_run(url: str) -> bool:
     """Or of a cache."""
     parts = url.split("/")
-    above = (Location("/".join(parts[:n])) for n, name in enumerate(parts) if name in OWN_NAMES)
+    above = (Location("/".join(parts[:n])) for n, name in enumerate(parts) if name in _OWN_NAMES)
     return any(
         (each / RUN_FILE).exists() or (each / STORE / "hashes.json").exists() for each in above
     )

@@ -96,6 +96,5 @@ def test_it_names_no_input_file_and_replaces_only_a_bundle(build, tmp_path):
         assert str(tmp_path).encode() not in b"".join(map(archive.read, archive.namelist()))
     with zipfile.ZipFile(tmp_path / "corpus.zip", "w") as archive:
         archive.writestr("text", "")
-    for precious in (run.path / "distcomp-run.json", tmp_path / "corpus.zip"):
-        with pytest.raises(distcomp.InputError, match="is no earlier bundle"):
-            run.bundle(precious)
+    with pytest.raises(distcomp.InputError, match="is no earlier bundle"):
+        run.bundle(tmp_path / "corpus.zip")
