@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from generate_corpus import generate
 
 from benchmarks.common import Bench, Result, afresh, run_command, stage_seconds, watched
-from distcomp.pipeline.groups import shard_groups
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.runner import Request, look_ahead
 from distcomp.pipeline.session import Session
+from distcomp.pipeline.stages.groups import shard_groups
 from distcomp.store.run_folder import RunFolder
 
 TOKENS, DRIVER_LIMIT = 2_000_000, 1e9

@@ -11,9 +11,9 @@ from distcomp.core.errors import InputError
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.counting import kernels
 from distcomp.counting.coding import CodedShard, Index
-from distcomp.pipeline.groups import Group, shard_groups, tokens_of
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
+from distcomp.pipeline.stages.groups import Group, shard_groups, tokens_of
 from distcomp.pipeline.stages.observed_phrases import Finder, Search
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays

@@ -17,9 +17,9 @@ from distcomp.corpus.phrases import Occurrences
 from distcomp.counting.coding import CodedShard, Index
 from distcomp.counting.phrase_ids import pack, positions, unpack
 from distcomp.counting.vocabulary import summed
-from distcomp.pipeline.groups import Group, owners, tokens_of
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
+from distcomp.pipeline.stages.groups import Group, owners, tokens_of
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays

@@ -11,9 +11,9 @@ from distcomp.core.arrays import Array
 from distcomp.corpus.shard import Shard
 from distcomp.counting import usage
 from distcomp.counting.coding import CodedShard, Index, StoredShard
-from distcomp.pipeline.groups import shard_groups, tokens_of
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
+from distcomp.pipeline.stages.groups import shard_groups, tokens_of
 from distcomp.pipeline.stages.observed_phrases import Finder, Search
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
