@@ -2,10 +2,13 @@
 PYTHON ?= $(firstword $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p; done))
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt \
+	$(INSTALL_OPTIONS)
 RUN ?= run
+# One more than two cores need, since the tests of clusters and leases mostly wait.
+PROCESSES ?= 3
 
-.PHONY: demo install test lint
+.PHONY: demo install install-dev test lint
 
 demo: install
 ifdef CORPUS
@@ -16,8 +19,10 @@ endif
 
 install: .venv/installed
 
+install-dev: .venv/installed-dev
+
 test: .venv/installed-dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses $(PROCESSES) --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

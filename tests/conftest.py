@@ -1,12 +1,15 @@
+import gzip
 import json
 import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import distcomp
@@ -34,6 +37,33 @@ pytest_plugins = ["servers"]
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
+# The last release comes first. Long files follow, so that no process is left with one at the end.
+FIRST = [
+    "release/",
+    "test_manual.py",
+    "cluster/test_slurm.py",
+    "pipeline/test_faults.py",
+    "store/test_s3.py",
+    "spaces/test_encoder.py",
+    "composition/",
+    "cluster/",
+    "corpus/test_scanner.py",
+    "test_wheel.py",
+    "web/",
+    "store/",
+    "pipeline/",
+]
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    def place(item):
+        places = (n for n, start in enumerate(FIRST) if item.nodeid.startswith(f"tests/{start}"))
+        return next(places, len(FIRST))
+
+    items.sort(key=place)
+
+
 def pytest_make_parametrize_id(val, argname):
     """An archive holds the time, and parallel test processes must agree on the tests' names."""
     return argname if isinstance(val, bytes) else None
@@ -55,12 +85,23 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def encoder(data):
-    """Its name, once it is downloaded. Like the real data, it is left out of a plain test run."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("DISTCOMP_OFFLINE")
-        Encoder("all-MiniLM-L6-v2").folder()
-    return "all-MiniLM-L6-v2"
+def encoder(_once):
+    """Its name, once it is downloaded. A test run without the real data downloads nothing."""
+    name = "all-MiniLM-L6-v2"
+    online = any(map(os.environ.get, ("CI", "DISTCOMP_TEST_DATA")))
+
+    def fetch(_):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("DISTCOMP_OFFLINE", "0" if online else "1")
+            Encoder(name).folder()
+
+    try:
+        _once("encoder", fetch)
+    except distcomp.InputError:
+        if online:
+            raise
+        pytest.skip(f"{name} has not been downloaded")
+    return name
 
 
 @pytest.fixture(scope="session")
@@ -81,34 +122,67 @@ def client():
 
 
 @pytest.fixture(scope="session")
-def small_corpus(tmp_path_factory):
-    path = tmp_path_factory.mktemp("corpus") / "small.conllu.gz"
-    write_demo_corpus(path, sentences=6_000)
-    return path
+def _once(tmp_path_factory):
+    """The path that `make` has filled, in whichever test process asked first."""
+    base = tmp_path_factory.getbasetemp()
+    shared = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "once"
+
+    def once(name, make):
+        (folder := shared / name.partition(".")[0]).mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock"):
+            if not (folder / "made").exists():
+                make(folder / name)
+                (folder / "made").touch()
+        return folder / name
+
+    return once
 
 
 @pytest.fixture(scope="session")
-def small_run(small_corpus, client, tmp_path_factory):
+def _run_once(_once, tmp_path_factory):
+    """Each process has a copy of its own, so that none meets another's lock."""
+
+    def run_once(name, make):
+        copy = tmp_path_factory.mktemp(name) / "run"
+        return distcomp.open(shutil.copytree(_once(name, make), copy))
+
+    return run_once
+
+
+@pytest.fixture(scope="session")
+def small_corpus(_once):
+    return _once("small.conllu.gz", lambda path: write_demo_corpus(path, sentences=6_000))
+
+
+@pytest.fixture(scope="session")
+def small_run(small_corpus, _run_once, request):
     """Finished with the default models. Tests must not change it."""
-    folder = tmp_path_factory.mktemp("small") / "run"
-    quick = {"svd.dimensions": 20, "model_settings.rect.bld.hidden": 50}
-    return distcomp.run(corpus=small_corpus, output=folder, settings=quick, cluster=client)
+
+    def make(folder):
+        quick = {"svd.dimensions": 20, "model_settings.rect.bld.hidden": 50}
+        client = request.getfixturevalue("client")
+        distcomp.run(corpus=small_corpus, output=folder, settings=quick, cluster=client)
+
+    return _run_once("small_run", make)
 
 
 @pytest.fixture(scope="session")
-def demo_run(tmp_path_factory):
+def demo_run(_run_once):
     """With NNSE, and enough text for the planted idioms to show. Tests must not change it."""
-    folder = tmp_path_factory.mktemp("demo")
-    write_demo_corpus(folder / "demo.conllu.gz", sentences=20_000)
-    return distcomp.run(
-        "demo",
-        corpus=folder / "demo.conllu.gz",
-        output=folder / "run",
-        models=["obs", "add", "mul", "fadd", "cadd", "cadapt", "lexfunc", "tensor"],
-        settings={"svd.dimensions": 40},
-        cluster="inline",
-        until="evaluate",
-    )
+
+    def make(folder):
+        write_demo_corpus(corpus := folder.with_name("demo.conllu.gz"), sentences=20_000)
+        distcomp.run(
+            "demo",
+            corpus=corpus,
+            output=folder,
+            models=["obs", "add", "mul", "fadd", "cadd", "cadapt", "lexfunc", "tensor"],
+            settings={"svd.dimensions": 40},
+            cluster="inline",
+            until="evaluate",
+        )
+
+    return _run_once("demo_run", make)
 
 
 @pytest.fixture(scope="module")
@@ -123,26 +197,55 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
-@pytest.fixture(scope="session")
-def real_settings(data, tmp_path_factory):
-    """A file of settings for a real treebank, cut into many small tasks."""
-    path = tmp_path_factory.mktemp("real") / "settings.yaml"
+def _write_cut_settings(corpus, path):
     settings = {
-        "corpus": str(data / "corpora/en_ewt-ud-dev.conllu"),
+        "corpus": str(corpus),
         "svd": {"dimensions": 20},
         "models": ["add", "fadd", "cadapt"],
         "tasks": ["rank"],
         "blocks": {"bytes": 200_000, "tokens": 4_000, "cells": 40_000},
     }
     path.write_text(json.dumps(settings))
-    return path
+
+
+def _evaluate(settings, folder):
+    distcomp.run(settings, output=folder, cluster="inline", until="evaluate")
 
 
 @pytest.fixture(scope="session")
-def real_run(real_settings):
+def cut_corpus(_once):
+    """Generated, and not compressed."""
+
+    def make(path):
+        write_demo_corpus(path, sentences=2_500)
+        path.write_bytes(gzip.decompress(path.read_bytes()))
+
+    return _once("cut.conllu", make)
+
+
+@pytest.fixture(scope="session")
+def cut_settings(cut_corpus, _once):
+    """A file of settings that cuts a small corpus into many tasks."""
+    return _once("cut_settings.yaml", partial(_write_cut_settings, cut_corpus))
+
+
+@pytest.fixture(scope="session")
+def cut_run(cut_settings, _run_once):
     """What every cluster, store and fault should end with. Tests must not change it."""
-    folder = real_settings.parent / "run"
-    return distcomp.run(real_settings, output=folder, cluster="inline", until="evaluate")
+    return _run_once("cut_run", partial(_evaluate, cut_settings))
+
+
+@pytest.fixture(scope="session")
+def real_settings(data, _once):
+    """As `cut_settings`, for a real treebank."""
+    treebank = data / "corpora/en_ewt-ud-dev.conllu"
+    return _once("real_settings.yaml", partial(_write_cut_settings, treebank))
+
+
+@pytest.fixture(scope="session")
+def real_run(real_settings, _run_once):
+    """For tests of real English. They must not change it."""
+    return _run_once("real_run", partial(_evaluate, real_settings))
 
 
 @pytest.fixture

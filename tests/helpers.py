@@ -5,7 +5,7 @@ import time
 
 import pyarrow.parquet as pq
 from numpy.testing import assert_allclose
-from reference import Token
+from reference import Token, read_conllu
 
 
 def artefacts(run):
@@ -76,8 +76,17 @@ def random_sentences(seed, count=150):
     return sentences
 
 
+def tokens_in(path):
+    return sum(map(len, read_conllu(path.read_text())))
+
+
 def command(*arguments):
     return [sys.executable, "-m", "distcomp", *map(str, arguments)]
+
+
+def nothing_to_build(dry_run):
+    assert dry_run.returncode == 0, dry_run.stderr
+    return "up to date" in dry_run.stdout and "would build" not in dry_run.stdout
 
 
 def wait_until(condition, seconds=120):

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import urllib.request
@@ -21,6 +22,15 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "deploy/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 AFTER_THE_TUTORIAL = ["queries", "idioms", "search", "explorer", "bundles", "encoders"]
 COMMANDS = get_command(app).commands
+# The first run is the one that is scored, and is typed as it stands. Later ones are made smaller,
+# by their output folder.
+SMALLER = {
+    "run": "--cluster inline --set vocabulary.contexts=2000 --set svd.dimensions=64 "
+    "--set nnse.input_dimensions=64 --set nnse.rounds=10 "
+    "--set training.size=4000 --set model_settings.rect.bld.hidden=100",
+    "encoded": "--workers 1 --set vocabulary.min_count=150 --set phrases.limit=500 "
+    "--set tasks=ml2010,rank",
+}
 
 
 def steps(page):
@@ -41,8 +51,9 @@ class Reader:
     def __init__(self, folder, data):
         (folder / "wikipedia").mkdir()
         (folder / "wikipedia/part-0.conllu.xz").symlink_to(data / "wikipedia/part-0.conllu.xz")
+        shutil.copytree(data / "tasks", folder / "tasks", copy_function=shutil.copyfile)
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-        environment = {**os.environ, "PATH": path, "DISTCOMP_DATA": str(data / "tasks")}
+        environment = {**os.environ, "PATH": path, "DISTCOMP_DATA": str(folder / "tasks")}
         self.options = {"cwd": folder, "env": environment, "text": True, "shell": True}
         self.folder, self.first_results = folder, None
 
@@ -53,10 +64,16 @@ class Reader:
                     return urllib.request.urlopen(server.stdout.readline().strip()).read()
                 finally:
                     server.terminate()
+        if line.startswith("distcomp run") and self.first_results:
+            words = shlex.split(line, comments=True)
+            line = f"{shlex.join(words)} {SMALLER[words[words.index('-o') + 1]]}"
         done = subprocess.run(line, capture_output=True, **self.options)
         assert done.returncode == 0, f"{line}\n{done.stderr}"
         if line.startswith("distcomp run") and not self.first_results:
             self.first_results = distcomp.open(self.folder / "run").result_rows()
+            for name in ("bird", "turney2012"):  # an encoder takes long over all their items
+                task = self.folder / f"tasks/{name}.txt"
+                task.write_bytes(b"".join(task.read_bytes().splitlines(keepends=True)[:150]))
         return done.stdout
 
 
@@ -85,7 +102,8 @@ def test_a_run_with_no_settings_scores_well(reader):
 
 def test_the_pages_that_go_on_from_the_tutorial(reader, encoder):
     for name in AFTER_THE_TUTORIAL:
-        for line in steps(ROOT / f"docs/{name}.md"):
+        assert (lines := list(steps(ROOT / f"docs/{name}.md")))
+        for line in lines:
             reader.type(line)
     found = json.loads(reader.type("distcomp search wiki.zip jobs.txt programmer --json"))
     assert found[0]["item"] == "Software Developer"

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import assert_same_run, command, wait_until
+from helpers import assert_same_run, command, tokens_in, wait_until
 from servers import running, slurm_jobs
 
 import distcomp
@@ -18,10 +18,10 @@ WORKERS = ("--name", "distcomp-workers")
 
 
 @pytest.fixture
-def submit(slurm, real_settings, cli):
+def submit(slurm, cut_settings, cli):
     def call(folder, *more):
         arguments = ("--cluster", slurm, "-o", folder, "--until", "evaluate", "--json", *more)
-        done = cli("submit", real_settings, *arguments)
+        done = cli("submit", cut_settings, *arguments)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
@@ -38,19 +38,17 @@ def log_of(job):
     return Path(job["log"]).read_text() if Path(job["log"]).exists() else ""
 
 
-def test_a_submitted_run_equals_the_local_one(
-    submit, slurm, real_run, real_settings, tmp_path, cli
-):
+def test_a_submitted_run_equals_the_local_one(submit, slurm, cut_run, cut_settings, tmp_path, cli):
     folder = tmp_path / "it's a $(touch x) 100%j; `run`"
     job = submit(folder)
     assert job["id"] in slurm_jobs()
-    again = cli("submit", real_settings, "--cluster", slurm, "-o", folder)
+    again = cli("submit", cut_settings, "--cluster", slurm, "-o", folder)
     assert (again.returncode, slurm_jobs("--name", "distcomp")) == (2, [job["id"]])
     assert f"job {job['id']} is" in cli("status", folder).stdout
     wait_until(lambda: "dashboard: http://127.0.0.1:" in cli("status", folder).stdout)
     wait_until(lambda: not slurm_jobs(), 240)
     assert "3 models on rank" in log_of(job)
-    assert_same_run(distcomp.open(folder), real_run)
+    assert_same_run(distcomp.open(folder), cut_run)
     assert f"job {job['id']} has ended" in cli("status", folder).stdout
     logs = [path.read_text() for path in (folder / "logs").glob("workers-*.log")]
     assert any(re.search(r"Registered to: +tls://127.0.0.1", log) for log in logs)
@@ -58,7 +56,7 @@ def test_a_submitted_run_equals_the_local_one(
     assert not list(tmp_path.rglob("x"))
 
 
-def test_cancelled_jobs(submit, real_run, tmp_path):
+def test_cancelled_jobs(submit, cut_run, tmp_path):
     """A worker's job is replaced. The driver's takes its workers along, and can be sent again."""
     job = submit(tmp_path, "--workers", "1")
     wait_until(lambda: "now 1 worker" in log_of(job))
@@ -68,7 +66,7 @@ def test_cancelled_jobs(submit, real_run, tmp_path):
     wait_until(lambda: not slurm_jobs(), 60)
     submit(tmp_path, "--workers", "1")
     wait_until(lambda: not slurm_jobs(), 240)
-    assert_same_run(distcomp.open(tmp_path), real_run)
+    assert_same_run(distcomp.open(tmp_path), cut_run)
 
 
 def test_the_driver_renews_itself_at_its_walltime(submit, tmp_path, cli):
@@ -101,7 +99,7 @@ def test_workers_are_replaced_at_their_walltime_and_given_back(slurm, tmp_path, 
         wait_until(lambda: not slurm_jobs())
 
 
-def test_gradient_models_go_to_their_own_pool(slurm, real_settings, tmp_path, monkeypatch):
+def test_gradient_models_go_to_their_own_pool(slurm, cut_settings, tmp_path, monkeypatch):
     (plugin := tmp_path / "plugin.py").write_text(
         "import os, distcomp\n"
         "from distcomp.composition.registry import model_class\n"
@@ -113,16 +111,16 @@ def test_gradient_models_go_to_their_own_pool(slurm, real_settings, tmp_path, mo
     )
     monkeypatch.setenv("DISTCOMP_PLUGINS", str(plugin))
     settings = ("--set", "models=[fadd, {name: traced, epochs: 1}]", "--set", "cluster.gpu.max=1")
-    run = command("run", real_settings, "-o", tmp_path / "run", "--cluster", slurm, *settings)
+    run = command("run", cut_settings, "-o", tmp_path / "run", "--cluster", slurm, *settings)
     with running([*run, "--workers", "1", "--until", "train"], tmp_path / "log") as driver:
         assert driver.wait(240) == 0, (tmp_path / "log").read_text()
     saved = [json.loads(path.read_text()) for path in tmp_path.rglob("model.json")]
     assert {each["facts"]["job"] for each in saved if each["name"] == "traced"} == {"distcomp-gpu"}
 
 
-def test_jobs_that_cannot_start_are_explained(slurm, real_settings, tmp_path, cli, monkeypatch):
+def test_jobs_that_cannot_start_are_explained(slurm, cut_settings, tmp_path, cli, monkeypatch):
     monkeypatch.setattr(pools, "LISTING_SECONDS", 0.5)
-    arguments = (real_settings, "--cluster", slurm, "-o", tmp_path / "run")
+    arguments = (cut_settings, "--cluster", slurm, "-o", tmp_path / "run")
     done = cli("submit", *arguments, "--set", "cluster.workers.queue=absent")
     assert done.returncode and "partition" in done.stderr.lower()
     assert not slurm_jobs()
@@ -132,12 +130,12 @@ def test_jobs_that_cannot_start_are_explained(slurm, real_settings, tmp_path, cl
     assert "/absent/python: No such file" in done.stderr
 
 
-def test_the_example_files(slurm, real_settings, tmp_path, cli, monkeypatch):
+def test_the_example_files(slurm, cut_corpus, cut_settings, tmp_path, cli, monkeypatch):
     examples = Path(__file__).parents[2] / "deploy/slurm"
     profile = ("--cluster", examples / "profile.yaml", "--dry-run")
-    assert "--gres=gpu:1" in cli("submit", real_settings, "-o", tmp_path, *profile).stdout
+    assert "--gres=gpu:1" in cli("submit", cut_settings, "-o", tmp_path, *profile).stdout
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
-    job = ["sbatch", "-c1", "--mem=4G", examples / "one-node.sbatch", real_settings, "-o", "run"]
+    job = ["sbatch", "-c1", "--mem=4G", examples / "one-node.sbatch", cut_settings, "-o", "run"]
     subprocess.run([*job, "--until", "ingest"], cwd=tmp_path, check=True)
     wait_until(lambda: not slurm_jobs())
-    assert "25,147 tokens" in next(tmp_path.glob("slurm-*.out")).read_text()
+    assert f"{tokens_in(cut_corpus):,} tokens" in next(tmp_path.glob("slurm-*.out")).read_text()

@@ -22,7 +22,7 @@ with context.wrap_socket(socket.create_connection((sys.argv[1], 8786))) as conne
 """
 
 
-def test_a_run_over_tls_and_no_other(hosts, real_settings, real_run, tmp_path, cli):
+def test_a_run_over_tls_and_no_other(hosts, cut_settings, cut_run, tmp_path, cli):
     for name in ("ours", "theirs"):
         assert cli("certificate", tmp_path / name).returncode == 0
     assert (tmp_path / "ours/key.pem").stat().st_mode & 0o077 == 0
@@ -33,7 +33,7 @@ def test_a_run_over_tls_and_no_other(hosts, real_settings, real_run, tmp_path, c
 
     def run(cluster, certificates="", name="run"):
         settings = ("--set", f"cluster.certificates={certificates}", "--until", "evaluate")
-        arguments = ("run", real_settings, "-o", tmp_path / name, "--cluster", cluster, *settings)
+        arguments = ("run", cut_settings, "-o", tmp_path / name, "--cluster", cluster, *settings)
         return [*on_head, *command(*arguments)]
 
     with ExitStack() as stack:
@@ -61,4 +61,4 @@ def test_a_run_over_tls_and_no_other(hosts, real_settings, real_run, tmp_path, c
             run(f"{head}:8786", tmp_path / "ours"), capture_output=True, text=True
         )
     assert done.returncode == 0 and "2 workers" in done.stderr, done.stderr
-    assert_same_run(distcomp.open(tmp_path / "run"), real_run)
+    assert_same_run(distcomp.open(tmp_path / "run"), cut_run)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from composition.toy_space import KEYS, PAIRS, SPACE, VECTORS, WORDS, D, N, P, U, V, fit, small
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 
@@ -14,33 +15,8 @@ from distcomp.composition.gradient import Backend
 from distcomp.composition.networks import local_winners
 from distcomp.composition.registry import is_built_in, registered
 from distcomp.core.arrays import cosines
-from distcomp.core.phrase import Phrase
-from distcomp.core.space import Observed
 
 MODELS = [name for name, kind in registered().items() if is_built_in(kind)]
-D, N = 4, 1_500
-RNG = np.random.default_rng(0)
-KEYS = [f"w{n}" for n in range(60)]
-VECTORS = RNG.normal(size=(60, D))
-# The last ten words are never trained on.
-PAIRS = np.array([(u, v) for u in range(50) for v in range(50) if u != v])[
-    RNG.permutation(2450)[:N]
-]
-U, V, WORDS = VECTORS[PAIRS[:, 0]], VECTORS[PAIRS[:, 1]], [(KEYS[u], KEYS[v]) for u, v in PAIRS]
-P = U + np.maximum(V, 0) + 0.1 * RNG.normal(size=U.shape)
-OBSERVED = Observed([Phrase("AN", *pair) for pair in WORDS], P, np.full(N, -1))
-SPACE = Space(KEYS, VECTORS, load_observed=lambda: OBSERVED)
-
-
-def small(name, **settings):
-    wanted = {"hidden": 20, "epochs": 3, "transforms": 3, "learning_rate": 0.02, **settings}
-    return make_model(
-        name, **{k: v for k, v in wanted.items() if k in registered()[name].model_fields}
-    )
-
-
-def fit(model):
-    return model.fit(U, V, P, words=WORDS, space=SPACE, relation="AN")
 
 
 @pytest.fixture(scope="module", params=MODELS)
@@ -193,9 +169,41 @@ def test_zero_vectors(model):
     assert np.isfinite(fitted.predict(u, v, words=WORDS)).all()
 
 
+def count_by_formula(name, words):
+    """From the manual's table, with the 20 hidden units and 3 transforms of `small`."""
+
+    def layer(inputs, outputs):
+        return (inputs + 1) * outputs
+
+    if name.endswith((".dir", ".bld")):
+        return layer(2 * D, 20) + layer(20, D)
+    joining, rank = layer(2 * D, D), 3
+    untrained = ["obs", "head", "dependent", "add", "mul", "tensor", "conv", "kintsch", "adapt"]
+    return {
+        **dict.fromkeys(untrained, 0),
+        **dict.fromkeys(["fadd", "cadd", "cadapt", "matrix"], joining),
+        "dilation": 1,
+        "wadd": 2,
+        "mixed": 3,
+        "lexfunc": words * layer(D, D),
+        "bilinear": joining + D**3,
+        "transweight": 3 * joining + layer(3 * D, D),
+        "rae": joining + layer(D, 2 * D),
+        "rae.deep": joining + layer(D, 2 * D) + 2 * layer(2 * D, 2 * D),
+        "fulllex": joining + words * D * D,
+        "mvrnn": joining + 2 * D * D + words * (2 * rank + 1) * D,
+        "addmask": words * 2 * D,
+        "wmask": joining + words * 2 * D,
+    }[name]
+
+
 def test_the_stated_count_is_the_real_one(model):
-    if model.name != "lexfunc":  # which stores each matrix as two thin factors
-        assert model.parameter_count(D, 50) == sum(w.size for w in model.parameters_.values())
+    for words in (7, 50):
+        assert model.parameter_count(D, words) == count_by_formula(model.name, words)
+    held = {name: w.size for name, w in model.parameters_.items()}
+    if model.name == "lexfunc":  # each matrix is stored as two factors, square at full rank
+        held = {name: held[name] for name in ("image", "intercept")}
+    assert sum(held.values()) == count_by_formula(model.name, 50)
 
 
 @pytest.mark.parametrize(
@@ -247,7 +255,8 @@ def test_a_planted_function_is_recovered(name):
 
 @pytest.mark.parametrize("name", ["rae", "rae.deep"])
 def test_an_autoencoder_rebuilds_its_input(name):
-    joined = RNG.normal(size=(N, D - 1)) @ RNG.normal(size=(D - 1, 2 * D))
+    rng = np.random.default_rng(0)
+    joined = rng.normal(size=(N, D - 1)) @ rng.normal(size=(D - 1, 2 * D))
     u, v = np.hsplit(joined, 2)
     model = make_model(name, learning_rate=0.01).fit(u[200:], v[200:])
     assert np.mean((model.rebuild(u[:200], v[:200]) - joined[:200]) ** 2) < 0.02 * np.mean(

@@ -6,8 +6,8 @@ import time
 import numpy as np
 import pytest
 import torch
-from composition.test_models import WORDS, P, U, V, fit, small
-from helpers import artefacts, manifest_times
+from composition.toy_space import WORDS, P, U, V, fit, small
+from helpers import artefacts, manifest_times, nothing_to_build
 from numpy.testing import assert_allclose, assert_array_equal
 
 import distcomp
@@ -106,12 +106,17 @@ def test_a_model_too_large_for_a_worker_is_refused_before_any_fit(build, small_c
     assert not (tmp_path / "run/artefacts/fit").exists()
 
 
-def test_fits_wait_for_memory():
+def test_fits_wait_for_memory(tmp_path):
     from distributed import Client
 
-    def span(_):
+    def span(number):
         started = time.monotonic()
-        time.sleep(0.2)
+        (tmp_path / str(number)).touch()
+        if number == 0:  # the small fit runs beside this one, or this never ends
+            while not (tmp_path / "2").exists():
+                assert time.monotonic() < started + 120
+                time.sleep(0.01)
+            time.sleep(0.2)  # in which the other large one must not start
         return started, time.monotonic()
 
     options = {
@@ -265,9 +270,7 @@ def test_divergence_is_noticed_whether_or_not_the_loss_is_bounded(name):
 def test_a_diverged_point_is_not_fitted_again(build, small_corpus, cli):
     grid = {"name": "rect.bld", "hidden": 5, "epochs": 1, "learning_rate": [1e30, 0.01]}
     run = build(small_corpus, "evaluate", models=[grid], relations=["AN"])
-    assert (
-        "would build" not in cli("run", "-o", run.path, "--dry-run", "--until", "evaluate").stdout
-    )
+    assert nothing_to_build(cli("run", "-o", run.path, "--dry-run", "--until", "evaluate"))
 
 
 def test_a_broken_model_of_a_users_fails_alone(build, small_corpus, monkeypatch, tmp_path):

@@ -30,16 +30,16 @@ from distcomp.store.location import Location
 
 
 @pytest.fixture
-def arguments(real_settings, tmp_path):
-    return ("run", real_settings, "-o", tmp_path / "run", "--until", "evaluate")
+def arguments(cut_settings, tmp_path):
+    return ("run", cut_settings, "-o", tmp_path / "run", "--until", "evaluate")
 
 
 @pytest.fixture
-def finish(arguments, real_run, cli):
+def finish(arguments, cut_run, cli):
     def call():
         done = cli(*arguments, "--cluster", "inline")
         assert done.returncode == 0, done.stderr
-        assert_same_run(distcomp.open(arguments[3]), real_run)
+        assert_same_run(distcomp.open(arguments[3]), cut_run)
         assert cli("verify", arguments[3]).returncode == 0
         return done
 
@@ -75,29 +75,32 @@ def workers_of(driver):
     ]
 
 
-def test_killed_workers_are_replaced(driver, arguments, real_run):
+def test_killed_workers_are_replaced(driver, arguments, cut_run):
     for stages in (["ingest"], ["count", "weight", "reduce"]):
         driver.reach(*stages)
         workers_of(driver)[0].kill()
     assert "Traceback" not in driver.communicate(timeout=240)[1]
     assert driver.returncode == 0
-    assert_same_run(distcomp.open(arguments[3]), real_run)
+    assert_same_run(distcomp.open(arguments[3]), cut_run)
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_driver_leaves_no_worker_and_no_lock(driver, finish, number):
     driver.reach("vocabulary", "count")
     workers = workers_of(driver)
+    assert len(workers) == 2
     (os.killpg if number == signal.SIGINT else os.kill)(driver.pid, number)  # as a terminal does
     said = driver.communicate(timeout=60)[1]
     wait_until(lambda: all(not w.is_running() or w.status() == "zombie" for w in workers))
-    if number != signal.SIGKILL:
+    if number == signal.SIGKILL:
+        assert driver.returncode == -number
+    else:
         assert driver.returncode == 128 + number
         assert "Finished work is kept" in said and "Traceback" not in said
     assert "[up to date]" in finish().stderr
 
 
-def test_a_second_driver_is_refused_and_status_shows_the_first(driver, arguments, real_run, cli):
+def test_a_second_driver_is_refused_and_status_shows_the_first(driver, arguments, cut_run, cli):
     driver.reach("ingest")
     driver.send_signal(signal.SIGSTOP)
     for second in (cli(*arguments), cli("gc", arguments[3])):
@@ -106,7 +109,7 @@ def test_a_second_driver_is_refused_and_status_shows_the_first(driver, arguments
     assert "with 2 workers" in status and "now reading: " in status and "dashboard: " in status
     driver.send_signal(signal.SIGCONT)
     assert driver.wait(240) == 0
-    assert_same_run(distcomp.open(arguments[3]), real_run)
+    assert_same_run(distcomp.open(arguments[3]), cut_run)
 
 
 def test_a_full_disk(arguments, finish, cli):
@@ -133,8 +136,8 @@ def flip(path, place=None):
 
 
 @pytest.mark.parametrize("harm", [os.unlink, flip])
-def test_a_run_rebuilds_a_damaged_input(arguments, real_run, finish, harm):
-    shutil.copytree(real_run.path, arguments[3])
+def test_a_run_rebuilds_a_damaged_input(arguments, cut_run, finish, harm):
+    shutil.copytree(cut_run.path, arguments[3])
     found = artefacts(distcomp.open(arguments[3]))
     for name in ("ppmi", "counts/phrases", "rivals/svd/unbalanced"):
         shutil.rmtree(found[name])
@@ -144,14 +147,16 @@ def test_a_run_rebuilds_a_damaged_input(arguments, real_run, finish, harm):
     assert "is missing or damaged" in finish().stderr
 
 
-def test_verify_finds_damage_to_any_file(real_run, tmp_path):
-    shutil.copytree(real_run.path, tmp_path / "run")
+def test_verify_finds_damage_to_any_file(cut_run, tmp_path):
+    shutil.copytree(cut_run.path, tmp_path / "run")
     store, chance = tmp_path / "run/artefacts", random.Random(0)
     examples = {
         (p.parts[len(store.parts)], p.name): p for p in store.glob("*/*/**/*") if p.is_file()
     }
+    assert {".json", ".npy", ".parquet", ".safetensors"} <= {p.suffix for p in examples.values()}
     for (kind, name), path in examples.items():
         content, key = path.read_bytes(), path.parts[len(store.parts) + 1]
+        assert not fault_of(Artefact(Location(str(store)), kind, key)), path
         harms = [lambda p: p.write_bytes(p.read_bytes()[: p.stat().st_size // 2])]
         harms += [os.unlink] * (name != "manifest.json")
         if name.endswith((".npy", ".safetensors")):
@@ -166,8 +171,8 @@ def test_verify_finds_damage_to_any_file(real_run, tmp_path):
             path.write_bytes(content)
 
 
-def test_a_rebuilt_basis_takes_its_vectors_along(arguments, real_run, cli, finish):
-    shutil.copytree(real_run.path, folder := arguments[3])
+def test_a_rebuilt_basis_takes_its_vectors_along(arguments, cut_run, cli, finish):
+    shutil.copytree(cut_run.path, folder := arguments[3])
     flip(artefacts(distcomp.open(folder))["svd/basis"] / "basis.safetensors.zst")
     done = cli("verify", folder, "--json")
     found = json.loads(done.stdout)
@@ -179,8 +184,8 @@ def test_a_rebuilt_basis_takes_its_vectors_along(arguments, real_run, cli, finis
     assert "cells for words [up to date]" in finish().stderr
 
 
-def test_lost_bookkeeping_needs_no_hand(arguments, real_run, finish):
-    shutil.copytree(real_run.path, folder := arguments[3])
+def test_lost_bookkeeping_needs_no_hand(arguments, cut_run, finish):
+    shutil.copytree(cut_run.path, folder := arguments[3])
     shutil.rmtree(folder / "artefacts/basis")
     for name in ("distcomp-run.json", "artefacts/hashes.json"):
         (folder / name).write_text("")
@@ -188,9 +193,9 @@ def test_lost_bookkeeping_needs_no_hand(arguments, real_run, finish):
 
 
 def test_a_corpus_file_that_changes_during_a_run(
-    arguments, data, finish, tmp_path, cli, monkeypatch
+    arguments, cut_corpus, finish, tmp_path, cli, monkeypatch
 ):
-    whole = (data / "corpora/en_ewt-ud-dev.conllu").read_bytes()
+    whole = cut_corpus.read_bytes()
     (growing := tmp_path / "growing").write_bytes(whole[: whole.index(b"\n\n", 900_000)])
     scan = scanner.scan_piece
 

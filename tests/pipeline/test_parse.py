@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import textwrap
-import time
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -219,18 +218,30 @@ def test_no_work_is_lost_or_doubled_by_mistake(parse, command, out, tmp_path):
     assert "a folder of its own" in command(out).stderr
 
 
+# It dies as its fourth file is written but not yet in place.
+KILLED_PARSE = """
+import itertools, os, signal, sys
+from distcomp.cli.main import main
+
+files = itertools.count(1)
+
+def watch(event, arguments):
+    if event == "os.rename" and str(arguments[1]).endswith(".conllu.gz") and next(files) == 4:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+sys.addaudithook(watch)
+main()
+"""
+
+
 def test_workers_finish_a_killed_parse(parse, model, client, out, tmp_path):
-    source = write(tmp_path / "a.txt", "\n".join(numbered(600)))
+    source = write(tmp_path / "a.txt", "\n".join(numbered(150)))
     options = [source, "--batch-size", "500"]
-    start = [sys.executable, "-m", "distcomp", "parse", "--cluster", "inline", "--model", model]
-    with subprocess.Popen([*start, "-o", out, *options]) as process:
-        while process.poll() is None and not contents(out):
-            time.sleep(0.005)
-        process.send_signal(signal.SIGKILL)
-    kept = len(contents(out))
+    start = [sys.executable, "-c", KILLED_PARSE, "parse", "--cluster", "inline", "--model", model]
+    assert subprocess.run([*start, "-o", out, *options]).returncode == -signal.SIGKILL
+    assert len(contents(out)) == 3
     done = parse(*options, "--cluster", client.scheduler.address)
-    assert kept > 0
-    assert done["parsed"] == done["files"] - kept
+    assert done["parsed"] == done["files"] - 3 > 1
     parse(*options, "-o", tmp_path / "at-once")
     assert contents(out) == contents(tmp_path / "at-once")
     assert sorted(os.listdir(out / ".distcomp-parse")) in (["lock", "record.json"], ["record.json"])

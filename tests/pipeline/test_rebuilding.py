@@ -5,7 +5,7 @@ import json
 import shutil
 
 import pytest
-from helpers import artefacts, cells_of, manifest_times
+from helpers import artefacts, cells_of, manifest_times, nothing_to_build
 
 import distcomp
 from distcomp import InputError
@@ -82,9 +82,7 @@ def test_a_failed_command_leaves_the_finished_run_usable(build, small_corpus, cl
         build(small_corpus, svd__dimensions=5000)
     assert distcomp.open(run.path).results().equals(results)
     assert set(states(cli, run).values()) == {"done"}
-    assert (
-        "would build" not in cli("run", "-o", run.path, "--dry-run", "--until", "evaluate").stdout
-    )
+    assert nothing_to_build(cli("run", "-o", run.path, "--dry-run", "--until", "evaluate"))
 
 
 def test_status_shows_changed_settings_and_new_files(build, small_corpus, cli, tmp_path, capsys):

@@ -69,9 +69,10 @@ def test_examples_are_sentences_of_the_corpus(real_run, data):
                 assert {(sentence[start:stop], lemma) for lemma in idiom.phrase.split()} & forms
 
 
-def test_examples_do_not_depend_on_how_the_corpus_is_cut(real_run, build, data):
-    whole = build(data / "corpora/en_ewt-ud-dev.conllu", "train", svd__dimensions=20, tasks="rank")
-    examples = [{i.phrase: i.examples for i in run.idioms(1_000)} for run in (whole, real_run)]
+def test_examples_do_not_depend_on_how_the_corpus_is_cut(cut_run, build, cut_corpus):
+    whole = build(cut_corpus, "train", svd__dimensions=20, tasks="rank")
+    examples = [{i.phrase: i.examples for i in run.idioms(1_000)} for run in (whole, cut_run)]
+    assert len(examples[0]) > 200 and all(examples[0].values())
     assert examples[0] == examples[1]
 
 

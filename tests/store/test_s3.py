@@ -7,7 +7,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from helpers import assert_same_run, command, wait_until
+from helpers import assert_same_run, command, nothing_to_build, wait_until
 from servers import S3_SECRET
 
 import distcomp
@@ -18,17 +18,17 @@ from distcomp.store.location import Location
 FEW_BLOCKS = ("--set", "blocks={bytes: 900000, tokens: 15000, cells: 200000}")
 
 
-def test_a_run_in_s3_equals_the_local_one(s3, data, real_settings, real_run, cli, tmp_path):
-    s3.files.put_file(str(data / "corpora/en_ewt-ud-dev.conllu"), f"{s3.url}/corpus/a b.conllu")
+def test_a_run_in_s3_equals_the_local_one(s3, cut_corpus, cut_settings, cut_run, cli, tmp_path):
+    s3.files.put_file(str(cut_corpus), f"{s3.url}/corpus/a b.conllu")
     run = f"{s3.url}/corpus/run"
-    arguments = ("run", real_settings, "--corpus", f"{s3.url}/corpus", "-o", run, *FEW_BLOCKS)
+    arguments = ("run", cut_settings, "--corpus", f"{s3.url}/corpus", "-o", run, *FEW_BLOCKS)
     done = subprocess.run(
         command(*arguments, "--workers", 2, "--performance-report"), capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    assert_same_run(distcomp.open(run), real_run)
-    assert "would build" not in cli(*arguments, "--dry-run").stdout
-    assert cli("neighbours", run, "good food").returncode == 0
+    assert_same_run(distcomp.open(run), cut_run)
+    assert nothing_to_build(cli(*arguments, "--dry-run"))
+    assert cli("neighbours", run, "red car").returncode == 0
     stored = Location(run).files()
     assert {"report.html", "performance.html"} <= stored.keys() and ".lock" not in stored
     pages = [(Location(run) / n).read_bytes() for n in stored if n.endswith((".json", ".html"))]
@@ -45,8 +45,8 @@ def test_a_run_in_s3_equals_the_local_one(s3, data, real_settings, real_run, cli
     assert not any("/fit/" in name for name in Location(run).files())
 
 
-def test_an_outage_is_an_error_and_never_damage(s3, real_settings, real_run, cli):
-    arguments = ("run", real_settings, "-o", f"{s3.url}/run", "--cluster", "inline", *FEW_BLOCKS)
+def test_an_outage_is_an_error_and_never_damage(s3, cut_settings, cut_run, cli):
+    arguments = ("run", cut_settings, "-o", f"{s3.url}/run", "--cluster", "inline", *FEW_BLOCKS)
     for requests in (0, 150):
         s3.link.requests_left = requests
         done = subprocess.run(command(*arguments), capture_output=True, text=True)
@@ -54,8 +54,8 @@ def test_an_outage_is_an_error_and_never_damage(s3, real_settings, real_run, cli
         assert "failed or cannot be reached" in done.stderr
     s3.link.requests_left = float("inf")
     done = cli(*arguments, "--until", "evaluate")
-    assert "damage" not in done.stderr
-    assert_same_run(distcomp.open(f"{s3.url}/run"), real_run)
+    assert done.returncode == 0 and "damage" not in done.stderr, done.stderr
+    assert_same_run(distcomp.open(f"{s3.url}/run"), cut_run)
 
 
 def test_a_lease_is_kept_while_renewed_and_lapses_after(s3, monkeypatch):

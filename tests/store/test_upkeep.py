@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from helpers import assert_same_run, command, manifest_times
+from helpers import assert_same_run, command, manifest_times, tokens_in
 
 import distcomp
 from distcomp.corpus import reader
@@ -54,14 +54,14 @@ def test_only_changed_files_are_read(build, texts, tmp_path, monkeypatch, cli):
     assert read == []
 
 
-def test_a_dry_run_says_why_and_estimates_well(real_settings, real_run, tmp_path, cli):
-    arguments = ("run", real_settings, "--dry-run", "--until", "evaluate", "-o")
+def test_a_dry_run_says_why_and_estimates_well(cut_corpus, cut_settings, cut_run, tmp_path, cli):
+    arguments = ("run", cut_settings, "--dry-run", "--until", "evaluate", "-o")
     found = json.loads(cli(*arguments, tmp_path / "new", "--json").stdout)
     assert not (tmp_path / "new").exists()
-    assert found["shape"]["tokens"] == pytest.approx(25_147, rel=0.1)
-    stored = sum(path.stat().st_size for path in real_run.path.rglob("*") if path.is_file())
+    assert found["shape"]["tokens"] == pytest.approx(tokens_in(cut_corpus), rel=0.1)
+    stored = sum(path.stat().st_size for path in cut_run.path.rglob("*") if path.is_file())
     assert stored / 2 < found["disk"] < stored * 2
-    shown = cli(*arguments, real_run.path, "--set", "svd.dimensions=9").stdout
+    shown = cli(*arguments, cut_run.path, "--set", "svd.dimensions=9").stdout
     assert "dimensions from 20 to 9" in shown and shown.count("up to date") == 4
     assert "memory: " in shown
 
@@ -107,18 +107,19 @@ def test_runs_share_a_cache(build, small_corpus, tmp_path, cli):
     assert json.loads(cli("verify", second.path, "--json").stdout)["damaged"] == []
 
 
-def test_two_runs_at_once_build_each_artefact_once(real_settings, real_run, tmp_path):
+def test_two_runs_at_once_build_each_artefact_once(cut_settings, cut_run, tmp_path):
     shared = ("--cache", tmp_path / "cache", "--cluster", "inline", "--until", "evaluate")
     drivers = [
         subprocess.Popen(
-            command("run", real_settings, "-o", tmp_path / name, *shared), stderr=subprocess.PIPE
+            command("run", cut_settings, "-o", tmp_path / name, *shared), stderr=subprocess.PIPE
         )
         for name in "ab"
     ]
     said = b"".join(driver.communicate()[1] for driver in drivers)
+    assert [driver.returncode for driver in drivers] == [0, 0], said
     assert said.count(b"[up to date]") == 7, said
     for name in "ab":
-        assert_same_run(distcomp.open(tmp_path / name), real_run)
+        assert_same_run(distcomp.open(tmp_path / name), cut_run)
 
 
 def test_a_damaged_report_is_written_again(build, small_corpus, cli):
@@ -134,9 +135,9 @@ def test_pace():
     assert describe_pace(state, 220) == "counting: 1 of 3 tasks, 100,000 tokens/s, about 3 min left"
 
 
-def test_tasks_and_spans_carry_their_stages_name(real_settings, client, tmp_path):
+def test_tasks_and_spans_carry_their_stages_name(cut_settings, client, tmp_path):
     distcomp.run(
-        real_settings, output=tmp_path, cluster=client, until="count", performance_report=True
+        cut_settings, output=tmp_path, cluster=client, until="count", performance_report=True
     )
     scheduler = client.cluster.scheduler
     assert {"ingest:reading", "count:counting_words", "count:merging_words"} <= set(
