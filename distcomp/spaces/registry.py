@@ -7,6 +7,7 @@ from distcomp.spaces.protocol import SpaceKind
 SPACES = {
     "svd": "distcomp.spaces.svd:Svd",
     "nnse": "distcomp.spaces.nnse:Nnse",
+    "nmf": "distcomp.spaces.nmf:Nmf",
     "encoder": "distcomp.spaces.encoder:Encoded",
 }
 
