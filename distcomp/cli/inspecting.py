@@ -36,5 +36,4 @@ def inspect(
             for name, count in found["relations"].items()
         ]
         print_table(("relation", "occurrences", "commonest"), rows, left=3)
-    for note in found["notes"]:
-        print_note(note)
+    print_note(*found["notes"])

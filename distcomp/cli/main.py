@@ -5,6 +5,7 @@ import gc
 import os
 import re
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from typing import Annotated
 
 import typer
@@ -23,7 +24,7 @@ from distcomp.cli import (
     searching,
     upkeep,
 )
-from distcomp.core.credentials import redacted
+from distcomp.cli.output import PrintableStream, print_note
 from distcomp.core.errors import DistcompError, InputError
 
 app = typer.Typer(
@@ -79,10 +80,13 @@ def main() -> None:
     atexit.register(gc.freeze)  # or Python spends a second looking for garbage as it ends
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # On a terminal, progress bars need their control characters.
+    errors = sys.stderr if sys.stderr.isatty() else PrintableStream(sys.stderr)
     try:
-        app(prog_name="distcomp")
+        with redirect_stdout(PrintableStream(sys.stdout)), redirect_stderr(errors):
+            app(prog_name="distcomp")
     except (DistcompError, OSError) as error:
         here = re.escape(os.path.join(os.getcwd(), ""))
         message = re.sub(rf"(?<![^\s(]){here}", "", str(error)) if os.getcwd() != os.sep else error
-        print(redacted(f"error: {message}"), file=sys.stderr)
+        print_note(f"error: {message}")
         sys.exit(2 if isinstance(error, InputError | PermissionError) else 1)

@@ -1,26 +1,37 @@
 """Tables and JSON. Users' text is never read as markup."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TextIO
 
 from distcomp.core.credentials import redacted
+from distcomp.core.errors import printable as printable
+
+
+class PrintableStream:
+    """A stream to which nothing can write a control character."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.unfiltered = stream
+
+    def write(self, text: str) -> int:
+        return self.unfiltered.write(printable(text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.unfiltered, name)
 
 
 def print_json(content: Any) -> None:
-    print(json.dumps(redacted(content), indent=1, allow_nan=False))
+    """Only notes can name a file by its address: the rest is users' text, or was stored."""
+    if isinstance(content, dict) and "notes" in content:
+        content = {**content, "notes": redacted(content["notes"])}
+    print(json.dumps(content, indent=1, allow_nan=False))
 
 
 def print_note(*texts: str) -> None:
     for text in texts:
-        print(redacted(printable(text)), file=sys.stderr)
-
-
-def printable(text: str) -> str:
-    """A corpus or a list must not send commands to the terminal."""
-    return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+        print(printable(redacted(text)), file=sys.stderr)
 
 
 def print_table(
@@ -35,7 +46,10 @@ def print_table(
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for number, title in enumerate(header):
         is_text = number < left or (prose and number == len(header) - 1)
-        table.add_column(Text(title), justify="left" if is_text else "right", overflow="fold")
+        table.add_column(
+            Text(printable(title)), justify="left" if is_text else "right", overflow="fold"
+        )
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+    stream: Any = getattr(sys.stdout, "unfiltered", sys.stdout)  # for the bold headings
+    Console(file=stream, width=None if stream.isatty() else 10_000).print(table)

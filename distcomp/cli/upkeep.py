@@ -103,8 +103,7 @@ def gc(
     if rows := [(k["kind"], f"{k['artefacts']:,}", size_text(k["bytes"])) for k in found["kinds"]]:
         print_table(("kind", "artefacts", "size"), rows)
     print(f"{'would free' if dry_run else 'freed'} {size_text(found['bytes'])}")
-    for note in found["notes"]:
-        print_note(note)
+    print_note(*found["notes"])
 
 
 def certificate(

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from distcomp.core.errors import InputError, suggest
-from distcomp.core.settings import Count, OneOrMore, Settings, Whole, explain
+from distcomp.core.settings import Count, OneOrMore, Settings, Whole
+from distcomp.files.layers import Layers, Raw, anchored
 from distcomp.files.shipped import shipped
-from distcomp.files.yaml_files import read_yaml
 
 LOCAL, INLINE, SCHEDULER, KUBERNETES = "local", "inline", "scheduler", "kubernetes"
 BATCH_SYSTEMS = ("slurm", "pbs", "sge", "lsf")
@@ -146,10 +146,10 @@ def load_profile(
     workers: int | None = None,
 ) -> tuple[Profile, dict[str, Any]]:
     """From a name, a file, a scheduler's address or a mapping. Also returns the keys given."""
-    places: dict[str, str] = {}
-    raw = _layer(source, Path.cwd(), places, 0)
-    raw = _merged(raw, _unfolded(overrides or {}, Path.cwd()))
-    profile = _checked(raw, {k: v for k, v in places.items() if k not in (overrides or {})})
+    layers = _ProfileLayers(Profile)
+    layers.read(source, Path.cwd())
+    layers.add(overrides or {}, Path.cwd())
+    profile, raw = layers.checked("the cluster profile")
     if workers is not None and workers < 1:
         raise InputError(f"workers is {workers}, but should be at least 1.")
     if not profile.pools and (idle := raw.keys() & {"workers", "gpu", "driver"}):
@@ -159,67 +159,27 @@ def load_profile(
         )
     if workers and profile.pools:
         most = -(-workers // profile.workers.cores)
-        raw = _merged(raw, {"workers": {"max": most, "min": min(most, profile.workers.min)}})
-        profile = _checked(raw, places)
+        layers.add({"workers": {"max": most, "min": min(most, profile.workers.min)}}, Path.cwd())
+        return layers.checked()
     return profile, raw
 
 
-def _checked(raw: dict[str, Any], places: Mapping[str, str]) -> Profile:
-    try:
-        return Profile(**raw)
-    except ValidationError as error:
-        key, message = explain(error, Profile, raw)
-        raise InputError(f"{places.get(key, 'the cluster profile')}: {message}") from None
-
-
-def _layer(source: Any, folder: Path, places: dict[str, str], depth: int) -> dict[str, Any]:
-    lines: dict[str, str] = {}
-    if isinstance(source, Mapping):
-        content = dict(source)
-    elif (name := os.fspath(source)) == INLINE:
-        return {"kind": INLINE}
-    else:
+class _ProfileLayers(Layers[Profile]):
+    def locate(self, name: str, folder: Path) -> tuple[Path | Raw, Path]:
+        if name == INLINE:
+            return {"kind": INLINE}, folder
         path = folder / os.path.expanduser(name)
         short = name.removeprefix("conf/").removeprefix("clusters/").removesuffix(".yaml")
         if short in profile_names() and (short == name or not path.is_file()):
             path = shipped(f"clusters/{short}.yaml")
-        if not path.is_file():
-            if ":" in name:
-                return {"kind": SCHEDULER, "address": name}
-            raise InputError(
-                f"unknown cluster {name!r}. {suggest(name, profile_names())} A profile of your "
-                "own, or a scheduler's address such as tls://host:8786, also works."
-            )
-        if depth > 20:
-            raise InputError(f"{name} extends itself.")
-        content, numbers = read_yaml(str(path))
-        folder, lines = path.parent, {k: f"{path}, line {n}" for k, n in numbers.items()}
-    parent = content.pop("extends", None)
-    base = _layer(str(parent), folder, places, depth + 1) if parent else {}
-    places.update(lines)
-    return _merged(base, _unfolded(content, folder))
+        if path.is_file():
+            return path, path.parent
+        if ":" in name:
+            return {"kind": SCHEDULER, "address": name}, folder
+        raise InputError(
+            f"unknown cluster {name!r}. {suggest(name, profile_names())} A profile of your "
+            "own, or a scheduler's address such as tls://host:8786, also works."
+        )
 
-
-def _unfolded(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    raw: dict[str, Any] = {}
-    for key, value in settings.items():
-        top, *inner = str(key).split(".")
-        if top in _FOLDERS and isinstance(value, str | os.PathLike):
-            value = os.path.abspath(folder / os.path.expanduser(value))
-        for part in reversed(inner):
-            value = {part: value}
-        raw = _merged(raw, {top: value})
-    return raw
-
-
-def _merged(base: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
-    """An empty value unsets its key."""
-    merged = dict(base)
-    for key, value in extra.items():
-        if isinstance(value, Mapping):
-            merged[key] = _merged(old if isinstance(old := base.get(key), dict) else {}, value)
-        elif value is None:
-            merged.pop(key, None)
-        else:
-            merged[key] = value
-    return merged
+    def prepare(self, key: str, value: Any, folder: Path) -> Any:
+        return anchored(value, folder) if key in _FOLDERS else value

@@ -1,16 +1,17 @@
 """Errors that a user can act on, and help in wording them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-from distcomp.core.credentials import redacted
+from distcomp.core.credentials import QUOTATIONS, redacted
 
 
 class DistcompError(Exception):
     """Base of every error that distcomp raises on purpose."""
 
     def __init__(self, message: str = "", *details: object) -> None:
-        super().__init__(redacted(message), *details)
+        super().__init__(printable(redacted(message)), *details)
 
 
 class InputError(DistcompError, ValueError):
@@ -54,7 +55,15 @@ def suggest(given: str, choices: Iterable[str]) -> str:
 
 def excerpt(text: str, limit: int = 60) -> str:
     """Quote a user's text, short enough for a message."""
-    return repr(text if len(text) <= limit else text[:limit] + "…")
+    quotation = repr(text if len(text) <= limit else text[:limit] + "…")
+    if "://" in quotation:
+        QUOTATIONS.append(quotation)
+    return quotation
+
+
+def printable(text: str) -> str:
+    """A corpus or a list must not send commands to the terminal."""
+    return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e]", "\ufffd", text)
 
 
 def plural(count: int, noun: str) -> str:

@@ -1,50 +1,33 @@
 """How each published task's file is laid out."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
-from distcomp.core.errors import InputError, excerpt
+from distcomp.core.errors import InputError
 from distcomp.core.phrase import Phrase
 from distcomp.core.tree import Branch
 from distcomp.evaluation.choice import MultipleChoice, Question
 from distcomp.evaluation.similarity import Compositionality, Landmarks, Similarity, gather
 from distcomp.evaluation.task import Task, Term, Typed, Word
-from distcomp.evaluation.user_tasks import parse_number
-from distcomp.files.streams import read_text
+from distcomp.files.spreadsheet import Line, read_lines
+from distcomp.files.tables import repeats, split_header
 
-_HEADERS = ("participant", "word1", "pair")
 _TURNEY_MIN_COUNT = 20
+_GROUPS = {"high": "high", "low": "low"}
 
 
-class Line(NamedTuple):
-    place: str
-    fields: list[str]
-
-    def number(self, column: int) -> float:
-        return parse_number(self.fields[column], self.place)
-
-    def choice(self, column: int, meanings: dict[str, str]) -> str:
-        if (found := self.fields[column].lower()) not in meanings:
-            raise InputError(
-                f"{self.place}: {excerpt(found)} should be one of {', '.join(meanings)}."
-            )
-        return meanings[found]
-
-
-def _lines(path: str, width: int, separator: str | None = None) -> Iterator[Line]:
-    count = 0
-    for number, text in enumerate(read_text(path).split("\n"), 1):
-        fields = [field.strip() for field in text.strip().split(separator)]
-        if text.strip() and text[0] != "#" and fields[0].lower() not in _HEADERS:
-            if len(fields) != width:
-                raise InputError(
-                    f"{path}, line {number}: {excerpt(text)} should have {width} fields, as the "
-                    "published file has.\nA task of your own needs a kind and a path instead."
-                )
-            count += 1
-            yield Line(f"{path}, line {number}", fields)
-    if not count:
+def _lines(path: str, width: int, separator: str | None = None) -> list[Line]:
+    lines = [
+        Line(path, number, [cell.strip() for cell in text.strip().split(separator)])
+        for number, text in enumerate(read_lines(path), 1)
+        if text.strip() and text[0] != "#"
+    ]
+    header, rows = split_header(lines)
+    if not (rows := [row for row in rows if not repeats(row, header)]):
         raise InputError(f"{path} holds no items.")
+    if odd := next((row for row in rows if len(row.cells) != width), None):
+        raise odd.error(
+            f"{odd.quoted} should have {width} fields, as the published file has.\n"
+            "A task of your own needs a kind and a path instead."
+        )
+    return rows
 
 
 def _tagged(text: str) -> Word:
@@ -53,15 +36,20 @@ def _tagged(text: str) -> Word:
 
 def read_ml2010(path: str) -> Task:
     relations = {"adjectivenouns": "AN", "compoundnouns": "NN", "verbobjects": "VO"}
-    lines = ((line.choice(1, relations), line.fields, line.number(7)) for line in _lines(path, 8))
+    lines = (
+        (line.choice(line.cells[1], "type", relations), line.cells, line.score(7))
+        for line in _lines(path, 8)
+    )
     return Similarity(
         "ml2010", gather((Phrase(r, *f[3:5]), Phrase(r, *f[5:7]), r, n) for r, f, n in lines)
     )
 
 
 def read_ml2008(path: str) -> Task:
-    groups = {"high": "high", "low": "low"}
-    lines = ((line.fields, line.choice(5, groups), line.number(4)) for line in _lines(path, 6))
+    lines = (
+        (line.cells, line.choice(line.cells[5], "group", _GROUPS), line.score(4))
+        for line in _lines(path, 6)
+    )
     return Landmarks(
         "ml2008",
         gather((Phrase("SV", f[2], f[1]), Phrase("SV", f[2], f[3]), g, n) for f, g, n in lines),
@@ -72,8 +60,10 @@ def read_gs2011(path: str) -> Task:
     def clause(subject: str, verb: str, object_: str) -> Branch:
         return Branch("SV", subject, Branch("VO", object_, verb))
 
-    groups = {"high": "high", "low": "low"}
-    lines = ((line.fields, line.choice(6, groups), line.number(5)) for line in _lines(path, 7))
+    lines = (
+        (line.cells, line.choice(line.cells[6], "group", _GROUPS), line.score(5))
+        for line in _lines(path, 7)
+    )
     pairs = ((clause(f[2], f[1], f[3]), clause(f[2], f[4], f[3]), g, n) for f, g, n in lines)
     return Landmarks("gs2011", gather(pairs))
 
@@ -81,23 +71,26 @@ def read_gs2011(path: str) -> Task:
 def read_turney(path: str) -> Task:
     questions = [
         Question(Typed(fields[2], fields[3], nominal=True), list(map(Word, fields[1:])))
-        for _, fields in _lines(path, 8, "|")
+        for *_, fields in _lines(path, 8, "|")
     ]
     return MultipleChoice("turney2012", questions, _TURNEY_MIN_COUNT)
 
 
 def read_men(path: str) -> Task:
     pairs = (
-        (_tagged(line.fields[0]), _tagged(line.fields[1]), None, line.number(2))
+        (_tagged(line.cells[0]), _tagged(line.cells[1]), None, line.score(2))
         for line in _lines(path, 3)
     )
     return Similarity("men-dev", gather(pairs))
 
 
 def read_simlex(path: str) -> Task:
-    lines = ((line, line.choice(2, {"a": "j", "n": "n", "v": "v"})) for line in _lines(path, 10))
+    lines = (
+        (line, line.choice(line.cells[2], "type", {"a": "j", "n": "n", "v": "v"}))
+        for line in _lines(path, 10)
+    )
     pairs = (
-        (Word(line.fields[0], pos), Word(line.fields[1], pos), None, line.number(3))
+        (Word(line.cells[0], pos), Word(line.cells[1], pos), None, line.score(3))
         for line, pos in lines
     )
     return Similarity("simlex999", gather(pairs))
@@ -111,10 +104,10 @@ def read_bird(path: str) -> Task:
 
     pairs = (
         (
-            term(line.fields[1], line.choice(7, {"a-n": "AN", "n-n": "NN"})),
-            term(line.fields[2], None),
-            line.choice(3, {"bigram": "phrase", "unigram": "word"}),
-            line.number(6),
+            term(line.cells[1], line.choice(line.cells[7], "type", {"a-n": "AN", "n-n": "NN"})),
+            term(line.cells[2], None),
+            line.choice(line.cells[3], "type", {"bigram": "phrase", "unigram": "word"}),
+            line.score(6),
         )
         for line in _lines(path, 8, "\t")
     )
@@ -125,8 +118,8 @@ def read_reddy(path: str) -> Task:
     """Every word is tagged as a noun, adjectives too, so the corpus decides."""
     items: list[tuple[Term, list[float]]] = [
         (
-            Typed(_tagged(line.fields[0]).text, _tagged(line.fields[1]).text, nominal=True),
-            [line.number(6)],
+            Typed(_tagged(line.cells[0]).text, _tagged(line.cells[1]).text, nominal=True),
+            [line.score(6)],
         )
         for line in _lines(path, 9)
     ]

@@ -1,9 +1,8 @@
 """Users' own tasks, as CSV or TSV."""
 
-import math
-import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from typing import Literal, get_args
 
 from distcomp.core.errors import InputError, excerpt, suggest
@@ -12,42 +11,32 @@ from distcomp.evaluation.choice import MultipleChoice, Question
 from distcomp.evaluation.probe import Probe
 from distcomp.evaluation.similarity import Compositionality, Similarity, gather
 from distcomp.evaluation.task import Task, Term, Typed, Word
-from distcomp.files.spreadsheet import Line, Sheet, keyword, read_sheet
+from distcomp.files.spreadsheet import Line, is_number, keyword
+from distcomp.files.tables import Sheet, read_sheet, usual_width
 
 Kind = Literal[
     "word-similarity", "phrase-similarity", "multiple-choice", "compositionality", "classification"
 ]
-_SIDES = ("word", "phrase", "term", "item")
 _HEADINGS = {
-    "first": [f"{side}{mark}" for side in _SIDES for mark in "1a"],
-    "second": [f"{side}{mark}" for side in _SIDES for mark in "2b"],
-    "phrase": ["phrase", "compound", "expression", "question", "stem", "query"],
-    "dependent": ["dependent", "modifier"],
-    "head": ["head"],
-    "score": [
-        "score",
-        "rating",
-        "similarity",
-        "sim",
-        "relatedness",
-        "gold",
-        "compositionality",
-        "mean",
-    ],
-    "answer": ["answer", "correct", "correct answer"],
-    "label": ["label", "class", "category"],
-    "relation": ["relation", "rel"],
+    "first": "(word|phrase|term|item)[1a]",
+    "second": "(word|phrase|term|item)[2b]",
+    "phrase": "phrase|compound|expression|question|stem|query",
+    "dependent": "dependent|modifier",
+    "head": "head",
+    "score": "score|rating|similarity|sim|relatedness|gold|compositionality|mean",
+    "answer": "answer|correct|correctanswer",
+    "foil": r"(foil|distractor|choice|option|wrong|candidate)s?\w{0,2}",
+    "label": "label|class|category",
+    "relation": "relation|rel",
 }
-_COLUMNS = {
-    "word-similarity": ["first", "second", "score"],
-    "phrase-similarity": ["first", "second", "score"],
-    "multiple-choice": ["phrase", "answer"],
-    "compositionality": ["phrase", "score"],
-    "classification": ["phrase", "label"],
+_COLUMNS = {  # and how a header names them
+    "word-similarity": (["first", "second", "score"], "word1, word2, score"),
+    "phrase-similarity": (["first", "second", "score"], "phrase1, phrase2, score"),
+    "multiple-choice": (["phrase", "answer"], "phrase, answer, foil1, foil2 and so on"),
+    "compositionality": (["phrase", "score"], "phrase, score"),
+    "classification": (["phrase", "label"], "phrase, label"),
 }
-_ONE_PHRASE = ("compositionality", "classification")
-_FOIL = re.compile(r"(foil|distractor|choice|option|wrong|candidate)s?\w{0,2}")
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_LABELS_COMPARED = 200
 
 
 def find_kind(given: str) -> str:
@@ -57,170 +46,132 @@ def find_kind(given: str) -> str:
     return str(kinds[keyword(given)])
 
 
-def parse_number(text: str, place: str) -> float:
-    plain = text.replace("\u2212", "-")
-    if not _NUMBER.fullmatch(plain) or not math.isfinite(value := float(plain.replace(",", "."))):
-        raise InputError(
-            f"{place}: the score {excerpt(text)} is not a number. Mend or remove the line."
-        )
-    return value
-
-
 def read_user_task(
     name: str, kind: str, path: str, relations: Mapping[str, Relation]
 ) -> tuple[Task, list[str]]:
     """The task, and notes on its file."""
-    wanted = _COLUMNS[kind]
-    headings = dict(_HEADINGS)
-    if kind in ("classification", "word-similarity"):  # where it means a semantic relation
-        headings["meaning"] = headings.pop("relation")
+    wanted = _COLUMNS[kind][0]
     splits = [{"dependent", "head"}, {"first", "second"}] if "phrase" in wanted else []
     needs = [set(wanted), *({*pair, *wanted[1:]} for pair in splits)]
-    needs += [needed - {"label"} | {"meaning"} for needed in needs if "label" in needed]
-    sheet = read_sheet(path, headings, needs)
-    if not sheet.columns:
-        _name_by_place(sheet, kind)
-    if "meaning" in sheet.columns:
-        sheet.columns.setdefault("label", sheet.columns["meaning"])
-    scores = [name for name in sheet.names if name in _HEADINGS["score"]]
-    if "score" in wanted and len(scores) > 1:
+    needs += [needed - {"label"} | {"relation"} for needed in needs if "label" in needed]
+    usual = {} if "score" in wanted else {**_HEADINGS, "other": "text|type"}
+    sheet = read_sheet(path, _HEADINGS, needs, usual)
+    if "score" in wanted and (scores := sheet.meanings.count("score")) > 1:
         raise InputError(
-            f"{path} has {len(scores)} columns that could be the score: {', '.join(scores)}.\n"
+            f"{path} has {scores} columns that could be the score.\n"
             "Keep one. Give each person's rating a line of its own."
         )
     if not sheet.lines:
         raise InputError(f"{path} holds no items.")
-    reader, task = _Reader(sheet, relations), Task(name)
+    reader, lines = _Reader(sheet, kind, relations), sheet.lines
     if kind == "multiple-choice":
-        task = MultipleChoice(
-            name, [Question(reader.stem(line), reader.choices(line)) for line in sheet.lines]
-        )
-    elif kind == "classification":
-        labels = {
-            reader.stem(line, words=2): reader.cell(line, "label").casefold()
-            for line in sheet.lines
-        }
-        if clash := [
-            line
-            for line in sheet.lines
-            if labels[reader.stem(line)] != reader.cell(line, "label").casefold()
-        ]:
-            raise sheet.error(clash[0], "a later line gives this phrase another label. Keep one.")
-        task = Probe(name, list(labels.items()))
-    elif kind == "compositionality":
+        questions = [Question(reader.stem(line), reader.choices(line)) for line in lines]
+        return MultipleChoice(name, questions), sheet.notes
+    if kind == "classification":
+        given = [(reader.stem(line, words=2), reader.label(line)) for line in lines]
+        labels = dict(given)
+        for line, (phrase, label) in zip(lines, given, strict=True):
+            if labels[phrase] != label:
+                raise line.error("a later line gives this phrase another label. Keep one.")
+        slips = _slips(lines, [label for _, label in given])
+        return Probe(name, list(labels.items())), [*sheet.notes, *slips]
+    if kind == "compositionality":
         ratings: dict[Term, list[float]] = defaultdict(list)
-        for line in sheet.lines:
+        for line in lines:
             ratings[reader.stem(line, words=2)].append(reader.score(line))
-        task = Compositionality(name, list(ratings.items()))
-    else:
-        whole = kind == "word-similarity"
-        pairs = (
-            (
-                reader.term(line, "first", whole),
-                reader.term(line, "second", whole),
-                reader.relation(line),
-                reader.score(line),
-            )
-            for line in sheet.lines
-        )
-        task = Similarity(name, gather(pairs))
-    return task, sheet.notes
+        return Compositionality(name, list(ratings.items())), sheet.notes
+    return Similarity(name, gather(map(reader.pair, lines))), sheet.notes
 
 
-def _name_by_place(sheet: Sheet, kind: str) -> None:
+def _slips(lines: list[Line], labels: list[str]) -> Iterator[str]:
+    """Labels that differ from a commoner one in punctuation, or are rare and spelt much like it."""
+    counts = dict(Counter(labels).most_common(_LABELS_COMPARED))
+    for place, (label, count) in enumerate(counts.items()):
+        commoner, word = list(counts)[:place], keyword(label)
+        alike = [other for other in commoner if keyword(other) == word and not is_number(label)]
+        far_commoner = [other for other in commoner if counts[other] >= 3 * count]
+        if word and (near := alike or get_close_matches(label, far_commoner, 1, 0.75)):
+            slip = f"the label {excerpt(label)} is a class of its own"
+            yield str(lines[labels.index(label)].error(f"{slip}. Is it a slip for {near[0]!r}?"))
+
+
+def _columns_by_place(sheet: Sheet, kind: str) -> dict[str, int]:
     """Without a known header, the columns must be just the expected ones, in order."""
-    wanted = _COLUMNS[kind]
-    if wanted[0] == "phrase" and kind != "multiple-choice" and sheet.width == 3:
+    (wanted, names), lines = _COLUMNS[kind], sheet.lines
+    if sheet.header and "score" not in wanted:
+        raise sheet.unclear(sheet.header, names)
+    if kind in ("compositionality", "classification") and usual_width(lines) == 3:
         wanted = ["first", "second", wanted[1]]
-    if (
-        "score" in wanted
-        and len(sheet.lines) > 1
-        and not any(map(_NUMBER.fullmatch, sheet.lines[0].cells))
-    ):
-        sheet.passed_over.append(sheet.lines.pop(0))  # a header in the user's own words
-    known = {keyword(name) for names in _HEADINGS.values() for name in names} | {"text", "type"}
-    for line in sheet.lines:
-        fits = len(line.cells) == len(wanted) or (kind == "multiple-choice" and not sheet.spaced)
-        words = line.cells[: len(wanted) - (kind != "multiple-choice")]
-        numbered = all(map(_NUMBER.fullmatch, (each.cells[0] for each in sheet.lines[:5])))
-        named = [
-            name for name in map(keyword, line.cells[1:]) if name in known or _FOIL.fullmatch(name)
-        ]
-        is_header = line is sheet.lines[0] and named and "score" not in wanted
-        if (
-            not fits
-            or numbered
-            or is_header
-            or (len(wanted) == 3 and kind in _ONE_PHRASE and " " in "".join(words))
-        ):
-            names = {"first": f"{kind.split('-')[0]}1", "second": f"{kind.split('-')[0]}2"}
-            header = ", ".join(names.get(column, column) for column in _COLUMNS[kind])
-            raise sheet.error(
-                line,
-                f"it is unclear what the cells of {excerpt(' '.join(line.cells))} are.\n"
-                f"Separate them by tabs or commas, under a header that names: {header}"
-                + ", foil1, foil2, …"
-                * (kind == "multiple-choice"),
-            )
-    sheet.columns = {column: place for place, column in enumerate(wanted)}
+        if phrasal := [line for line in lines if " " in line.cell(0) + line.cell(1)]:
+            raise sheet.unclear(phrasal[0], names)
+    open_ended = kind == "multiple-choice" and not sheet.spaced
+    fits = open_ended or 2 * sum(len(line.cells) == len(wanted) for line in lines) >= len(lines)
+    if not fits or all(is_number(line.cells[0]) for line in lines[:5]):
+        raise sheet.unclear(lines[0], names)
+    if not open_ended:
+        sheet.check_width(len(wanted))
+    return {column: place for place, column in enumerate(wanted)}
 
 
 class _Reader:
-    def __init__(self, sheet: Sheet, relations: Mapping[str, Relation]) -> None:
-        self.sheet = sheet
-        self.relations = relations
+    def __init__(self, sheet: Sheet, kind: str, relations: Mapping[str, Relation]) -> None:
+        self.columns = sheet.columns or _columns_by_place(sheet, kind)
+        if kind in ("classification", "word-similarity") and "relation" in self.columns:
+            self.columns.setdefault("label", self.columns.pop("relation"))  # a semantic one
+        self.foils = [place for place, column in enumerate(sheet.meanings) if column == "foil"]
+        self.kind, self.relations = kind, relations
 
     def cell(self, line: Line, column: str) -> str:
-        if not (text := line.cells[self.sheet.columns[column]]):
-            raise self.sheet.error(line, f"cell {self.sheet.columns[column] + 1} is empty.")
+        if not (text := line.cell(self.columns[column])):
+            raise line.error(
+                f"cell {self.columns[column] + 1} is empty. Fill it, or remove the line."
+            )
         return text
 
     def score(self, line: Line) -> float:
-        return parse_number(self.cell(line, "score"), f"{self.sheet.path}, line {line.number}")
+        return line.score(self.columns["score"])
+
+    def label(self, line: Line) -> str:
+        return " ".join(self.cell(line, "label").casefold().split())
 
     def relation(self, line: Line) -> str | None:
-        place = self.sheet.columns.get("relation")
-        if place is None or not (given := line.cells[place]):
-            return None
-        names = {keyword(name): name for name in self.relations}
-        if keyword(given) not in names:
-            raise self.sheet.error(
-                line, f"unknown relation {excerpt(given)}. {suggest(given, self.relations)}"
-            )
-        return names[keyword(given)]
+        given = line.cell(self.columns.get("relation"))
+        return line.choice(given, "relation", {n: n for n in self.relations}) if given else None
 
-    def term(self, line: Line, column: str, whole: bool = False) -> Term:
-        text = self.cell(line, column)
-        return Word(text) if whole else self._parse(line, text.split())
+    def pair(self, line: Line) -> tuple[Term, Term, str | None, float]:
+        first, second = (
+            Word(text) if self.kind == "word-similarity" else self._parse(line, text.split())
+            for text in (self.cell(line, "first"), self.cell(line, "second"))
+        )
+        return first, second, self.relation(line), self.score(line)
 
     def stem(self, line: Line, words: int | None = None) -> Term:
-        if "phrase" in self.sheet.columns:
+        if "phrase" in self.columns:
             parts = self.cell(line, "phrase").split()
-        elif "head" in self.sheet.columns:
+        elif "head" in self.columns:
             parts = [self.cell(line, "dependent"), self.cell(line, "head")]
             if relation := self.relation(line):
                 return Phrase(relation, *parts)
         else:
             parts = [self.cell(line, "first"), self.cell(line, "second")]
         if words and len(parts) != words:
-            raise self.sheet.error(line, f"{excerpt(' '.join(parts))} should be two words.")
+            raise line.error(f"{excerpt(' '.join(parts))} should be two words.")
         return self._parse(line, parts)
 
     def choices(self, line: Line) -> list[Term]:
-        sheet, answer = self.sheet, self.cell(line, "answer")
-        places = [place for place, name in enumerate(sheet.names) if _FOIL.fullmatch(name)]
-        later = range(sheet.columns["answer"] + 1, len(line.cells))
-        places = places or [p for p in later if p not in sheet.columns.values()]
+        answer, later = (
+            self.cell(line, "answer"),
+            range(self.columns["answer"] + 1, len(line.cells)),
+        )
+        places = self.foils or [place for place in later if place not in self.columns.values()]
         foils = [text for p in places if (text := line.cells[p]) and text.lower() != answer.lower()]
         if not foils or (len(answer) == 1 and len(foils[0]) > 1):
-            raise sheet.error(
-                line, "a question needs its answer written out, and at least one foil."
-            )
+            raise line.error("a question needs its answer written out, and at least one foil.")
         return [self._parse(line, text.split(), stated=False) for text in (answer, *foils)]
 
     def _parse(self, line: Line, words: list[str], stated: bool = True) -> Term:
         if len(words) > 2:
-            raise self.sheet.error(line, f"{excerpt(' '.join(words))} has more than two words.")
+            raise line.error(f"{excerpt(' '.join(words))} has more than two words.")
         if len(words) == 1:
             return Word(words[0])
         if stated and (relation := self.relation(line)):

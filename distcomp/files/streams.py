@@ -4,9 +4,11 @@ import bz2
 import codecs
 import io
 import lzma
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from math import inf
 from typing import IO, Any
 
 from distcomp.core.errors import DistcompError, InputError, StorageError, size_text
@@ -28,11 +30,13 @@ _WIDE_ENCODINGS = {  # UTF-32's little-endian mark begins with UTF-16's
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+_ENCODINGS = ["utf_8", "cp1252", "cp1251"]  # the wide ones have been recoded by then
+_LARGEST_TEXT = 200 << 20
 _REPLACE = "Replace the file and repeat the command; finished work is kept."
 
 
 def decode(raw: bytes) -> str:
-    """UTF-8, or else cp1252: WaCky's corpora mix the two, and spreadsheets write the second."""
+    """UTF-8, or else cp1252: WaCky's corpora, and the keys made from them, mix the two."""
     try:
         return raw.decode()
     except UnicodeDecodeError:
@@ -247,15 +251,32 @@ def _recode(path: str, stream: Stream, encoding: str) -> Iterator[bytes]:
         ) from None
 
 
-def read_text(path: str, limit: int = 200 << 20) -> str:
+def read_user_text(path: str, limit: int = _LARGEST_TEXT) -> str:
     """The whole of a list, a task or a configuration."""
+    from charset_normalizer import from_bytes
+
+    raw = _read_whole(path, limit)
+    matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    # Its own `best` takes UTF-8 with an emoji for cp1251, and settles ties so that ü becomes ь.
+    ranked = sorted(matches, key=lambda m: (m.encoding != "utf_8", m.chaos, m.encoding != "cp1252"))
+    if not ranked:
+        raise InputError(f"{path} is in an unknown encoding. Save it as UTF-8.")
+    return re.sub("(?m)^\ufeff|\r$", "", str(ranked[0]))
+
+
+def read_text(path: str) -> str:
+    """A file of keys, each decoded as a corpus's token is."""
+    lines = _read_whole(path, _LARGEST_TEXT).replace(b"\r\n", b"\n").split(b"\n")
+    return "\n".join(decode(line.removeprefix(codecs.BOM_UTF8)) for line in lines)
+
+
+def _read_whole(path: str, limit: int) -> bytes:
     with open_text(path) as stream:
         raw = stream.peek(limit + 1)
     if len(raw) > limit:
         raise InputError(f"{path} is larger than {size_text(limit)}, the limit for such a file.")
     refuse_binary(path, raw[:4096])
-    lines = raw.replace(b"\r\n", b"\n").split(b"\n")
-    return "\n".join(decode(line.removeprefix(codecs.BOM_UTF8)) for line in lines)
+    return raw
 
 
 def refuse_binary(path: str, head: bytes) -> None:

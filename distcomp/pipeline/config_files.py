@@ -1,22 +1,22 @@
 """Assemble a configuration from a file or preset, and settings given beside it."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from distcomp.core.errors import InputError, suggest
-from distcomp.core.settings import explain
+from distcomp.corpus.grammar import shipped_relations
+from distcomp.files.layers import Layers, Raw, anchored
 from distcomp.files.shipped import shipped
 from distcomp.files.yaml_files import parse_value, read_yaml
 from distcomp.pipeline.config import Config
 from distcomp.spaces.encoder import is_folder_name
 
-Raw = dict[str, Any]
 INPUT_KEYS = ("corpus", "vectors", "counts")
-_PATH_KEYS = (*INPUT_KEYS, "triples", "compounds")
+_FILE_KEYS = (*INPUT_KEYS, "triples", "compounds")
+_PATH_KEYS = (*_FILE_KEYS, "cache", "phrases.lists")
+_CORPUS_HINT = "If it is a corpus, write --corpus before each file, or put a glob in quotes."
 
 
 def parse_assignments(assignments: Sequence[str]) -> Raw:
@@ -34,143 +34,75 @@ def load_config(
     source: str | os.PathLike[str] | Mapping[str, Any] | None, overrides: Mapping[str, Any]
 ) -> tuple[Config, Raw]:
     """The checked configuration, and just the keys that were given, with absolute paths."""
-    places: dict[str, str] = {}
-    if source is None or isinstance(source, Mapping):
-        raw = _nested(source or {}, Path.cwd())
-    else:
-        raw = _read(os.fspath(source), Path.cwd(), places, ())
-    given = _nested(overrides, Path.cwd())
-    raw = _merged(raw, given)
-    try:
-        return Config(**raw), raw
-    except ValidationError as error:
-        key, message = explain(error, Config, raw)
-        place = None if key in _leaves(given) else places.get(key)
-        raise InputError(f"{place}: {message}" if place else message) from None
+    layers = _ConfigLayers(Config)
+    layers.read({} if source is None else source, Path.cwd())
+    layers.add(overrides, Path.cwd())
+    return layers.checked()
 
 
 def presets() -> list[str]:
     return sorted(path.stem for path in shipped().glob("*.yaml"))
 
 
-def _read(name: str, folder: Path, places: dict[str, str], within: tuple[Path, ...]) -> Raw:
-    """Paths in a file start from its folder; those in a preset, from the current one."""
-    path = folder / os.path.expanduser(name)
-    preset = Path(name).name.removesuffix(".yaml")
-    if not path.is_file() and preset in presets() and os.path.dirname(name) in ("", "conf"):
-        path = shipped(f"{preset}.yaml")
-    if not path.is_file():
-        hint = "For a corpus, write --corpus before it." if path.exists() else None
-        raise InputError(
-            f"{name} is neither a configuration file nor a preset. "
-            + (hint or suggest(preset, presets()))
-        )
-    if path.resolve() in within:
-        raise InputError(f"{name} extends itself.")
-    try:
-        content, lines = read_yaml(str(path))
-    except InputError as error:
-        if path.suffix.lower() in (".yaml", ".yml", ".json"):
-            raise
-        raise InputError(
-            f"{name} was taken for a configuration. If it is a corpus, write --corpus before "
-            f"each file, or put a glob in quotes.\n({error})"
-        ) from None
-    shown = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else path
-    parent = content.pop("extends", None)
-    raw = _read(str(parent), path.parent, places, (*within, path.resolve())) if parent else {}
-    places.update({key: f"{shown}, line {line}" for key, line in lines.items()})
-    is_preset = path.resolve().parent == shipped().resolve()
-    return _merged(raw, _nested(content, Path.cwd() if is_preset else path.parent))
-
-
-def _nested(settings: Mapping[str, Any], folder: Path) -> Raw:
-    """Unfold dotted keys, and anchor paths."""
-    raw: Raw = {}
-    for key, given in settings.items():
-        top, *inner = str(key).split(".")
-        if top == "model_settings" and len(inner) > 2:  # a model's name may hold a dot
-            inner = [".".join(inner[:-1]), inner[-1]]
-        value = _plain(given)
-        for part in reversed(inner):
-            value = {part: value}
-        if value is None and top in Config.model_fields:  # a section with nothing under it
-            continue
-        if top == "cache" or (top == "encoder" and is_folder_name(str(value), folder)):
-            value = _anchored(value, folder)
-        if top == "phrases" and isinstance(value, dict) and "lists" in value:
-            value = {**value, "lists": _anchored(value["lists"], folder)}
-        if top == "tasks" and isinstance(value, list | dict):
-            entries = value if isinstance(value, list) else [value]
-            value = [_anchored(e, folder) if isinstance(e, dict) else e for e in entries]
-        if top == "training" and isinstance(value, dict) and "sets" in value:
-            value = {**value, "sets": _anchored_sets(value["sets"], folder)}
-        raw = _merged(raw, {top: _anchored(value, folder) if top in _PATH_KEYS else value})
-    return raw
-
-
-def _plain(value: Any) -> Any:
-    """What JSON can hold, from what a Python caller may pass."""
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, list | tuple | Iterator):
-        return [_plain(item) for item in value]
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
-def _anchored(value: Any, folder: Path) -> Any:
-    if isinstance(value, list):
-        return [_anchored(item, folder) for item in value]
-    if isinstance(value, dict) and "path" in value:
-        return {**value, "path": _anchored(value["path"], folder)}
-    if isinstance(value, str | int) and value != "" and "://" not in str(value):
-        return os.path.abspath(folder / os.path.expanduser(str(value)))
-    return value
-
-
-def _anchored_sets(value: Any, folder: Path) -> Any:
-    """Among training sets, a name with a dot or a slash is a list's path."""
-    entries = (
-        value.split(",")
-        if isinstance(value, str)
-        else value
-        if isinstance(value, list)
-        else [value]
+class _ConfigLayers(Layers[Config]):
+    whole = ("tasks", "training.sets")
+    names = (
+        r"(tagsets|label_schemes)\.(.+?)\.(classes|lemmas|roles)\.(.*)",
+        r"(tagsets|label_schemes|relations|model_settings)\.(.+)\.(.*)",
+        r"(tagsets|label_schemes|relations|model_settings)\.(.*)",
     )
-    entries = [entry.strip() if isinstance(entry, str) else entry for entry in entries]
-    entries = [{"path": e} if isinstance(e, str) and {".", "/"} & set(e) else e for e in entries]
-    return [_anchored(entry, folder) if isinstance(entry, dict) else entry for entry in entries]
 
+    def locate(self, name: str, folder: Path) -> tuple[Path, Path]:
+        """Paths in a file start from its folder; those in a preset, from the current one."""
+        path, preset = folder / os.path.expanduser(name), Path(name).name.removesuffix(".yaml")
+        if not path.is_file() and preset in presets() and os.path.dirname(name) in ("", "conf"):
+            path = shipped(f"{preset}.yaml")
+        if not path.is_file():
+            hint = _CORPUS_HINT if path.exists() else suggest(preset, presets())
+            raise InputError(f"{name} is neither a configuration file nor a preset. {hint}")
+        try:
+            if path.suffix.lower() not in (".yaml", ".yml", ".json"):
+                read_yaml(str(path))
+        except InputError as error:
+            raise InputError(
+                f"{name} was taken for a configuration. {_CORPUS_HINT}\n({error})"
+            ) from None
+        return path, Path.cwd() if path.resolve().parent == shipped().resolve() else path.parent
 
-def _merged(base: Raw, extra: Raw) -> Raw:
-    merged = dict(base)
-    for key, value in extra.items():
-        old = base.get(key)
-        if key in _PATH_KEYS and _describes_files(value) and old:
-            merged[key] = _described(old, value)
-        elif key in _PATH_KEYS and _describes_files(old) and not _describes_files(value):
-            merged[key] = _described(value, old)
+    def add(self, settings: Mapping[str, Any], folder: Path, prefix: str = "") -> None:
+        files_first = sorted(settings.items(), key=lambda item: item[0] not in _FILE_KEYS)
+        super().add(dict(files_first), folder, prefix)
+
+    def prepare(self, key: str, value: Any, folder: Path) -> Any:
+        if value is None and key in (f"relations.{name}" for name in shipped_relations()):
+            return {}  # as shipped
+        if key == "training.sets" and value is not None:  # a name with a dot or a slash is a path
+            sets = map(str.strip, value.split(",")) if isinstance(value, str) else _listed(value)
+            value = [{"path": e} if isinstance(e, str) and {".", "/"} & set(e) else e for e in sets]
+        if key in self.whole and isinstance(value, list | dict):
+            return [anchored(e, folder) if isinstance(e, dict) else e for e in _listed(value)]
+        is_path = key.endswith(".path") or (key == "encoder" and is_folder_name(str(value), folder))
+        return anchored(value, folder) if is_path or key in _PATH_KEYS else value
+
+    def put(self, raw: Raw, parts: Sequence[str], value: Any) -> None:
+        """A key such as `vectors.limit` describes the files, whichever layer names them."""
+        key, *inner = parts
+        old = raw.get(key) if key in _FILE_KEYS else None
+        if isinstance(old, dict) and "path" not in old and not inner:
+            raw[key] = [{**_entry(each), **old} for each in _listed(value)]
+        elif isinstance(old, str | list) and old and inner and inner != ["path"]:
+            raw[key] = list(map(_entry, _listed(old)))
+            for entry in raw[key]:
+                if value is None:
+                    entry.pop(".".join(inner), None)
+                super().put({key: entry}, parts, value)
         else:
-            both = isinstance(value, dict) and isinstance(old, dict)
-            merged[key] = _merged(base[key], value) if both else value
-    return merged
+            super().put(raw, parts, value)
 
 
-def _describes_files(value: Any) -> bool:
-    """As `--set vectors.limit=9` does, whichever files are named."""
-    return isinstance(value, dict) and "path" not in value
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
-def _described(entries: Any, description: Any) -> Any:
-    if isinstance(entries, list):
-        return [_described(entry, description) for entry in entries]
-    return {**(entries if isinstance(entries, dict) else {"path": entries}), **description}
-
-
-def _leaves(raw: Raw, prefix: str = "") -> set[str]:
-    keys = set()
-    for key, value in raw.items():
-        keys |= _leaves(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key}
-    return keys
+def _entry(value: Any) -> Raw:
+    return value if isinstance(value, dict) else {"path": value}

@@ -1,24 +1,24 @@
 """Users' lists of phrases, and of triples: two words and the one key that stands for both."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from distcomp.core.errors import InputError, excerpt, suggest
+from distcomp.core.errors import InputError
 from distcomp.core.phrase import ANY_RELATION, Phrase, Relation
 from distcomp.files.key_escapes import unescape
-from distcomp.files.spreadsheet import Line, Sheet, keyword, read_sheet
+from distcomp.files.spreadsheet import Line, is_number, keyword
+from distcomp.files.tables import Sheet, read_sheet, usual_width
 
 _HEADINGS = {
-    "relation": ("relation", "rel"),
-    "dependent": ("dependent", "dependant", "modifier", "Modifikator"),
-    "head": ("head", "Kopf"),
-    "first": ("word1",),
-    "second": ("word2",),
-    "phrase": ("phrase", "phrases", "compound", "compounds", "expression", "Kompositum"),
-    "split": ("split",),
+    "relation": "relation|rel",
+    "dependent": "depend[ea]nt|modifier|modifikator",
+    "head": "head|kopf",
+    "first": "word1",
+    "second": "word2",
+    "phrase": "phrases?|compounds?|expression|kompositum",
+    "split": "split",
 }
-_PAIRS = [{"dependent", "head"}, {"first", "second"}]
+_PAIRS = [("dependent", "head"), ("first", "second")]
 _SPLITS = {"train": "train", "training": "train", "test": "test", "dev": "dev", "validation": "dev"}
 
 
@@ -41,84 +41,63 @@ def read_list(
     path: str, relations: Mapping[str, Relation], relation: str, triples: bool = False
 ) -> tuple[list[Listed], list[str]]:
     """The phrases, and notes on the file. `relation` serves for lines that name none."""
-    sheet = read_sheet(path, _HEADINGS, [*_PAIRS, *([] if triples else [{"phrase"}])])
+    sheet = read_sheet(path, _HEADINGS, [*map(set, _PAIRS), *([] if triples else [{"phrase"}])])
     if not sheet.lines:
         raise InputError(f"{path} lists no phrases.")
-    names = {keyword(name): name for name in relations}
-    columns = sheet.columns or _columns_by_place(sheet, names, triples)
+    columns = sheet.columns or _columns_by_place(sheet, relations, triples)
     if triples and "phrase" not in columns:
         raise InputError(
             f"{path} needs a column `phrase`, with the key that stands for both words."
         )
-    listed, width = [], sheet.width
+    listed, names = [], {name: name for name in relations}
     for line in sheet.lines:
-        if not sheet.columns and len(line.cells) != width:
-            found = excerpt(" ".join(line.cells))
-            raise sheet.error(line, f"{found} should have {width} cells, as other lines do.")
-        cells = {column: unescape(line.cells[number]) for column, number in columns.items()}
-        given = cells.get("relation") or relation
-        if (name := given if given in relations else names.get(keyword(given))) is None:
-            hint = f"{suggest(given, relations)} New ones are defined under `relations`."
-            raise sheet.error(line, f"unknown relation {excerpt(given)}. {hint}")
-        words, typed = _words(sheet, line, cells)
-        if relations[name].typed == "head-first" and not (
-            sheet.columns or sheet.spaced or triples or "phrase" in columns
-        ):
-            raise sheet.error(
-                line,
+        cells = {column: unescape(line.cell(place)) for column, place in columns.items()}
+        advice = " New ones are defined under `relations`."
+        name = line.choice(cells.get("relation") or relation, "relation", names, advice)
+        words, typed = _words(line, cells)
+        in_order = sheet.meanings or sheet.spaced or triples or "phrase" in columns
+        if relations[name].typed == "head-first" and not in_order:
+            raise line.error(
                 f"it is unclear which word of this {name} phrase is the head.\n"
-                "Add a header that names the columns `dependent` and `head`.",
+                "Add a header that names the columns `dependent` and `head`."
             )
         if triples and not cells["phrase"]:
-            raise sheet.error(line, "the phrase's own key is missing.")
-        split = cells.get("split") or None
-        if split and (split := _SPLITS.get(keyword(split))) is None:
-            raise sheet.error(
-                line, f"the split {excerpt(cells['split'])} is not train, test or dev."
-            )
+            raise line.error("the phrase's own key is missing.")
+        split = line.choice(cells["split"], "split", _SPLITS) if cells.get("split") else None
         phrase = Phrase(name, *(relations[name].in_typed_order(*words) if typed else words))
         listed.append(Listed(phrase, cells["phrase"] if triples else None, split, typed))
     return listed, sheet.notes
 
 
-def _columns_by_place(sheet: Sheet, relations: Mapping[str, str], triples: bool) -> dict[str, int]:
-    full = [line.cells for line in sheet.lines if len(line.cells) == sheet.width]
-    places, columns = list(range(sheet.width)), {}
+def _columns_by_place(sheet: Sheet, relations: Iterable[str], triples: bool) -> dict[str, int]:
+    width, names = usual_width(sheet.lines), set(map(keyword, relations))
+    sheet.check_width(width)
 
-    def mostly(place: int, pattern: str) -> bool:
-        return sum(bool(re.fullmatch(pattern, cells[place])) for cells in full) > len(full) / 2
+    def mostly(fits: Callable[[str], bool], share: float = 0.5) -> list[int]:
+        counts = (sum(fits(line.cells[n]) for line in sheet.lines) for n in range(width))
+        return [place for place, count in enumerate(counts) if count > share * len(sheet.lines)]
 
-    whole = [place for place in places if mostly(place, r"\S+ \S+") and not triples]
-    for place in (0, sheet.width - 1):
-        named = sum(keyword(cells[place]) in relations for cells in full) > len(full) / 2
-        # "an" is a word too, so a lower-case one needs the phrase to be complete without it.
-        if named and (whole or sheet.width > 2 + triples):
-            columns["relation"] = places.pop(place)
-            break
-    numbers = [place for place in places if mostly(place, r"[-+]?\d+([.,]\d+)?")]
+    numbers, named = mostly(is_number), mostly(lambda cell: keyword(cell) in names)
+    # Beside numbers alone, a column can only hold phrases, however many of them are faulty.
+    share = 0 if len({*range(width)} - {*numbers, *named}) == 1 and numbers else 0.5
+    whole = mostly(lambda c: len(c.split()) == 2 and not (triples or is_number(c)), share)
+    places, columns = list(range(width)), {}
+    # "an" is a word too, so a lower-case one needs the phrase to be complete without it.
+    if (ends := [n for n in named if n in (0, width - 1)]) and (whole or width > 2 + triples):
+        columns["relation"] = places.pop(ends[0])
     if len(whole) == 1 and len(places) - len(numbers) == 1:
         return {**columns, "phrase": whole[0]}
-    layouts = [["first", "second", "phrase"]] if triples else [["first", "second"], ["phrase"]]
-    for layout in layouts:
+    for layout in [["first", "second", "phrase"]] if triples else [["first", "second"], ["phrase"]]:
         if len(layout) == len(places) and not (whole or numbers):
             return {**columns, **dict(zip(layout, places, strict=True))}
     wanted = "dependent, head and phrase" if triples else "dependent and head, or phrase"
-    raise sheet.error(
-        sheet.lines[0],
-        f"it is unclear what the {sheet.width} cells of {excerpt(' '.join(full[0]))} are.\n"
-        f"Add a header that names the columns: {wanted}; and relation, if there is one.",
-    )
+    raise sheet.unclear(sheet.lines[0], f"{wanted}; and relation, if there is one")
 
 
-def _words(sheet: Sheet, line: Line, cells: dict[str, str]) -> tuple[list[str], bool]:
+def _words(line: Line, cells: dict[str, str]) -> tuple[list[str], bool]:
     """The two words, and whether they are in typed order."""
-    by_role = {"dependent", "head"} <= cells.keys()
-    if by_role or {"first", "second"} <= cells.keys():
-        words = [
-            cells[name] for name in (("dependent", "head") if by_role else ("first", "second"))
-        ]
-    else:
-        words = cells["phrase"].split()
+    pair = next((pair for pair in _PAIRS if set(pair) <= cells.keys()), None)
+    words = [cells[column] for column in pair] if pair else cells["phrase"].split()
     if len(words) != 2 or not all(words):
-        raise sheet.error(line, f"{excerpt(' '.join(line.cells))} does not give two words.")
-    return words, not by_role
+        raise line.error(f"{line.quoted} does not give two words. Mend or remove the line.")
+    return words, pair != _PAIRS[0]

@@ -1,0 +1,47 @@
+"""Users' text is shown as typed, but for control characters. Credentials are not shown."""
+
+import json
+
+import pytest
+
+from distcomp import InputError
+from distcomp.core.credentials import redacted
+from distcomp.core.errors import excerpt
+from distcomp.pipeline.config_files import load_config, parse_assignments
+
+ADDRESS = "ftp://ann:pw@a.example/b?token=tea"
+COMMAND = "\x1b]0;x\x07"
+
+
+def test_an_address_in_a_list_is_text(cli, small_run, tmp_path):
+    (tmp_path / "a.txt").write_text(f"red car {ADDRESS}\n")
+    found = json.loads(cli("search", small_run.path, tmp_path / "a.txt", "car", "--json").stdout)
+    assert found[0]["item"] == f"red car {ADDRESS}"
+    (tmp_path / "a.csv").write_text(f"{ADDRESS}\nred car\n")
+    assert ADDRESS in cli("search", small_run.path, tmp_path / "a.csv", "car").stderr
+
+
+def test_the_address_of_a_file_is_hidden_beside_it():
+    message = str(InputError(f"{ADDRESS} has {excerpt(ADDRESS)}"))
+    assert message == f"ftp://***@a.example/b?token=*** has '{ADDRESS}'"
+    assert "pw" not in redacted({"corpus": ADDRESS})["corpus"]
+
+
+@pytest.mark.parametrize("assignment", [f"seed={ADDRESS}", f"corpus=[{ADDRESS}, "])
+def test_a_faulty_setting_shows_no_credential(assignment):
+    with pytest.raises(InputError) as caught:
+        load_config(None, parse_assignments([assignment]))
+    assert "pw" not in str(caught.value)
+
+
+def test_no_control_character_is_written(cli, small_run, tmp_path):
+    (path := tmp_path / f"{COMMAND}.csv").write_text(f"{COMMAND}a,b,c\ncar,van,1\ncar,cello,2\n")
+    for arguments in (
+        ("search", small_run.path, path, "car", "--column", "zzz"),
+        ("evaluate", small_run.path, path, "--kind", "word-similarity"),
+        ("evaluate", small_run.path, path, "--kind", "word-similarity", "--csv"),
+        ("status", f"--{COMMAND}"),
+    ):
+        done = cli(*arguments)
+        assert "]0;x" in done.stdout + done.stderr
+        assert not {"\x1b", "\x07"} & set(done.stdout + done.stderr)
