@@ -102,7 +102,8 @@ def test_a_run_with_no_settings_scores_well(reader):
 
 def test_the_pages_that_go_on_from_the_tutorial(reader, encoder):
     for name in AFTER_THE_TUTORIAL:
-        assert (lines := list(steps(ROOT / f"docs/{name}.md")))
+        lines = list(steps(ROOT / f"docs/{name}.md"))
+        assert lines
         for line in lines:
             reader.type(line)
     found = json.loads(reader.type("distcomp search wiki.zip jobs.txt programmer --json"))

@@ -13,12 +13,14 @@ import sys
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from distcomp.cluster.profile import Job, Profile, Workers
 from distcomp.cluster.tls import tls_arguments
 from distcomp.cluster.tuning import WORKER_SETTINGS, as_environment, worker_arguments
 from distcomp.core.errors import ClusterError, InputError
+from distcomp.files.shipped import shipped_data
 
 _REPLY_SECONDS = 120
 _JOB_ID = re.compile(r"^(?:Job <)?(\d+)", re.MULTILINE)
@@ -27,36 +29,13 @@ _STUCK = r" Eh?R?qw |launch.failed"  # listed for ever, by SGE and by Slurm
 
 class System(NamedTuple):
     jobqueue_class: str
-    submit: list[str]  # each of these reads the script from its standard input
-    listing: list[str]  # of the user's waiting and running jobs, with the id first on each line
+    submit: list[str]
+    listing: list[str]
     cancel: str
-    directives: list[str]  # pass the environment on, and keep the system's own output away
+    directives: list[str]
 
 
-SYSTEMS = {
-    "slurm": System(
-        "slurm.SLURMJob",
-        ["sbatch", "--parsable"],
-        ["squeue", "--all", "--noheader", "--format=%i %r", "--user={user}"],
-        "scancel",
-        ["--export=ALL", "--open-mode=append", "-o {log}"],
-    ),
-    "pbs": System(
-        "pbs.PBSJob",
-        ["qsub"],
-        ["qselect", "-s", "HQRTW", "-u", "{user}"],
-        "qdel",
-        ["-V", "-j oe", "-o /dev/null"],
-    ),
-    "sge": System(
-        "sge.SGEJob",
-        ["qsub", "-terse"],
-        ["qstat", "-u", "{user}"],
-        "qdel",
-        ["-V", "-S /bin/bash", "-o /dev/null"],
-    ),
-    "lsf": System("lsf.LSFJob", ["bsub"], ["bjobs", "-u", "{user}"], "bkill", ["-o /dev/null"]),
-}
+SYSTEMS = {name: System(**own) for name, own in shipped_data("formats/batch_systems").items()}
 
 
 class Batch:
@@ -79,9 +58,7 @@ class Batch:
         return "\n".join(lines) + "\n"
 
     def _header(self, job: Job, name: str, log: str) -> str:
-        from importlib import import_module
-
-        kind, (module, _, class_name) = self.profile.kind, self.system.jobqueue_class.partition(".")
+        kind = self.profile.kind
         hours, minutes = divmod(-(-job.walltime // 60), 60)
         options: dict[str, Any] = {
             "walltime": f"{hours:02}:{minutes:02}" + ":00" * (kind != "lsf"),
@@ -96,7 +73,7 @@ class Batch:
             options["resource_spec"] = f"mem_free={-(-job.memory // job.cores >> 20)}M"
             if job.cores > 1 and not any(line.startswith("-pe ") for line in job.directives):
                 directives.append(f"-pe smp {job.cores}")
-        made = getattr(import_module(f"dask_jobqueue.{module}"), class_name)(
+        made = resolve_name(f"dask_jobqueue.{self.system.jobqueue_class}")(
             name=name,
             job_name=name,
             cores=job.cores,

@@ -78,10 +78,8 @@ class Adaptation(Model):
     def _pulls(self, directions: Matrix, inputs: Inputs, side: int) -> Matrix:
         """The mean of the partner's company, weighted towards those like the word itself."""
         space, pairs = self.space, inputs.words or ()
-        company, keys = (
-            space.observed.company(self._facts.get("relation"), side),
-            space.vocabulary.rows,
-        )
+        company = space.observed.company(self._facts.get("relation"), side)
+        keys = space.vocabulary.rows
         by_partner = defaultdict(list)
         for row, pair in enumerate(pairs):
             by_partner[pair[1 - side]].append(row)

@@ -126,14 +126,9 @@ class LexicalFunction(Regression):
         inputs, p = data.examples
         self._facts["side"] = side = int(self.predicate_is_head)
         arguments, d = inputs.u if side else inputs.v, p.shape[1]
+        settings = self.ridge, self.intercept, self.ridge_grid
         solutions = {
-            word: solve_ridge(
-                arguments[rows].astype(float),
-                p[rows].astype(float),
-                self.ridge,
-                self.intercept,
-                self.ridge_grid,
-            )
+            word: solve_ridge(arguments[rows].astype(float), p[rows].astype(float), *settings)
             for word, rows in self._by_predicate(inputs.words or ()).items()
             if len(rows) >= self.min_examples
         }

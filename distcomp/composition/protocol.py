@@ -266,10 +266,8 @@ class Model(Settings):
         import psutil
 
         words = {word for pair in examples.inputs.words or () for word in pair}
-        sizes, available = (
-            (examples.p.shape[1], len(examples.p), len(words)),
-            psutil.virtual_memory().total,
-        )
+        sizes = (examples.p.shape[1], len(examples.p), len(words))
+        available = psutil.virtual_memory().total
         if self.memory_needed(*sizes) > available:
             raise InputError(self.too_large(*sizes, available))
 

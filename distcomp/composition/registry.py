@@ -89,11 +89,8 @@ def registered() -> dict[str, type[Model]]:
                 _begun.remove(listed)
                 raise
     order = [f"distcomp.composition.{family}" for family in _FAMILIES]
-    return dict(
-        sorted(
-            _models.items(), key=lambda item: [*order, item[1].__module__].index(item[1].__module__)
-        )
-    )
+    places = {name: [*order, m.__module__].index(m.__module__) for name, m in _models.items()}
+    return {name: _models[name] for name in sorted(places, key=places.__getitem__)}
 
 
 def code_version(model: type[Model]) -> str | None:

@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
-from typing import Any, Literal, NamedTuple
-
-import yaml
+from typing import Literal, NamedTuple
 
 from distcomp.core.phrase import Relation
 from distcomp.core.settings import Names, Settings
-from distcomp.files.shipped import shipped
+from distcomp.files.shipped import shipped_data
 
 DEFAULT_RELATIONS = ("AN", "NN", "VO", "SV")
 _ENOUGH_KNOWN = 0.6  # of a file's tags or labels, to take it for that tagset or scheme
@@ -41,23 +38,16 @@ class Annotation(NamedTuple):
     description: str = "no tags"
 
 
-@cache
-def _shipped(name: str) -> dict[str, Any]:
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    content: dict[str, Any] = yaml.load(shipped(f"grammar/{name}.yaml").read_bytes(), loader)
-    return content
-
-
 def shipped_tagsets() -> dict[str, Tagset]:
-    return {name: Tagset(**fields) for name, fields in _shipped("tagsets").items()}
+    return {name: Tagset(**fields) for name, fields in shipped_data("grammar/tagsets").items()}
 
 
 def shipped_schemes() -> dict[str, LabelScheme]:
-    return {name: LabelScheme(**fields) for name, fields in _shipped("label_schemes").items()}
+    return {name: LabelScheme(**own) for name, own in shipped_data("grammar/label_schemes").items()}
 
 
 def shipped_relations() -> dict[str, Relation]:
-    return {name: Relation(**fields) for name, fields in _shipped("relations").items()}
+    return {name: Relation(**fields) for name, fields in shipped_data("grammar/relations").items()}
 
 
 def matcher(patterns: Iterable[str]) -> re.Pattern[str]:

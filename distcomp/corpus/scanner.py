@@ -152,10 +152,8 @@ class _Scanner:
         self.starts, self.stops = (_grown(a, separators + 1) for a in (self.starts, self.stops))
         # A token's two entries take 4 cells, and each of 5 fields its length and its bytes.
         cells = 14 * most + 5 * (size // 8 + 1)
-        self.pool, self.staged = (
-            _grown(self.pool, state["cells"] + cells),
-            _grown(self.staged, cells),
-        )
+        self.pool = _grown(self.pool, state["cells"] + cells)
+        self.staged = _grown(self.staged, cells)
         self.tags = _grown(self.tags, 2 * most)
         entries = state["words"] + state["labels"] + 2 * most
         if 2 * entries > len(self.slots):

@@ -17,10 +17,8 @@ from distcomp.counting.vocabulary import summed, word_hashes
 
 _SHORTEST, _LONGEST = 12, 28  # tokens of a sentence that makes a good example
 _AROUND = 25  # tokens kept on each side of the phrase
-_NO_SPACE_BEFORE, _NO_SPACE_AFTER = (
-    r"^([,.;:!?%)\]”-]+|['’](s|re|ve|ll|d|m)|n['’]t)$",
-    r"^[(\[$“-]$",
-)
+_NO_SPACE_BEFORE = r"^([,.;:!?%)\]”-]+|['’](s|re|ve|ll|d|m)|n['’]t)$"
+_NO_SPACE_AFTER = r"^[(\[$“-]$"
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _STEM, _USUAL_ENDING = 3, 0.01
 

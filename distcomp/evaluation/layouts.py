@@ -34,29 +34,29 @@ def _tagged(text: str) -> Word:
     return Word(text[:-2], text[-1]) if text[-2:-1] == "-" else Word(text)
 
 
-def read_ml2010(path: str) -> Task:
+def read_ml2010(name: str, path: str) -> Task:
     relations = {"adjectivenouns": "AN", "compoundnouns": "NN", "verbobjects": "VO"}
     lines = (
         (line.choice(line.cells[1], "type", relations), line.cells, line.score(7))
         for line in _lines(path, 8)
     )
     return Similarity(
-        "ml2010", gather((Phrase(r, *f[3:5]), Phrase(r, *f[5:7]), r, n) for r, f, n in lines)
+        name, gather((Phrase(r, *f[3:5]), Phrase(r, *f[5:7]), r, n) for r, f, n in lines)
     )
 
 
-def read_ml2008(path: str) -> Task:
+def read_ml2008(name: str, path: str) -> Task:
     lines = (
         (line.cells, line.choice(line.cells[5], "group", _GROUPS), line.score(4))
         for line in _lines(path, 6)
     )
     return Landmarks(
-        "ml2008",
+        name,
         gather((Phrase("SV", f[2], f[1]), Phrase("SV", f[2], f[3]), g, n) for f, g, n in lines),
     )
 
 
-def read_gs2011(path: str) -> Task:
+def read_gs2011(name: str, path: str) -> Task:
     def clause(subject: str, verb: str, object_: str) -> Branch:
         return Branch("SV", subject, Branch("VO", object_, verb))
 
@@ -65,26 +65,26 @@ def read_gs2011(path: str) -> Task:
         for line in _lines(path, 7)
     )
     pairs = ((clause(f[2], f[1], f[3]), clause(f[2], f[4], f[3]), g, n) for f, g, n in lines)
-    return Landmarks("gs2011", gather(pairs))
+    return Landmarks(name, gather(pairs))
 
 
-def read_turney(path: str) -> Task:
+def read_turney(name: str, path: str) -> Task:
     questions = [
         Question(Typed(fields[2], fields[3], nominal=True), list(map(Word, fields[1:])))
         for *_, fields in _lines(path, 8, "|")
     ]
-    return MultipleChoice("turney2012", questions, _TURNEY_MIN_COUNT)
+    return MultipleChoice(name, questions, _TURNEY_MIN_COUNT)
 
 
-def read_men(path: str) -> Task:
+def read_men(name: str, path: str) -> Task:
     pairs = (
         (_tagged(line.cells[0]), _tagged(line.cells[1]), None, line.score(2))
         for line in _lines(path, 3)
     )
-    return Similarity("men-dev", gather(pairs))
+    return Similarity(name, gather(pairs))
 
 
-def read_simlex(path: str) -> Task:
+def read_simlex(name: str, path: str) -> Task:
     lines = (
         (line, line.choice(line.cells[2], "type", {"a": "j", "n": "n", "v": "v"}))
         for line in _lines(path, 10)
@@ -93,34 +93,24 @@ def read_simlex(path: str) -> Task:
         (Word(line.cells[0], pos), Word(line.cells[1], pos), None, line.score(3))
         for line, pos in lines
     )
-    return Similarity("simlex999", gather(pairs))
+    return Similarity(name, gather(pairs))
 
 
-def read_bird(path: str) -> Task:
+def read_bird(name: str, path: str) -> Task:
     def term(text: str, relation: str | None) -> Term:
         if len(words := text.split()) != 2:
             return Word(text)
         return Phrase(relation, *words) if relation else Typed(words[0], words[1], nominal=True)
 
-    pairs = (
-        (
-            term(line.cells[1], line.choice(line.cells[7], "type", {"a-n": "AN", "n-n": "NN"})),
-            term(line.cells[2], None),
-            line.choice(line.cells[3], "type", {"bigram": "phrase", "unigram": "word"}),
-            line.score(6),
-        )
-        for line in _lines(path, 8, "\t")
-    )
-    return Similarity("bird", gather(pairs), "pearson")
+    def pair(line: Line) -> tuple[Term, Term, str, float]:
+        relation = line.choice(line.cells[7], "type", {"a-n": "AN", "n-n": "NN"})
+        group = line.choice(line.cells[3], "type", {"bigram": "phrase", "unigram": "word"})
+        return term(line.cells[1], relation), term(line.cells[2], None), group, line.score(6)
+
+    return Similarity(name, gather(map(pair, _lines(path, 8, "\t"))), "pearson")
 
 
-def read_reddy(path: str) -> Task:
+def read_reddy(name: str, path: str) -> Task:
     """Every word is tagged as a noun, adjectives too, so the corpus decides."""
-    items: list[tuple[Term, list[float]]] = [
-        (
-            Typed(_tagged(line.cells[0]).text, _tagged(line.cells[1]).text, nominal=True),
-            [line.score(6)],
-        )
-        for line in _lines(path, 9)
-    ]
-    return Compositionality("reddy2011", items)
+    lines = [([_tagged(cell).text for cell in x.cells[:2]], x.score(6)) for x in _lines(path, 9)]
+    return Compositionality(name, [(Typed(u, v, nominal=True), [n]) for (u, v), n in lines])

@@ -98,10 +98,8 @@ def rated(
     subset: str, statistic: str, values: Array, ratings: Sequence[Sequence[float]]
 ) -> Measure:
     """A correlation with each person's rating of each item."""
-    pairs = np.array([(item, r) for item, own in enumerate(ratings) for r in own], float).reshape(
-        -1, 2
-    )
-    distinct, people = np.unique(pairs, axis=0, return_counts=True)
+    pairs = np.array([(item, r) for item, own in enumerate(ratings) for r in own], float)
+    distinct, people = np.unique(pairs.reshape(-1, 2), axis=0, return_counts=True)
     return Measure(subset, statistic, values, statistic, np.column_stack([distinct, people]))
 
 
@@ -138,13 +136,8 @@ def compare(
     rows = []
     for measure, addition in zip(measures, baseline, strict=True):
         shared = common.get((measure.subset, measure.metric), measure.covered) & measure.covered
-        rows.append(
-            {
-                "common": measure.value(shared),
-                "common_n": int(shared.sum()),
-                **measure.against(addition),
-            }
-        )
+        on_common = {"common": measure.value(shared), "common_n": int(shared.sum())}
+        rows.append(on_common | measure.against(addition))
     return rows
 
 

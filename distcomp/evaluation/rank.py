@@ -36,10 +36,8 @@ def rival_cosines(space: Space, phrase_rows: Array) -> Matrix:
             places = np.searchsorted(rows, own).clip(max=len(rows) - 1)
             for start in range(0, len(queries), _QUERIES):
                 part = slice(start, start + _QUERIES)
-                table, itself = (
-                    queries[part] @ tile.T,
-                    np.flatnonzero(rows[places[part]] == own[part]),
-                )
+                table = queries[part] @ tile.T
+                itself = np.flatnonzero(rows[places[part]] == own[part])
                 table[itself, places[part][itself]] = -np.inf
                 nearest.offer(part, table)
     return nearest.ascending()
@@ -62,13 +60,9 @@ def measure_ranks(composer: Composer, phrase_rows: Array, rivals: Matrix) -> lis
     values = {"q1": found, "q2": found, "q3": found, "within_5": 100.0 * (found <= 5)}
     values["cosine"] = np.nan_to_num(similarities)
     relations = np.array([phrase.relation for phrase in phrases], object)
+    subsets = {name: relations == name for name in sorted(set(relations))} | {"all": slice(None)}
     return [
-        Measure(
-            subset,
-            metric,
-            np.where(covered, own, np.nan)[(relations == subset) | (subset == "all")],
-            metric if metric.startswith("q") else "mean",
-        )
-        for subset in [*sorted(set(relations)), "all"]
-        for metric, own in values.items()
+        Measure(subset, m, np.where(covered, own, np.nan)[among], m if m[0] == "q" else "mean")
+        for subset, among in subsets.items()
+        for m, own in values.items()
     ]

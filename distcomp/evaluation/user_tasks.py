@@ -1,56 +1,42 @@
 """Users' own tasks, as CSV or TSV."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
-from typing import Literal, get_args
+from typing import NamedTuple
 
 from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.core.phrase import Phrase, Relation
 from distcomp.evaluation.choice import MultipleChoice, Question
 from distcomp.evaluation.probe import Probe
 from distcomp.evaluation.similarity import Compositionality, Similarity, gather
-from distcomp.evaluation.task import Task, Term, Typed, Word
+from distcomp.evaluation.task import Task, Term, Text, Typed, Word
+from distcomp.files.shipped import shipped_data
 from distcomp.files.spreadsheet import Line, is_number, keyword
 from distcomp.files.tables import Sheet, read_sheet, usual_width
 
-Kind = Literal[
-    "word-similarity", "phrase-similarity", "multiple-choice", "compositionality", "classification"
-]
-_HEADINGS = {
-    "first": "(word|phrase|term|item)[1a]",
-    "second": "(word|phrase|term|item)[2b]",
-    "phrase": "phrase|compound|expression|question|stem|query",
-    "dependent": "dependent|modifier",
-    "head": "head",
-    "score": "score|rating|similarity|sim|relatedness|gold|compositionality|mean",
-    "answer": "answer|correct|correctanswer",
-    "foil": r"(foil|distractor|choice|option|wrong|candidate)s?\w{0,2}",
-    "label": "label|class|category",
-    "relation": "relation|rel",
-}
-_COLUMNS = {  # and how a header names them
-    "word-similarity": (["first", "second", "score"], "word1, word2, score"),
-    "phrase-similarity": (["first", "second", "score"], "phrase1, phrase2, score"),
-    "multiple-choice": (["phrase", "answer"], "phrase, answer, foil1, foil2 and so on"),
-    "compositionality": (["phrase", "score"], "phrase, score"),
-    "classification": (["phrase", "label"], "phrase, label"),
-}
+_HEADINGS = shipped_data("formats/headings")["tasks"]
 _LABELS_COMPARED = 200
 
 
+class Kind(NamedTuple):
+    columns: list[str]
+    header: str  # as an error suggests it
+    read: Callable[["_Reader", str], Task]
+
+
 def find_kind(given: str) -> str:
-    kinds = {keyword(kind): kind for kind in get_args(Kind)} | {"probe": "classification"}
+    kinds = {keyword(kind): kind for kind in KINDS} | {"probe": "classification"}
     if keyword(given) not in kinds:
-        raise InputError(f"unknown kind of task {given!r}. {suggest(given, get_args(Kind))}")
-    return str(kinds[keyword(given)])
+        raise InputError(f"unknown kind of task {given!r}. {suggest(given, KINDS)}")
+    return kinds[keyword(given)]
 
 
 def read_user_task(
     name: str, kind: str, path: str, relations: Mapping[str, Relation]
 ) -> tuple[Task, list[str]]:
     """The task, and notes on its file."""
-    wanted = _COLUMNS[kind][0]
+    wanted = KINDS[kind].columns
     splits = [{"dependent", "head"}, {"first", "second"}] if "phrase" in wanted else []
     needs = [set(wanted), *({*pair, *wanted[1:]} for pair in splits)]
     needs += [needed - {"label"} | {"relation"} for needed in needs if "label" in needed]
@@ -63,24 +49,42 @@ def read_user_task(
         )
     if not sheet.lines:
         raise InputError(f"{path} holds no items.")
-    reader, lines = _Reader(sheet, kind, relations), sheet.lines
-    if kind == "multiple-choice":
-        questions = [Question(reader.stem(line), reader.choices(line)) for line in lines]
-        return MultipleChoice(name, questions), sheet.notes
-    if kind == "classification":
-        given = [(reader.stem(line, words=2), reader.label(line)) for line in lines]
-        labels = dict(given)
-        for line, (phrase, label) in zip(lines, given, strict=True):
-            if labels[phrase] != label:
-                raise line.error("a later line gives this phrase another label. Keep one.")
-        slips = _slips(lines, [label for _, label in given])
-        return Probe(name, list(labels.items())), [*sheet.notes, *slips]
-    if kind == "compositionality":
-        ratings: dict[Term, list[float]] = defaultdict(list)
-        for line in lines:
-            ratings[reader.stem(line, words=2)].append(reader.score(line))
-        return Compositionality(name, list(ratings.items())), sheet.notes
-    return Similarity(name, gather(map(reader.pair, lines))), sheet.notes
+    return KINDS[kind].read(_Reader(sheet, kind, relations), name), sheet.notes
+
+
+def _similarity(reader: "_Reader", name: str) -> Task:
+    return Similarity(name, gather(map(reader.pair, reader.lines)))
+
+
+def _choice(reader: "_Reader", name: str) -> Task:
+    return MultipleChoice(name, [Question(reader.stem(x), reader.choices(x)) for x in reader.lines])
+
+
+def _compositionality(reader: "_Reader", name: str) -> Task:
+    ratings: dict[Term, list[float]] = defaultdict(list)
+    for line in reader.lines:
+        ratings[reader.stem(line, words=2)].append(reader.score(line))
+    return Compositionality(name, list(ratings.items()))
+
+
+def _classification(reader: "_Reader", name: str) -> Task:
+    labels = dict(given := [(reader.stem(x, words=2), reader.label(x)) for x in reader.lines])
+    for line, (phrase, label) in zip(reader.lines, given, strict=True):
+        if labels[phrase] != label:
+            raise line.error("a later line gives this phrase another label. Keep one.")
+    reader.notes += _slips(reader.lines, [label for _, label in given])
+    return Probe(name, list(labels.items()))
+
+
+KINDS = {
+    "word-similarity": Kind(["first", "second", "score"], "word1, word2, score", _similarity),
+    "phrase-similarity": Kind(["first", "second", "score"], "phrase1, phrase2, score", _similarity),
+    "multiple-choice": Kind(
+        ["phrase", "answer"], "phrase, answer, foil1, foil2 and so on", _choice
+    ),
+    "compositionality": Kind(["phrase", "score"], "phrase, score", _compositionality),
+    "classification": Kind(["phrase", "label"], "phrase, label", _classification),
+}
 
 
 def _slips(lines: list[Line], labels: list[str]) -> Iterator[str]:
@@ -97,7 +101,7 @@ def _slips(lines: list[Line], labels: list[str]) -> Iterator[str]:
 
 def _columns_by_place(sheet: Sheet, kind: str) -> dict[str, int]:
     """Without a known header, the columns must be just the expected ones, in order."""
-    (wanted, names), lines = _COLUMNS[kind], sheet.lines
+    (wanted, names, _), lines = KINDS[kind], sheet.lines
     if sheet.header and "score" not in wanted:
         raise sheet.unclear(sheet.header, names)
     if kind in ("compositionality", "classification") and usual_width(lines) == 3:
@@ -119,7 +123,12 @@ class _Reader:
         if kind in ("classification", "word-similarity") and "relation" in self.columns:
             self.columns.setdefault("label", self.columns.pop("relation"))  # a semantic one
         self.foils = [place for place, column in enumerate(sheet.meanings) if column == "foil"]
-        self.kind, self.relations = kind, relations
+        self.kind, self.relations, self.lines, self.notes = (
+            kind,
+            relations,
+            sheet.lines,
+            sheet.notes,
+        )
 
     def cell(self, line: Line, column: str) -> str:
         if not (text := line.cell(self.columns[column])):
@@ -150,8 +159,11 @@ class _Reader:
             parts = self.cell(line, "phrase").split()
         elif "head" in self.columns:
             parts = [self.cell(line, "dependent"), self.cell(line, "head")]
-            if relation := self.relation(line):
-                return Phrase(relation, *parts)
+            return (
+                Phrase(known, *parts)
+                if (known := self.relation(line))
+                else Typed(parts[0], parts[1])
+            )
         else:
             parts = [self.cell(line, "first"), self.cell(line, "second")]
         if words and len(parts) != words:
@@ -159,10 +171,8 @@ class _Reader:
         return self._parse(line, parts)
 
     def choices(self, line: Line) -> list[Term]:
-        answer, later = (
-            self.cell(line, "answer"),
-            range(self.columns["answer"] + 1, len(line.cells)),
-        )
+        answer = self.cell(line, "answer")
+        later = range(self.columns["answer"] + 1, len(line.cells))
         places = self.foils or [place for place in later if place not in self.columns.values()]
         foils = [text for p in places if (text := line.cells[p]) and text.lower() != answer.lower()]
         if not foils or (len(answer) == 1 and len(foils[0]) > 1):
@@ -172,8 +182,7 @@ class _Reader:
     def _parse(self, line: Line, words: list[str], stated: bool = True) -> Term:
         if len(words) > 2:
             raise line.error(f"{excerpt(' '.join(words))} has more than two words.")
-        if len(words) == 1:
-            return Word(words[0])
-        if stated and (relation := self.relation(line)):
-            return Phrase(relation, *self.relations[relation].in_typed_order(*words))
-        return Typed(words[0], words[1])
+        if len(words) == 2 and stated and (relation := self.relation(line)):
+            phrase = Phrase(relation, *self.relations[relation].in_typed_order(*words))
+            return Text(" ".join(words), phrase)
+        return Text(" ".join(words))

@@ -4,17 +4,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from distcomp.core.errors import InputError, excerpt, plural, suggest
+from distcomp.files.shipped import shipped_data
 from distcomp.files.spreadsheet import LOOK_AHEAD, Line, keyword, read_lines, split_cells, unquoted
 from distcomp.files.tables import MOST_TITLES, meanings, repeats, split_header
 
 _TABLES = {".csv", ".tsv", ".tab"}
-# The likeliest to hold the items come last.
-_HEADINGS = {
-    "name": "(name|label|description)s?",
-    "term": "((product|item|job)name|product|item|term|phrase|word|keyword|text|begriff|produkt"
-    "|bezeichnung)s?",
-    "title": "((job|product|item|position)?title|job|occupation|position|role|beruf|titel)s?",
-}
+_HEADINGS = shipped_data("formats/headings")["lists"]
 
 
 class UserList(NamedTuple):

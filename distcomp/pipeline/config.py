@@ -9,16 +9,7 @@ from pydantic import ConfigDict, Field, create_model, field_validator, model_val
 from distcomp.composition.registry import MODEL_NAME
 from distcomp.core.errors import suggest
 from distcomp.core.phrase import Relation
-from distcomp.core.settings import (
-    Amount,
-    Auto,
-    Count,
-    Names,
-    OneOrMore,
-    Settings,
-    Share,
-    Whole,
-)
+from distcomp.core.settings import Amount, Auto, Count, Names, OneOrMore, Settings, Share, Whole
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.corpus import grammar
 from distcomp.corpus.grammar import LabelScheme, Tagset

@@ -75,10 +75,8 @@ class Estimates:
 
     def _own(self, name: str) -> Cost:
         shape, blocks, artefact = self.shape, self._config.blocks, self._plan[name]
-        of_phrases, kind = (
-            artefact.kind.startswith("phrase-"),
-            artefact.kind.removeprefix("phrase-"),
-        )
+        of_phrases = artefact.kind.startswith("phrase-")
+        kind = artefact.kind.removeprefix("phrase-")
         rows, columns = shape["phrases" if of_phrases else "words"], shape["contexts"]
         cells = min(0.4 * shape["cells"], rows * columns) if of_phrases else shape["cells"]
         group, block = min(blocks.tokens, shape["tokens"]), min(blocks.cells, cells)
@@ -99,10 +97,8 @@ class Estimates:
             d = self._dimensions(name.partition("/")[0])
             return self._kind(name).cost(kind, rows, columns, cells, d)
         if kind == "fit":
-            fit, examples = (
-                self._fits[artefact.key],
-                min(self._config.training.size, shape["phrases"]),
-            )
+            fit = self._fits[artefact.key]
+            examples = min(self._config.training.size, shape["phrases"])
             d, words = self._dimensions(fit.space.name), min(examples // 2, shape["words"]) + 1
             cheap = "parameter_count" in vars(type(fit.model)) or fit.model.effort > 1
             size = fit.model.parameter_count(d, words) if cheap else 2 * d * d

@@ -6,7 +6,7 @@ from math import prod
 from typing import Any, get_origin
 
 from distcomp.composition.protocol import Model
-from distcomp.composition.registry import model_class, registered
+from distcomp.composition.registry import model_class, registered, settings_for
 from distcomp.core.errors import InputError, suggest
 from distcomp.pipeline.config import Config, ModelEntry
 
@@ -26,11 +26,9 @@ def list_models(config: Config) -> dict[str, list[Model]]:
     models: dict[str, list[Model]] = {}
     for entry in entries:
         kind, label = model_class(entry.name), entry.label or entry.name
-        settings: dict[str, Any] = {}
-        for pattern, shared in config.model_settings.items():
-            if fnmatchcase(entry.name, pattern) or fnmatchcase(label, pattern):
-                settings.update({k: v for k, v in shared.items() if k in kind.model_fields})
-        settings.update(entry.model_extra or {})
+        settings = settings_for(entry.name, label, config.model_settings) | (
+            entry.model_extra or {}
+        )
         if "seed" in settings:
             raise InputError(f"{label}: in a run, seeds are set for all models, by seed or seeds.")
         grid = _grid(kind, settings)

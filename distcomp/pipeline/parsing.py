@@ -26,6 +26,7 @@ from distcomp.pipeline.sources import shown
 from distcomp.store.artefact import FORMAT_VERSION, read_stamped
 from distcomp.store.keys import digest
 from distcomp.store.location import Location
+from distcomp.store.locks import lock_at
 
 _VERSION = 1  # raise it when the same passages would be written differently
 _WORTH_A_CLUSTER = 20 << 20
@@ -50,24 +51,21 @@ class _Folder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        from filelock import FileLock, Timeout
-
         try:
-            self._hidden.path.mkdir(parents=True, exist_ok=True)
-            held = FileLock(self._hidden.path / "lock").acquire(timeout=2)
-        except Timeout:
-            raise InputError(
-                f"another distcomp is parsing into {self.shown}.\n"
-                "Wait for it, or choose another folder."
-            ) from None
+            held = (lock := lock_at(self._hidden / "lock")).acquire()
         except OSError as error:
             cause = "it is a file" if self.root.path.is_file() else error.strerror
             raise InputError(f"{self.shown} cannot hold a corpus: {cause}.") from None
-        with held:
-            try:
-                yield
-            finally:
-                self.work.remove()
+        if not held:
+            raise InputError(
+                f"another distcomp is parsing into {self.shown}.\n"
+                "Wait for it, or choose another folder."
+            )
+        try:
+            yield
+        finally:
+            self.work.remove()
+            lock.release()
 
     def recorded(self, key: str) -> set[str]:
         return set(read_stamped(self._record)[key]) if self._record.exists() else set()

@@ -106,12 +106,9 @@ def execute(request: Request, write_report: Callable[[Location], None], quiet: b
     for warning in [*plan.warnings, *_changed_files(plan)]:
         progress.say(f"warning: {warning}")
     if plan.failures:
-        raise FitError(
-            f"{len(plan.failures):,} of the fits and scores failed; the others are finished.\n"
-            + "\n".join(
-                f"  {name.partition('/')[2]}: {cause}" for name, cause in plan.failures.items()
-            )
-        )
+        causes = (f"  {name.partition('/')[2]}: {cause}" for name, cause in plan.failures.items())
+        count = f"{len(plan.failures):,} of the fits and scores failed; the others are finished."
+        raise FitError("\n".join([count, *causes]))
 
 
 def _build(

@@ -12,16 +12,7 @@ from distcomp.store.bundles import holds_bundle, write_bundle
 from distcomp.store.location import STORE, Location
 from distcomp.store.record import RunRecord, VariantRecord
 
-_SETTINGS = (
-    "vocabulary",
-    "count",
-    "weighting",
-    "compose",
-    "model_settings",
-    "recommend",
-    "seed",
-    "seeds",
-)
+_SETTINGS = ("vocabulary", "count", "weighting", "compose", "model_settings", "recommend")
 
 
 def bundle(
@@ -38,9 +29,7 @@ def bundle(
     whole += [name for name in run.artefacts if name.startswith("training/")]
     whole += [name for variant in variants for name in variant.fits.values()]
     whole += ["contexts"] * any("blocks" in space.vectors.info for space in stored)
-    scores = [each.scores for each in variants] + [
-        run.record.encoder.scores if run.record.encoder else {}
-    ]
+    scores = [each.scores for each in [*variants, run.record.encoder] if each]
     figures = ["comparison", *(name for each in scores for name in each.values())]
 
     files: dict[str, Location] = {}
@@ -75,7 +64,7 @@ def _record(
     record, labels = run.record, [(v.label, v.space) for v in variants]
     preferred = run.default_label(spaces[0]), spaces[0]
     composing = (n for n, (label, _) in enumerate(labels) if label != "obs")
-    shaping = {*_SETTINGS, *SPACES} - {ENCODER}  # whose name may be a path
+    shaping = {*_SETTINGS, "seed", "seeds", *SPACES} - {ENCODER}  # whose name may be a path
     return RunRecord(
         settings={key: value for key, value in record.settings.items() if key in shaping},
         relations=record.relations,

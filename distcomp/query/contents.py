@@ -111,13 +111,8 @@ class RunContents:
         """A model without parameters works in any space, whether or not the run scored it."""
         own = next((v for v in self.record.variants if v.label == name and not v.fits), None)
         shared = settings_for(name, name, self.record.settings["model_settings"])
-        model = (
-            make_model(own.model, **own.settings)
-            if own
-            else model_class(name)(
-                **{key: value for key, value in shared.items() if not isinstance(value, list)}
-            )
-        )
+        shared = {key: value for key, value in shared.items() if not isinstance(value, list)}
+        model = make_model(own.model, **own.settings) if own else model_class(name)(**shared)
         if model.trained:
             remedy = (
                 "Add to `models` or `spaces`, and repeat `distcomp run`. Only models without "
@@ -237,18 +232,12 @@ class RunContents:
     def ranks(self, number: int) -> tuple[Array, Array, Array] | None:
         """The held-out phrases' rows, ranks and cosines; NaN where the model abstained."""
         variant = self.record.variants[number]
-        if (
-            "rank" not in variant.scores
-            or not (scores := self.artefacts[variant.scores["rank"]]).finished
-        ):
+        if not (scores := self.built(variant.scores.get("rank", ""))):
             return None
         values = {m.metric: m.values for m in read_measures(scores) if m.subset == "all"}
         rivals = self.artefacts[f"rivals/{variant.space}/{variant.training}"]
-        return (
-            read_arrays(rivals / "rivals.safetensors.zst")["rows"],
-            values["q2"],
-            values["cosine"],
-        )
+        rows = read_arrays(rivals / "rivals.safetensors.zst")["rows"]
+        return rows, values["q2"], values["cosine"]
 
 
 def _paths_in(settings: Any) -> Iterator[str]:

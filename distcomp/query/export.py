@@ -41,10 +41,8 @@ def export(
     if not phrases:
         return write(matrix, path)
 
-    listed, table = (
-        read_phrases(space.phrases, vocabulary),
-        read_table(space.phrases / "phrases.parquet"),
-    )
+    listed = read_phrases(space.phrases, vocabulary)
+    table = read_table(space.phrases / "phrases.parquet")
     if not listed:
         raise InputError("the run has no observed phrases to export.")
     word_rows = table["word"].to_numpy()
@@ -54,11 +52,8 @@ def export(
     matrix.blocks = chain(matrix.blocks, _blocks(space.phrase_vectors, chosen))
     counts = table["count"].filter(chosen).to_pylist()
     facts: dict[str, Any] = {"count": [*matrix.facts.get("count", []), *counts]}
-    matrix.facts = (
-        facts
-        if words
-        else facts | dict(zip(Phrase._fields, zip(*listed, strict=True), strict=True))
-    )
+    parts = {} if words else dict(zip(Phrase._fields, zip(*listed, strict=True), strict=True))
+    matrix.facts = facts | parts
     if path.is_stream:  # which has no file beside it
         return write(matrix, path)
     triples = path.checked(folder=True).beside(f"{path.name.rstrip('/')}.triples")
@@ -66,12 +61,8 @@ def export(
 
 
 def _blocks(artefact: Artefact, chosen: Array | None = None) -> Iterator[Matrix | Sparse]:
-    first = 0
-    for block in (
-        BlockMatrix(artefact)
-        if "blocks" in artefact.info
-        else [map_matrix(artefact / "vectors.npy")]
-    ):
+    first, is_sparse = 0, "blocks" in artefact.info
+    for block in BlockMatrix(artefact) if is_sparse else [map_matrix(artefact / "vectors.npy")]:
         rows, first = slice(first, first + block.shape[0]), first + block.shape[0]
         if chosen is None or chosen[rows].all():
             yield block

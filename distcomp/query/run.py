@@ -83,11 +83,7 @@ class Run:
         """The relation, dependent, head and split of each phrase; by default of the first set."""
         from distcomp.store.tables import read_table
 
-        names = [
-            n.removeprefix("training/")
-            for n in self.contents.artefacts
-            if n.startswith("training/")
-        ]
+        names = [n.partition("/")[2] for n in self.contents.artefacts if n.startswith("training/")]
         if (name := name or names[0]) not in names:
             raise InputError(f"there is no training set {name!r}. {suggest(name, names)}")
         table = read_table(self.contents.finished(f"training/{name}") / "phrases.parquet")
@@ -268,10 +264,8 @@ class Run:
         words = what != "phrases"
         if words and space not in (None, what):
             raise InputError(f"{what} is a space already. A space is chosen only for phrases.")
-        stored, contexts = (
-            self.contents.stored(what if words else space),
-            self.contents.artefacts.get("contexts"),
-        )
+        stored = self.contents.stored(what if words else space)
+        contexts = self.contents.artefacts.get("contexts")
         output = self.contents.output(path)
         written = export(stored, contexts, format, output, words, with_phrases or not words)
         return [file.name if "://" in file.name else Path(file.name) for file in written]

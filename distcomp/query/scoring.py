@@ -47,21 +47,12 @@ def evaluate(
     first = run.record.spaces[0]
     encoded, own_rows = measure_encoder(task, chosen, run.reader(first)) if chosen else ([], [])
     common = common_items([*measured.values(), encoded])
-    parts = {
-        number: list(
-            zip(
-                rows_of(measures, run.composer(number), task.words_only),
-                compare(measures, added[variants[number].space], common),
-                strict=True,
-            )
-        )
-        for number, measures in measured.items()
-    }
-    rows = [
-        run.row(label, variants[n], task.name, *each)
-        for label, n in run.labelled()
-        for each in parts.get(n, ())
-    ]
+    rows = []
+    for label, n in run.labelled():
+        if measures := measured.get(n):
+            own = rows_of(measures, run.composer(n), task.words_only)
+            tested = zip(own, compare(measures, added[variants[n].space], common), strict=True)
+            rows += [run.row(label, variants[n], task.name, *each) for each in tested]
     if chosen:
         variant = run.encoder_variant(chosen.label)
         tested = zip(own_rows, compare(encoded, added[first], common), strict=True)

@@ -6,20 +6,15 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from distcomp.files.shipped import shipped_data
+
 Row = dict[str, Any]
 LEVEL = 0.05
 _IDENTITY = ("space", "training", "seed", "model")
-_TITLES = {
-    "turney2012": "precision in choosing the word that means the same as a phrase",
-    "ml2008": "Spearman's rho with people's ratings of a verb's sense, given its subject",
-    "ml2010": "Spearman's rho with people's ratings of phrase similarity",
-    "gs2011": "Spearman's rho with people's ratings of a verb's sense, given subject and object",
-    "men-dev": "Spearman's rho with people's ratings of word relatedness",
-    "simlex999": "Spearman's rho with people's ratings of word similarity",
-    "bird": "Pearson's r with people's ratings of a phrase's relatedness to a phrase or word",
-    "reddy2011": "Spearman's rho with people's ratings of how literal a compound is",
-    "rank": "held-out phrases; how near the composed vector is to the observed one (1 is best)",
-}
+_TITLES = {name: task["title"] for name, task in shipped_data("evaluation/tasks").items()}
+_TITLES["rank"] = (
+    "held-out phrases; how near the composed vector is to the observed one (1 is best)"
+)
 _METRICS = {"q1": "Q1", "q2": "Q2", "q3": "Q3", "within_5": "% in top 5", "precision_an": "AN only"}
 _METRICS |= {"mean_high": "high", "mean_low": "low", "p_high_low": "p (high, low)"}
 _STYLES = {"q1": "g", "q2": "g", "q3": "g", "within_5": ".1f", "p_high_low": ".2g"}

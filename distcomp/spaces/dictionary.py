@@ -91,10 +91,8 @@ def improve(atoms: Matrix, code_products: Matrix, row_products: Matrix, passes: 
     for _ in range(passes):
         for start in range(0, len(atoms), _PANEL):
             panel = slice(start, start + _PANEL)
-            pulls, inner = (
-                row_products[panel] - code_products[panel] @ atoms,
-                code_products[panel, panel],
-            )
+            pulls = row_products[panel] - code_products[panel] @ atoms
+            inner = code_products[panel, panel]
             moves = np.zeros_like(pulls)
             for place, atom in enumerate(atoms[panel]):
                 if inner[place, place] > 0:

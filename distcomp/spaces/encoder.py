@@ -1,5 +1,6 @@
 """A sentence-transformers encoder, from a model hub or a folder. Only weights are read from it."""
 
+import hashlib
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -47,8 +48,7 @@ class Encoder:
         root, checksum = self.folder(), xxhash.xxh3_64()
         for path in sorted(path for pattern in _WANTED for path in root.rglob(pattern)):
             with path.open("rb") as file:
-                while block := file.read(1 << 20):
-                    checksum.update(block)
+                hashlib.file_digest(file, lambda: checksum)
         return checksum.hexdigest()
 
     @property

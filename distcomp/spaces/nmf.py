@@ -133,7 +133,7 @@ def _improve(state: State, xw: Matrix, ww: Matrix, width: int) -> None:
     hh = h.T @ h
     loss = (ww * hh).sum(dtype=float) - 2 * (xw * h).sum(dtype=float)  # the error, less ‖X‖²
     worse = loss > state["loss"]
-    momentum = state["momentum"] / 1.5 if worse else min(0.9, 1.08 * state["momentum"])
+    momentum = state["momentum"] / 1.5 if worse else np.minimum(0.9, 1.08 * state["momentum"])
     trial = h if worse else np.maximum(0, h + np.float32(momentum) * (h - state["h"]))
     kept = np.arange(len(hh))
     while len(kept) > width:

@@ -83,12 +83,6 @@ class StoredSpace:
             phrases = read_phrases(self.phrases, vocabulary)
             return Observed(phrases, read_vectors(self.phrase_vectors), word_rows, counts)
 
-        return Space(
-            vocabulary,
-            read_vectors(self.vectors),
-            self.name,
-            self.vectors.key,
-            self.relations,
-            load_observed,
-            lambda: read_projection(self.vectors),
-        )
+        described = self.name, self.vectors.key, self.relations
+        loaders = load_observed, lambda: read_projection(self.vectors)
+        return Space(vocabulary, read_vectors(self.vectors), *described, *loaders)

@@ -1,5 +1,6 @@
 """Dense arrays: bundles that tasks hand on, and matrices that queries map into memory."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -107,8 +108,5 @@ def read_model(folder: Location) -> tuple[dict[str, Any], dict[str, Array]]:
 
 
 def _file_checksum(path: Path) -> str:
-    checksum = xxhash.xxh3_64()
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            checksum.update(block)
-    return checksum.hexdigest()
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()

@@ -7,8 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from distcomp.files.shipped import shipped
-from distcomp.files.yaml_files import read_yaml
+from distcomp.files.shipped import shipped_data
 
 
 def digest(content: Any) -> str:
@@ -29,7 +28,7 @@ def keyed(settings: BaseModel, *without: str) -> dict[str, Any]:
 @cache
 def _optional(group: type[BaseModel]) -> dict[str, Any]:
     """The defaults of the settings that format 1 did not have. A user's own class has none."""
-    released = read_yaml(str(shipped("formats/keys-1.yaml")))[0]
+    released = shipped_data("formats/keys-1")
     ours = [base for base in group.__mro__ if base.__module__.startswith("distcomp.")]
     ours = [base for base in ours if issubclass(base, BaseModel)]
     later = {name for base in ours for name in vars(base)["__pydantic_fields__"]}

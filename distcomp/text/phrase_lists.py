@@ -6,18 +6,11 @@ from typing import NamedTuple
 from distcomp.core.errors import InputError
 from distcomp.core.phrase import ANY_RELATION, Phrase, Relation
 from distcomp.files.key_escapes import unescape
+from distcomp.files.shipped import shipped_data
 from distcomp.files.spreadsheet import Line, is_number, keyword
 from distcomp.files.tables import Sheet, read_sheet, usual_width
 
-_HEADINGS = {
-    "relation": "relation|rel",
-    "dependent": "depend[ea]nt|modifier|modifikator",
-    "head": "head|kopf",
-    "first": "word1",
-    "second": "word2",
-    "phrase": "phrases?|compounds?|expression|kompositum",
-    "split": "split",
-}
+_HEADINGS = shipped_data("formats/headings")["phrases"]
 _PAIRS = [("dependent", "head"), ("first", "second")]
 _SPLITS = {"train": "train", "training": "train", "test": "test", "dev": "dev", "validation": "dev"}
 

@@ -5,16 +5,9 @@ from collections.abc import Mapping
 from distcomp.core.phrase import Phrase, Relation
 from distcomp.core.tree import Branch, Tree
 from distcomp.core.vocabulary import Vocabulary
+from distcomp.files.shipped import shipped_data
 
-_SPELLINGS = {
-    "centre": "center",
-    "defence": "defense",
-    "emphasise": "emphasize",
-    "labour": "labor",
-    "programme": "program",
-    "datum": "data",
-}
-_LEMMAS = {"better": "good", "earlier": "early", "further": "far", "older": "old"}
+_SPELLINGS, _LEMMAS = (shipped_data("grammar/spellings")[key] for key in ("spellings", "lemmas"))
 FALLBACKS = {**_SPELLINGS, **{second: first for first, second in _SPELLINGS.items()}, **_LEMMAS}
 
 

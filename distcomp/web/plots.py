@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from distcomp.files.shipped import shipped_data
 from distcomp.query.contents import RunContents
 from distcomp.results.tables import Row, heading
 from distcomp.web.facts import Fit
@@ -25,21 +26,6 @@ _DASHES = ("-", "--", ":", "-.")
 _BANDS = {"1": 1, "2–5": 5, "6–20": 20, "21–100": 100, "101–999": 999, "1000": np.inf}
 _SHADES = ("#08519c", "#4292c6", "#b3d3ea", "#fdd9b4", "#f5934a", "#b3440a")
 _WIDTH = 11.0  # inches, as are the margins below
-_STYLE: dict[Any, Any] = {
-    "text.parse_math": False,  # a label such as $x$ is not a formula
-    "svg.fonttype": "none",
-    "svg.hashsalt": "distcomp",
-    "font.size": 9.5,
-    "axes.titlesize": 10,
-    "axes.titley": 1.0,  # searching for a free place is slow
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": "#aab2bb",
-    "axes.axisbelow": True,
-    "grid.color": "#e6e9ed",
-    "xtick.major.size": 0,
-    "ytick.major.size": 0,
-}
 
 
 @contextmanager
@@ -47,7 +33,7 @@ def styled() -> Iterator[None]:
     """Plots are drawn within this, whatever the user's own matplotlibrc says."""
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_STYLE)
+        matplotlib.rcParams.update(shipped_data("formats/plots"))
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text
         yield
 

@@ -120,14 +120,8 @@ def _word_counter(axes: Axes, group: Group) -> kernels.Counter:
         rows.append(coded.token_places(words))
         columns.append(coded.token_places(contexts))
         starts.append(coded.shard.starts)
-    return kernels.Counter.of(
-        np.concatenate(columns),
-        kernels.concatenated_starts(starts),
-        axes.window,
-        len(contexts),
-        own[:-1, None],
-        np.concatenate(rows),
-    )
+    text = np.concatenate(columns), kernels.concatenated_starts(starts), axes.window, len(contexts)
+    return kernels.Counter.of(*text, own[:-1, None], np.concatenate(rows))
 
 
 def _phrase_counter(axes: Axes, search: Search, phrases: Artefact, group: Group) -> kernels.Counter:
@@ -141,15 +135,8 @@ def _phrase_counter(axes: Axes, search: Search, phrases: Artefact, group: Group)
         starts.append(coded.shard.starts)
         offset += stored.tokens
     rows, first, second = np.hstack(found)
-    return kernels.Counter.of(
-        np.concatenate(columns),
-        kernels.concatenated_starts(starts),
-        axes.window,
-        len(contexts),
-        own[finder.own_words],
-        rows,
-        (first, second),
-    )
+    text = np.concatenate(columns), kernels.concatenated_starts(starts), axes.window, len(contexts)
+    return kernels.Counter.of(*text, own[finder.own_words], rows, (first, second))
 
 
 def summary(plan: Plan) -> list[str]:

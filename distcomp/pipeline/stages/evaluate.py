@@ -13,13 +13,7 @@ from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import plural
 from distcomp.core.space import Space
 from distcomp.evaluation.encoded import measure_encoder
-from distcomp.evaluation.measures import (
-    Row,
-    common_items,
-    compare,
-    read_measures,
-    write_measures,
-)
+from distcomp.evaluation.measures import Row, common_items, compare, read_measures, write_measures
 from distcomp.evaluation.rank import DENSE_CELLS, RANK, measure_ranks, rival_cosines
 from distcomp.evaluation.task import Candidate, Task, rows_of
 from distcomp.pipeline.plan import Plan, Variant

@@ -25,10 +25,7 @@ _MAX_SPARSE_COLUMNS = 5_000
 
 def declare(plan: Plan, session: Session, remember: bool) -> None:
     settings = [
-        {
-            **keyed(entry, "path"),
-            "content": imported.identify(plan, session, entry.path, remember),
-        }
+        {**keyed(entry, "path"), "content": imported.identify(plan, session, entry.path, remember)}
         for entry in plan.config.vectors
     ]
     vectors = plan.add("ingest", "vectors", "vectors", settings, [])

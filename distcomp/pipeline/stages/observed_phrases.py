@@ -1,7 +1,7 @@
 """Part of the vocabulary stage: the phrases that get an observed vector."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -52,17 +52,9 @@ class Search(NamedTuple):
         vocabulary = read_vocabulary(plan["words"])
         stated = _ids(plan, vocabulary, plan.wanted_phrases)
         readings = (phrase for each in plan.listed for phrase in each.readings(plan.relations))
-        listed, style = (
-            np.union1d(stated, _ids(plan, vocabulary, readings)),
-            plan.config.vocabulary.style,
-        )
-        return cls(
-            plan["words"],
-            style,
-            plan.relations,
-            listed[listed >= 0],
-            np.unique(stated[stated >= 0]),
-        )
+        listed = np.union1d(stated, _ids(plan, vocabulary, readings))
+        listed, stated = listed[listed >= 0], np.unique(stated[stated >= 0])
+        return cls(plan["words"], plan.config.vocabulary.style, plan.relations, listed, stated)
 
 
 class Found(NamedTuple):
@@ -144,13 +136,10 @@ def build(plan: Plan, session: Session, groups: list[Group]) -> None:
     table = pa.concat_tables(
         [_table(plan, ids[keep], counts[keep], np.full(keep.sum(), -1)), closed]
     )
-    occurrences = dict(
-        zip(plan.relations, np.sum([n for _, n in parts], axis=0).tolist(), strict=True)
-    )
-    for relation, count in zip(
-        closed["relation"].to_pylist(), frequencies.to_pylist(), strict=True
-    ):
-        occurrences[relation] += count
+    totals = np.sum([counted for _, counted in parts], axis=0).tolist()
+    occurrences = dict(zip(plan.relations, totals, strict=True))
+    for line in closed.to_pylist():
+        occurrences[line["relation"]] += line["count"]
     info: dict[str, Any] = {"occurrences": occurrences, "min_count": least, "triples": report}
     seen = set(ids[keep].tolist())
     unseen = [
@@ -158,11 +147,7 @@ def build(plan: Plan, session: Session, groups: list[Group]) -> None:
         for each in plan.listed
         if seen.isdisjoint(_ids(plan, vocabulary, each.readings(plan.relations)).tolist())
     ]
-    info["lists"] = {
-        "lines": len(plan.listed),
-        "missing": len(unseen),
-        "example": unseen and unseen[0],
-    }
+    info["lists"] = _misses(plan.listed, unseen)
     commit(plan, table.sort_by([("count", "descending")]), info)
 
 
@@ -190,28 +175,21 @@ def find_triples(
             + " Words come from the first file of counts."
             * (len(plan.config.counts) > 1)
         )
-    lines = len(plan.triples)
-    report: dict[str, Any] = {
-        "lines": lines,
-        "missing": len(missing),
-        "example": missing and missing[0],
-    }
-    report["repeated"] = lines - len(missing) - len(found)
+    report = _misses(plan.triples, missing)
+    report["repeated"] = len(plan.triples) - len(missing) - len(found)
     phrase_ids, rows = (np.fromiter(part, np.int64) for part in (found, found.values()))
     return _table(plan, phrase_ids, np.zeros_like(rows), rows), report
+
+
+def _misses(lines: Sized, missing: list[Any]) -> dict[str, Any]:
+    return {"lines": len(lines), "missing": len(missing), "example": missing and missing[0]}
 
 
 def _table(plan: Plan, ids: Array, counts: Array, word_rows: Array) -> pa.Table:
     relations, dependents, heads = unpack(ids)
     names = pa.array(list(plan.relations)).take(relations)
     return pa.table(
-        {
-            "relation": names,
-            "dependent": dependents,
-            "head": heads,
-            "count": counts,
-            "word": word_rows,
-        }
+        [names, dependents, heads, counts, word_rows], [*Phrase._fields, "count", "word"]
     )
 
 
@@ -282,12 +260,8 @@ def notes(plan: Plan) -> list[str]:
     lines = []
     for name, noun in (("lists", "listed phrase"), ("triples", "triple")):
         if (report := plan["phrases"].info.get(name)) and report["lines"]:
-            line = (
-                f"found {report['lines'] - report['missing']:,} of {plural(report['lines'], noun)}"
-            )
+            found, repeated = report["lines"] - report["missing"], report.get("repeated")
+            line = f"found {found:,} of {plural(report['lines'], noun)}"
             line += f"; the first miss is {report['example']!r}" * bool(report["missing"])
-            line += f"; {report.get('repeated')} repeat an earlier one" * bool(
-                report.get("repeated")
-            )
-            lines.append(line)
+            lines.append(line + f"; {repeated} repeat an earlier one" * bool(repeated))
     return lines

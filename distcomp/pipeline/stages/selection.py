@@ -42,10 +42,8 @@ def declare(plan: Plan) -> None:
 def build(plan: Plan, name: str) -> None:
     config, into = plan.config, plan[f"training/{name}"]
     chosen, random = config.training_sets[name], np.random.default_rng(config.seed)
-    table, vocabulary = (
-        read_table(plan["phrases"] / "phrases.parquet"),
-        read_vocabulary(plan["words"]),
-    )
+    table = read_table(plan["phrases"] / "phrases.parquet")
+    vocabulary = read_vocabulary(plan["words"])
     phrases = read_phrases(plan["phrases"], vocabulary)
     words = np.stack([table["dependent"].to_numpy(), table["head"].to_numpy()], axis=1)
     allowed = _in_no_task(plan, vocabulary, phrases)

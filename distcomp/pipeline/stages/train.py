@@ -1,6 +1,7 @@
 """train: one Dask task and one artefact for each fit."""
 
 import time
+from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -67,42 +68,19 @@ def _declare_fits(plan: Plan, variant: Variant, relation: str) -> None:
     """With a grid, each point is a fit of its own, and a further artefact records the choice."""
     name, space = f"fit/{variant.title}/{relation}", variant.space
     inputs = [space.vectors, space.phrase_vectors, plan[f"training/{variant.training}"]]
-    fits = [
-        plan.add(
-            "train",
-            f"{name}/{number}" if len(variant.grid) > 1 else name,
-            "fit",
-            {**model_recipe(model, variant.normalise), "relation": relation},
-            inputs,
-        )
-        for number, model in enumerate(variant.grid)
-    ]
-    variant.fits[relation] = (
-        fits[0] if len(fits) == 1 else plan.add("train", name, "choice", {}, fits)
-    )
+    fits, in_grid = [], len(variant.grid) > 1
+    for number, model in enumerate(variant.grid):
+        settings = {**model_recipe(model, variant.normalise), "relation": relation}
+        fits.append(plan.add("train", name + f"/{number}" * in_grid, "fit", settings, inputs))
+    variant.fits[relation] = plan.add("train", name, "choice", {}, fits) if in_grid else fits[0]
 
 
-def _points(plan: Plan, variant: Variant, relation: str) -> list[Artefact]:
-    name, count = f"fit/{variant.title}/{relation}", len(variant.grid)
-    return [plan[f"{name}/{number}"] for number in range(count)] if count > 1 else [plan[name]]
-
-
-def fits_of(plan: Plan) -> list[Fit]:
-    return [
-        Fit(
-            f"fit/{v.title}/{relation}",
-            model,
-            v.space,
-            v.normalise,
-            plan[f"training/{v.training}"],
-            relation,
-            into,
-            len(v.grid) > 1,
-        )
-        for v in plan.variants
-        for relation in v.fits
-        for model, into in zip(v.grid, _points(plan, v, relation), strict=True)
-    ]
+def fits_of(plan: Plan) -> Iterator[Fit]:
+    for v in plan.variants:
+        training, in_grid = plan[f"training/{v.training}"], len(v.grid) > 1
+        for relation, (number, model) in product(v.fits, enumerate(v.grid)):
+            into = plan[(name := f"fit/{v.title}/{relation}") + f"/{number}" * in_grid]
+            yield Fit(name, model, v.space, v.normalise, training, relation, into, in_grid)
 
 
 def build(plan: Plan, session: Session) -> None:
@@ -159,16 +137,11 @@ def _fit(fit: Fit) -> dict[str, Any]:
     if len(p) < MIN_EXAMPLES and fit.model.trained:
         return {"examples": 0}
     model, dev = fit.model.model_copy(deep=True), _examples(fit, space, "dev")
+    own = space.unit() if fit.normalise and model.needs_space else space
+    kept = (fit.into.scratch / "checkpoint").url
     try:
         model.fit(
-            u,
-            v,
-            p,
-            words=words,
-            space=space.unit() if fit.normalise and model.needs_space else space,
-            relation=fit.relation,
-            validation=dev,
-            checkpoint=(fit.into.scratch / "checkpoint").url,
+            u, v, p, words=words, space=own, relation=fit.relation, validation=dev, checkpoint=kept
         )
         merit = model.merit(Inputs(dev[0], dev[1], dev[3]), dev[2]) if len(dev[2]) else None
     except (OSError, DamagedError):

@@ -24,12 +24,7 @@ from distcomp.pipeline.stages.groups import Group, owners, shard_groups, tokens_
 from distcomp.store.artefact import Artefact
 from distcomp.store.keys import digest, keyed
 from distcomp.store.location import Location
-from distcomp.store.tables import (
-    read_keys,
-    read_partition,
-    write_partitions,
-    write_table,
-)
+from distcomp.store.tables import read_keys, read_partition, write_partitions, write_table
 
 
 def declare(plan: Plan) -> None:

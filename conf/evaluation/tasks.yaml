@@ -1,0 +1,42 @@
+# The published tasks. An address is a repository, a commit and a path on GitHub, and `layout`
+# names a reader in distcomp/evaluation/layouts.py.
+turney2012:
+  title: precision in choosing the word that means the same as a phrase
+  layout: turney
+  address: mbatchkarov/repeval2016/f637d6a645f2b81c2971cf062e4912a62292869a/similarity-data/turney-2012-jair-phrasal.txt
+  sha256: c53e1d7326ce2093236abfd30bbed241d423c5cd0f223336baf17f4c8c8501c9
+ml2008:
+  title: Spearman's rho with people's ratings of a verb's sense, given its subject
+  layout: ml2008
+  address: mbatchkarov/repeval2016/f637d6a645f2b81c2971cf062e4912a62292869a/similarity-data/mitchell-lapata/ACL2008.csv
+  sha256: fb1028e418d1601adb1e4bdb7a8fb4a0845bc4d2f691da5a6ce8e656250f5cc8
+ml2010:
+  title: Spearman's rho with people's ratings of phrase similarity
+  layout: ml2010
+  address: Eroica/gensense/cc50b389a41dabfe12073eeb05afef6480df1057/share/share.html
+  sha256: dfe02577b0aa0b85a2c9d26e94d224d52d10e32fafa467dbc4f4c65f9d089800
+gs2011:
+  title: Spearman's rho with people's ratings of a verb's sense, given subject and object
+  layout: gs2011
+  address: aaronlolo326/TCSfromDMRS/3a63b75c9ca4a06811e34b0234b33d3189aa0641/eval_data_sets/GS2011/GS2011data.txt
+  sha256: e733f60f0a10d9bd6feabe76470445f8baf2aa2c07e804eac9ea26cf8537e961
+men-dev:
+  title: Spearman's rho with people's ratings of word relatedness
+  layout: men
+  address: mbatchkarov/repeval2016/f637d6a645f2b81c2971cf062e4912a62292869a/similarity-data/MEN/MEN_dataset_lemma_form.dev
+  sha256: d7b1b92001d901dc152fa6ab019f061e6494115141f96215ed0bc88dd98f65c1
+simlex999:
+  title: Spearman's rho with people's ratings of word similarity
+  layout: simlex
+  address: mbatchkarov/repeval2016/f637d6a645f2b81c2971cf062e4912a62292869a/similarity-data/SimLex-999/SimLex-999.txt
+  sha256: ca00ff8515a36cde32d13c2b83def23f5a167b67db93ebfcfb7dae039ba22c0b
+bird:
+  title: Pearson's r with people's ratings of a phrase's relatedness to a phrase or word
+  layout: bird
+  address: sasaadi/BiRD/5ac54e4963452f93802748f034dd8e18eb3669e3/BiRD.txt
+  sha256: 3ff0481c6c9b0060a53e441b2b4726f155b114184c4f7b8bc604c599e8a5d23c
+reddy2011:
+  title: Spearman's rho with people's ratings of how literal a compound is
+  layout: reddy
+  address: prajitdhar/Compounding/189b343e76d16c585bf5d013ef28ad4551f67fe9/data/MeanAndDeviations.clean.txt
+  sha256: 7554f410a4898bd5c49ea42a3514751d234d37a7968da4c1af17c9bed055a516

@@ -1,0 +1,24 @@
+# What the columns of users' tables may be called: patterns for a heading's letters and digits.
+lists:  # the likeliest to hold the items come last
+  name: (name|label|description)s?
+  term: ((product|item|job)name|product|item|term|phrase|word|keyword|text|begriff|produkt|bezeichnung)s?
+  title: ((job|product|item|position)?title|job|occupation|position|role|beruf|titel)s?
+phrases:
+  relation: relation|rel
+  dependent: depend[ea]nt|modifier|modifikator
+  head: head|kopf
+  first: word1
+  second: word2
+  phrase: phrases?|compounds?|expression|kompositum
+  split: split
+tasks:
+  first: (word|phrase|term|item)[1a]
+  second: (word|phrase|term|item)[2b]
+  phrase: phrase|compound|expression|question|stem|query
+  dependent: dependent|modifier
+  head: head
+  score: score|rating|similarity|sim|relatedness|gold|compositionality|mean
+  answer: answer|correct|correctanswer
+  foil: (foil|distractor|choice|option|wrong|candidate)s?\w{0,2}
+  label: label|class|category
+  relation: relation|rel
