@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from distcomp import InputError, Space, load_model, make_model
 from distcomp.composition.catalogue import as_markdown, describe_models
-from distcomp.composition.gradient import Backend
+from distcomp.composition.formulas import Backend
 from distcomp.composition.networks import local_winners
 from distcomp.composition.registry import is_built_in, registered
 from distcomp.core.arrays import cosines

@@ -61,7 +61,9 @@ def test_turney_by_hand(file):
         "against | mod | head | far | far | far | far",  # no answer: nothing is above 0
         "rare | mod | head | far | far | far | far",  # not asked
     ]
-    task = layouts.read_turney(file("# note\n" + "".join(f"mod head | {q}\n" for q in questions)))
+    task = layouts.read_turney(
+        "task", file("# note\n" + "".join(f"mod head | {q}\n" for q in questions))
+    )
     found = scores(task, candidate_over(vectors, counts=[20, 20, 20, 20, 20, 19, 20]))
     constrained, opened = found["constrained", "precision"], found["open", "precision"]
     assert (constrained["value"], constrained["n"], constrained["coverage"]) == (0.5, 3, 0.75)
@@ -82,7 +84,7 @@ def test_ml2008_and_reddy_by_hand(file):
         f"p1 verb noun {w} {r} {'high' if r > 4 else 'low'}\n"
         for w, r in zip("abcdef", ratings, strict=True)
     )
-    found = scores(layouts.read_ml2008(file("".join(lines))), candidate_over(vectors))
+    found = scores(layouts.read_ml2008("task", file("".join(lines))), candidate_over(vectors))
     assert [row["value"] for row in found.values()] == pytest.approx(
         [
             stats.spearmanr(ratings, cosines).statistic,
@@ -97,7 +99,8 @@ def test_ml2008_and_reddy_by_hand(file):
     )
     lines = (f"noun-n {w}-n\t0 0 0 0 {r} 0 0\n" for w, r in zip("abcdef", ratings, strict=True))
     row = scores(
-        layouts.read_reddy(file("".join(lines))), candidate_over(vectors, observed=lambda: seen)
+        layouts.read_reddy("task", file("".join(lines))),
+        candidate_over(vectors, observed=lambda: seen),
     )
     expected = stats.spearmanr(ratings[:5], list(map(cosine, added, seen.vectors))).statistic
     assert [row["all", "spearman"][key] for key in ("value", "n")] == [pytest.approx(expected), 5]

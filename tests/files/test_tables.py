@@ -128,7 +128,7 @@ def test_the_faulty_line_is_blamed(file, kind, content, message):
 
 
 def test_a_published_word_is_no_header(file):
-    assert len(layouts.read_men(file("pair couple 40\nparticipant member 30\n")).items) == 2
+    assert len(layouts.read_men("task", file("pair couple 40\nparticipant member 30\n")).items) == 2
 
 
 def test_a_repeated_header_is_no_item(file):

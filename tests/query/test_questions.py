@@ -34,7 +34,7 @@ def test_a_task_reads_text_as_a_query_does(build, tmp_path):
     assert run.read("crash course").tree == ("NN", "crash", "course")
     answer = run.ask(run.evaluate, tmp_path / "t.csv", "phrase-similarity")
     assert "read as 3 NN, 2 VO" in answer.notes[0]
-    expected = spearmanr([run.similarity(*pair) for pair in texts], range(3)).statistic
+    expected = spearmanr([round(run.similarity(*pair), 6) for pair in texts], range(3)).statistic
     assert answer.rows[0]["value"] == pytest.approx(expected)
 
 
