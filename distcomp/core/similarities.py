@@ -41,10 +41,8 @@ def similarities(
     if measure == "cosine":
         return _cosine(rows, vector, scales)
     if measure == "lin" and rows.shape[0] and min(rows.min(), vector.min()) < 0:
-        raise InputError(
-            "Lin's measure needs vectors without negative values.\n"
-            "Use the space nnse, nmf or ppmi, and for phrases the model add or mul."
-        )
+        remedy = "the space nnse, nmf or ppmi" if rows.min() < 0 else "the model add or mul"
+        raise InputError(f"Lin's measure needs vectors without negative values. Use {remedy}.")
     step = max(1, _CELLS_AT_ONCE // len(vector))
     blocks = (dense(rows[at : at + step]).astype(float) for at in range(0, rows.shape[0], step))
     return np.concatenate([np.zeros(0), *(MEASURES[measure](block, vector) for block in blocks)])

@@ -193,8 +193,10 @@ class Space:
             else:
                 vectors, row = self.observed.vectors, place - len(words)
                 key = self.phrase_text(row)
-            if key not in without and key not in found:
-                found[key] = float(scores[place]), dense(vectors[[row]])[0]
+            own = dense(vectors[[row]])[0]
+            # A zero vector is no place, however short the way to it.
+            if key not in without and key not in found and (own.any() or measure != "euclidean"):
+                found[key] = float(scores[place]), own
             if len(found) == k:
                 break
         return found

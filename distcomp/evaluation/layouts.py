@@ -16,7 +16,7 @@ _GROUPS = {"high": "high", "low": "low"}
 def _lines(path: str, width: int, separator: str | None = None) -> list[Line]:
     lines = [
         Line(path, number, [cell.strip() for cell in text.strip().split(separator)])
-        for number, text in enumerate(read_lines(path), 1)
+        for number, text in enumerate(read_lines(path)[0], 1)
         if text.strip() and text[0] != "#"
     ]
     header, rows = split_header(lines)

@@ -20,7 +20,7 @@ class UserList(NamedTuple):
 
 def read_list(path: str, column: str | None = None, header: bool | None = None) -> UserList:
     """`column` is a heading, or a number from 1. `header` says whether there is one."""
-    texts = read_lines(path)
+    texts, notes = read_lines(path)
     whole = [Line(path, n, [text.strip()]) for n, text in enumerate(texts, 1) if text.strip()]
     tabbed = sum("\t" in line.cells[0] for line in whole) > 0.9 * len(whole)
     rows = whole[bool(header) :]
@@ -32,7 +32,7 @@ def read_list(path: str, column: str | None = None, header: bool | None = None) 
         found = _read_column(path, lines, column, header) if lines else UserList([], [], [])
     if not found.items:
         raise InputError(f"{path} holds no items. Put one on each line.")
-    return found
+    return found._replace(notes=notes + found.notes)
 
 
 def _has_lone_heading(lines: list[Line]) -> bool:

@@ -50,7 +50,7 @@ class Output:
     def checked(self, folder: bool = False) -> "Output":
         if what := self._kept(self.url):
             raise InputError(f"{self.name} is {what}. Choose another name.")
-        if os.path.isdir(self.url) and not folder:
+        if (os.path.isdir(self.url) or self.name.endswith("/")) and not folder:
             raise InputError(f"{self.name} is a folder. Name the file to write.")
         return self
 

@@ -62,9 +62,12 @@ def unquoted(cell: str) -> str:
     return found[1].replace('""', '"') if found else cell
 
 
-def read_lines(path: str) -> list[str]:
-    texts = _INVISIBLE.sub("", read_user_text(path)).split("\n")
-    return ["" if text.startswith("```") else text for text in texts]
+def read_lines(path: str) -> tuple[list[str], list[str]]:
+    """The lines, and a note if their encoding was a guess."""
+    whole, encoding = read_user_text(path)
+    texts = ["" if x.startswith("```") else x for x in _INVISIBLE.sub("", whole).split("\n")]
+    guess = f"{path} is not UTF-8, and was read as {encoding}. If that is wrong, save it as UTF-8."
+    return texts, [guess] * (encoding != "utf_8")
 
 
 def split_cells(path: str, texts: list[str], separators: str = "\t;,|") -> tuple[list[Line], bool]:
@@ -114,7 +117,7 @@ def _rows(texts: list[str], separator: str, sample: list[str]) -> Iterator[tuple
         with suppress(csv.Error):
             cells = next(reader)
         taken = texts[start : start + reader.line_num]
-        whole_rows = [row for row in map(divide, taken) if len(row) >= width]
+        whole_rows = [row for row in map(divide, taken) if len(row) == width]
         alike = Counter(tuple(map(is_number, row[:width])) for row in whole_rows)
         lost_tabs = separator == "\t" and whole_rows and len(cells or []) < width
         if cells is not None and max(alike.values(), default=0) < 2 and not lost_tabs:

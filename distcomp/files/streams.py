@@ -251,8 +251,8 @@ def _recode(path: str, stream: Stream, encoding: str) -> Iterator[bytes]:
         ) from None
 
 
-def read_user_text(path: str, limit: int = _LARGEST_TEXT) -> str:
-    """The whole of a list, a task or a configuration."""
+def read_user_text(path: str, limit: int = _LARGEST_TEXT) -> tuple[str, str]:
+    """The whole of a list, a task or a configuration, and its encoding."""
     from charset_normalizer import from_bytes
 
     raw = _read_whole(path, limit)
@@ -261,7 +261,7 @@ def read_user_text(path: str, limit: int = _LARGEST_TEXT) -> str:
     ranked = sorted(matches, key=lambda m: (m.encoding != "utf_8", m.chaos, m.encoding != "cp1252"))
     if not ranked:
         raise InputError(f"{path} is in an unknown encoding. Save it as UTF-8.")
-    return re.sub("(?m)^\ufeff|\r$", "", str(ranked[0]))
+    return re.sub("(?m)^\ufeff|\r$", "", str(ranked[0])), ranked[0].encoding
 
 
 def read_text(path: str) -> str:

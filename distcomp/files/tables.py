@@ -41,7 +41,8 @@ def read_sheet(
     path: str, headings: Headings, needs: Collection[set[str]], usual: Headings = _NONE
 ) -> Sheet:
     """A header names one of the sets of columns in `needs`, or else is guessed."""
-    lines, spaced = split_cells(path, read_lines(path))
+    texts, notes = read_lines(path)
+    lines, spaced = split_cells(path, texts)
     for place, line in enumerate(lines[:MOST_TITLES]):
         named = line._replace(cells=line.cells[spaced and line.cells[0] == "#" :])
         found = meanings(named, headings)
@@ -65,7 +66,7 @@ def read_sheet(
     used = {line.number for line in [*rows, *([header] if header and found else [])]}
     left = [line for line in lines if line.number not in used]
     count = f"{path}: passed over {plural(len(left), 'line')} of titles or comments"
-    notes = [f"{count}, from line {line.number}: {line.quoted}" for line in left[:1]]
+    notes += [f"{count}, from line {line.number}: {line.quoted}" for line in left[:1]]
     return Sheet(rows, spaced, header, found, notes)
 
 

@@ -82,7 +82,7 @@ def parse_value(text: str) -> Any:
 
 def read_yaml(path: str) -> Document:
     # Copying from a web page brings no-break spaces and code fences along.
-    text = _NO_BREAK_SPACE.sub(" ", read_user_text(path, _MAX_SIZE))
+    text = _NO_BREAK_SPACE.sub(" ", read_user_text(path, _MAX_SIZE)[0])
     text = re.sub(r"(?<![ \t])[ \t]+$|^```.*", "", text, flags=re.MULTILINE)
     text = re.sub(r"^\t+", lambda tabs: "    " * len(tabs[0]), text, flags=re.MULTILINE)
     try:

@@ -19,7 +19,7 @@ from distcomp.pipeline.sources import find_sources
 from distcomp.store.claims import read_claims
 from distcomp.store.location import Location
 from distcomp.store.run_folder import RunFolder
-from distcomp.text.phrase_lists import Listed, read_list
+from distcomp.text.phrase_lists import Listed, read_phrase_list
 
 
 def plan_run(
@@ -125,7 +125,7 @@ def _read(plan: Plan, entries: list[ListEntry], relation: str, triples: bool) ->
         if entry.relation and entry.relation not in known:
             hint = suggest(entry.relation, known)
             raise InputError(f"unknown relation {entry.relation!r} for {entry.path}. {hint}")
-        listed, notes = read_list(entry.path, known, entry.relation or relation, triples)
+        listed, notes = read_phrase_list(entry.path, known, entry.relation or relation, triples)
         found += listed
         plan.notes += notes
     return found

@@ -57,6 +57,8 @@ class RunContents:
         def what_is(url: str) -> str | None:
             if url in kept and not os.path.isdir(url):
                 return "the list itself" if url == kept[0] else "one of the run's inputs"
+            if url.endswith((".yaml", ".yml")) and os.path.isfile(url):
+                return "a file of settings"
             if self.bundle and url == str(self.bundle.resolve()):
                 return "the bundle itself"
             return "a part of a run" if is_part_of_a_run(url) else None

@@ -17,7 +17,7 @@ from distcomp.query.answer import Answer, Value
 from distcomp.query.contents import RunContents
 from distcomp.text.reader import Interpretation
 
-_CELLS_AT_ONCE = 7_500_000  # below 32 MB, which the allocator reuses without embedder the system
+_CELLS_AT_ONCE = 7_500_000  # below 32 MB, which the allocator reuses without asking the system
 
 
 class Embedded(NamedTuple):

@@ -30,7 +30,7 @@ class Listed(NamedTuple):
                 yield Phrase(name, *(relation.in_typed_order(*words) if self.typed else words))
 
 
-def read_list(
+def read_phrase_list(
     path: str, relations: Mapping[str, Relation], relation: str, triples: bool = False
 ) -> tuple[list[Listed], list[str]]:
     """The phrases, and notes on the file. `relation` serves for lines that name none."""

@@ -128,7 +128,7 @@ class _Handler(BaseHTTPRequestHandler):
         answer = self.server.answers.routes.get(path.removeprefix("/api/"))
         if answer is None or self.command != "POST":
             raise _RefusedError(HTTPStatus.NOT_FOUND, "There is no such page.")
-        # Browsers let no other site send this type without embedder first.
+        # Browsers let no other site send this type without asking first.
         if self.headers.get_content_type() != "application/json":
             raise _RefusedError(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "Send application/json.")
         length = self.headers.get("Content-Length", "")

@@ -43,3 +43,8 @@ def test_measures_that_do_not_apply(demo_run):
         demo_run.similarity("car", "van", measure="lin")
     with pytest.raises(InputError, match="Did you mean 'euclidean'"):
         demo_run.neighbours("car", measure="euclid")
+
+
+def test_a_zero_vector_is_near_nothing():
+    space = Space(["a", "zero", "b"], [[0.1, 0], [0, 0], [5, 5]])
+    assert [each.key for each in space.neighbours("a", measure="euclidean")] == ["b"]

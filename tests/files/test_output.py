@@ -125,3 +125,11 @@ def test_a_run_takes_no_folder_whose_files_it_would_replace(cli, tmp_path, own):
 def test_nor_the_corpus_folder(cli, tmp_path):
     shutil.copy("corpus.gz", tmp_path)
     assert "is the corpus" in cli("run", "--corpus", tmp_path, "-o", tmp_path, "--dry-run").stderr
+
+
+@pytest.mark.parametrize("name", ["mine.yaml", "absent/"])
+def test_settings_and_folders_are_no_outputs(cli, finished, name):
+    (finished / "mine.yaml").write_text("seed: 1\n")
+    before = contents(finished)
+    assert cli("report", "run", "-o", name).returncode == 2
+    assert contents(finished) == before

@@ -37,7 +37,8 @@ def task(kind, path):
 
 def phrases(path):
     return [
-        each.phrase.words for each in phrase_lists.read_list(path, shipped_relations(), "any")[0]
+        each.phrase.words
+        for each in phrase_lists.read_phrase_list(path, shipped_relations(), "any")[0]
     ]
 
 
@@ -56,7 +57,7 @@ def phrases(path):
 )
 def test_short_files_are_decoded(file, text, legacy):
     for encoding in (legacy, "utf-8", "utf-8-sig", "utf-16", "utf-32"):
-        assert read_user_text(file(text.encode(encoding))) == text
+        assert read_user_text(file(text.encode(encoding)))[0] == text
 
 
 def test_keys_may_mix_encodings_as_corpora_do(file):
@@ -151,3 +152,14 @@ def test_long_lists_are_read_in_linear_time(file, row):
     path, start = file("\n".join(map(row.format, range(20_000)))), time.process_time()
     assert len(phrases(path)) == len(read_list(path).items) == 20_000
     assert time.process_time() - start < 10
+
+
+def test_a_guessed_encoding_is_said(file):
+    assert read_list(file("café\nthé\n"), header=False).notes == []
+    assert "read as cp1252" in read_list(file("café\nthé\n".encode("cp1252"))).notes[0]
+    assert "read as cp1251" in task("word-similarity", file("чай,кофе,1".encode("cp1251")))[1][0]
+
+
+def test_a_cell_of_two_lines_may_hold_the_separator():
+    text = 'name,address\ninn,"12 High St,Leeds\nYorkshire,UK"\nshop,Hull'
+    assert [row[0] for row in cells(text)] == ["name", "inn", "shop"]

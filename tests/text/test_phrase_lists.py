@@ -2,7 +2,7 @@ import pytest
 
 from distcomp import InputError
 from distcomp.corpus.grammar import shipped_relations
-from distcomp.text.phrase_lists import read_list
+from distcomp.text.phrase_lists import read_phrase_list
 
 EXPECTED = [("AN", "black", "café"), ("VO", "war", "fight")]
 
@@ -11,7 +11,7 @@ EXPECTED = [("AN", "black", "café"), ("VO", "war", "fight")]
 def read(tmp_path):
     def listed(content, relation="any", triples=False):
         (tmp_path / "list").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_list(str(tmp_path / "list"), shipped_relations(), relation, triples)[0]
+        return read_phrase_list(str(tmp_path / "list"), shipped_relations(), relation, triples)[0]
 
     return listed
 
