@@ -185,6 +185,15 @@ def demo_run(_run_once):
     return _run_once("demo_run", make)
 
 
+@pytest.fixture(scope="session")
+def best_run(small_corpus, _run_once):
+    """With the verb models too. Tests must not change it."""
+    models = ["add", "fadd", "expect", "cexpect", "plf", "relational", "kronecker"]
+    settings = {"models": models, "tasks": ["rank"], "svd.dimensions": 20, "slots.epochs": 15}
+    make = partial(distcomp.run, "best", corpus=small_corpus, settings=settings, cluster="inline")
+    return _run_once("best_run", lambda folder: make(output=folder))
+
+
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium")):

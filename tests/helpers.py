@@ -7,6 +7,8 @@ import pyarrow.parquet as pq
 from numpy.testing import assert_allclose
 from reference import Token, read_conllu
 
+from distcomp.counting.arc_text import read_block, relation_names
+
 
 def artefacts(run):
     """The folder of each artefact of the run's latest plan."""
@@ -20,6 +22,20 @@ def manifest_times(folder):
 
 def contexts_of(run):
     return pq.read_table(artefacts(run)["contexts"] / "contexts.parquet")["key"].to_pylist()
+
+
+def arcs_of(run):
+    """Relation, dependent and head, in their stored order."""
+    arcs = run.contents.artefacts["arcs"]
+    keys = pq.read_table(artefacts(run)["words"] / "words.parquet")["key"].to_pylist()
+    blocks = (read_block(arcs, number) for number in range(arcs.info["parts"]))
+    return [
+        (relation_names(arcs)[relation], keys[block.words[dependent]], keys[block.words[head]])
+        for block in blocks
+        for relation, dependent, head in zip(
+            block.relations, block.dependents, block.heads, strict=True
+        )
+    ]
 
 
 def cells_of(run):

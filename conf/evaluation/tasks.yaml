@@ -40,3 +40,43 @@ reddy2011:
   layout: reddy
   address: prajitdhar/Compounding/189b343e76d16c585bf5d013ef28ad4551f67fe9/data/MeanAndDeviations.clean.txt
   sha256: 7554f410a4898bd5c49ea42a3514751d234d37a7968da4c1af17c9bed055a516
+men-test:
+  title: Spearman's rho with people's ratings of word relatedness
+  layout: men
+  address: mbatchkarov/repeval2016/f637d6a645f2b81c2971cf062e4912a62292869a/similarity-data/MEN/MEN_dataset_lemma_form.test
+  sha256: 8ed8355642271c67f6f4be26ada5192faff54093651d486f0620bbd9ccfeeeda
+simverb-dev:
+  title: Spearman's rho with people's ratings of verb similarity
+  layout: simverb
+  address: benathi/word2gm/56bda7d964b2eede9b0280e7b9a3b9cdbb06fa38/evaluation_data/simverb/data/SimVerb-500-dev.txt
+  sha256: 33f8998ac40478ab1e271cf10d2097c2e5de4d9780c6644ff054a601d892d791
+simverb-test:
+  title: Spearman's rho with people's ratings of verb similarity
+  layout: simverb
+  address: benathi/word2gm/56bda7d964b2eede9b0280e7b9a3b9cdbb06fa38/evaluation_data/simverb/data/SimVerb-3000-test.txt
+  sha256: 4e689048a940833239733e91a313715a49e9ecb958cd6c98069bbd103f1a066f
+ks2013:
+  title: Spearman's rho with people's ratings of a verb's sense, given a longer subject and object
+  layout: ks2013
+  address: aaronlolo326/TCSfromDMRS/3a63b75c9ca4a06811e34b0234b33d3189aa0641/eval_data_sets/KS2013/KS2013data.txt
+  sha256: 7bfa6b8d75063a520a551a3224e20b85f1d4956511b12115c79b49e1d2723448
+ks2014:
+  title: Spearman's rho with people's ratings of the similarity of transitive clauses
+  layout: ks2014
+  address: hassyGo/SVOembedding/e14b2ae1e3564634f01bd0b4b43eceedddee4d14/test_data/VO+Sadd.txt
+  sha256: 0d886ec12327e1086d155ccf4b2d8f570e1ec9396687199fe2259c8754038d21
+sp10k-vo:
+  title: Spearman's rho with people's ratings of how natural an object is for its verb
+  layout: sp10k
+  address: HKUST-KnowComp/SP-10K/0017183faf54f8bb372704419940f286b728d650/data/dobj_annotation.txt
+  sha256: 025620c507c16f636abcec9cb198f5ced27d4c3a7485f8a38adcd8e7b6c385e2
+sp10k-sv:
+  title: Spearman's rho with people's ratings of how natural a subject is for its verb
+  layout: sp10k
+  address: HKUST-KnowComp/SP-10K/0017183faf54f8bb372704419940f286b728d650/data/nsubj_annotation.txt
+  sha256: 9be438d3bd76f3ce39fc8b040732b7b64a2b19d927bc421c5085299c14351a74
+sp10k-an:
+  title: Spearman's rho with people's ratings of how natural an adjective is for its noun
+  layout: sp10k
+  address: HKUST-KnowComp/SP-10K/0017183faf54f8bb372704419940f286b728d650/data/amod_annotation.txt
+  sha256: af3e93169438aabe787215c4c6a958c8b075bb0179aff4c84e6d1164db2f63a7

@@ -22,3 +22,11 @@ tasks:
   foil: (foil|distractor|choice|option|wrong|candidate)s?\w{0,2}
   label: label|class|category
   relation: relation|rel
+substitution:
+  target: target|word
+  context: context|partner
+  phrase: phrase|text
+  relation: relation|rel
+  role: role
+  gold: gold|substitutes|answers?
+  foil: (foil|distractor|wrong|candidate)s?

@@ -1,5 +1,6 @@
 # The roles that each scheme's dependency labels play. Labels match exactly. `other` lists the
-# remaining labels, so that a file's scheme can be recognised.
+# remaining labels, so that a file's scheme can be recognised. `arcs` adds the roles that arcs need.
+# What a `modifier` is follows from the classes of its two words, and from any preposition.
 
 # Universal Dependencies v1 and v2, Stanford, and spaCy's English.
 ud:
@@ -10,6 +11,22 @@ ud:
     object: [obj, dobj]
     subject: [nsubj]
     passive-subject: ["nsubj:pass", nsubjpass]
+  arcs:
+    subject: [nsubj*]
+    passive-subject: ["nsubj:pass*"]
+    agent: [agent, "obl:agent", "nmod:agent"]
+    object: ["obj:*"]
+    indirect-object: [iobj*, dative]
+    modifier: [amod*, compound, "compound:nn", advmod*, nmod*, obl*, npadvmod, prep, pobj, pcomp,
+               acl*, advcl*, partmod, infmod, vmod, tmod]
+    possessor: [poss, "nmod:poss", "nmod:gen"]
+    apposition: [appos]
+    complement: [ccomp*, xcomp*, oprd]
+    relative-clause: [relcl, rcmod, "acl:relcl"]
+    conjunct: [conj*]
+    predicate: [acomp, attr]
+    copula: [cop*]
+    case: [case*]
   other: [acl*, acomp, advcl*, "advmod:*", agent, appos, attr, aux*, case*, cc*, clf, "compound:*",
           conj*, cop, csubj*, dative, dep, det*, discourse*, dislocated, expl*, fixed, flat*,
           goeswith, infmod, intj, iobj, list, mark*, mwe, name, neg, nmod*, npadvmod, "nsubj:*",
@@ -26,6 +43,14 @@ wacky:
     object: [OBJ]
     subject: [SBJ]
     verb-chain: [VC]
+  arcs:
+    agent: [LGS]
+    indirect-object: [IOBJ]
+    modifier: [ADV, VMOD, PMOD, DIR, EXT, LOC*, MNR, PRP, TMP, NAME, HMOD]
+    apposition: [APPO]
+    complement: [OPRD]
+    conjunct: [COORD, CONJ]
+    predicate: [PRD]
   verb_chains: rightwards
   other: [ADV, APPO, CC, CLF, CONJ, COORD, DEP, DIR, EXP, EXT, HMOD, HYPH, IM, IOBJ, LGS, LOC*, MNR,
           NAME, OPRD, P, PMOD, POSTHON, PRD, PRN, PRP, PRT, ROOT, SUB, SUFFIX, TITLE, TMP, VMOD]
@@ -38,6 +63,16 @@ tiger:
     object: [OA, oa]
     subject: [SB, sb]
     verb-chain: [OC, oc]
+  arcs:
+    agent: [SBP, sbp]
+    indirect-object: [DA, da]
+    modifier: [MNR, mnr, OP, op, CVC, cvc, PNC, pnc, PG, pg]
+    possessor: [AG, ag]
+    apposition: [APP, app]
+    complement: [OC, oc]
+    relative-clause: [RC, rc]
+    conjunct: [CJ, cj, CD, cd]
+    predicate: [PD, pd]
   verb_chains: auxiliaries
   flat_prepositions: true
   other: [AC, AG, AMS, APP, AVC, CC, CD, CJ, CM, CP, CVC, DA, DM, EP, JU, MNR, NG, NMC, OA2, OG, OP,

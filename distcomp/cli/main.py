@@ -46,6 +46,8 @@ for command in (
     scores.evaluate,
     meanings.neighbours,
     meanings.similarity,
+    meanings.substitutes,
+    meanings.plausibility,
     meanings.explain,
     idioms.idioms,
     searching.search,

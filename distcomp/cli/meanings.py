@@ -26,7 +26,8 @@ def neighbours(
     model: ModelName = None,
     relation: RelationName = None,
     among: Annotated[
-        str | None, typer.Option(help="words, phrases or all. By default, all for a phrase.")
+        str | None,
+        typer.Option(help="words, phrases or all. By default, those that fit the query."),
     ] = None,
     k: HowMany = 10,
     measure: Measure = "cosine",
@@ -73,6 +74,43 @@ def similarity(
         )
     else:
         print(f"{found.value:.3f}")
+
+
+def substitutes(
+    path: RunOrBundle,
+    text: Text,
+    word: Annotated[str, typer.Option("--word", help="The word of TEXT to replace.")],
+    k: HowMany = 10,
+    space: SpaceName = None,
+    relation: RelationName = None,
+    as_json: AsJson = False,
+) -> None:
+    """List what could stand for one word of a phrase."""
+    run = distcomp.open(path)
+    found = run.ask(run.substitutes, text, word, k, relation=relation, space=space)
+    print_note(*found.notes)
+    if as_json:
+        print_json([each._asdict() for each in found.value])
+    else:
+        print_table(("substitute", "score"), [(key, f"{score:.3f}") for key, score in found.value])
+
+
+def plausibility(
+    path: RunOrBundle,
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help='Phrases: "eat soup".')],
+    space: SpaceName = None,
+    relation: RelationName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say how natural each phrase is, whether or not the corpus has it."""
+    run = distcomp.open(path)
+    found = run.ask(run.plausibility, texts, relation=relation, space=space)
+    print_note(*found.notes)
+    if as_json:
+        print_json([each._asdict() for each in found.value])
+    else:
+        rows = [(text, f"{score:.2f}", f"{count:,}") for text, score, count in found.value]
+        print_table(("phrase", "score", "count"), rows)
 
 
 def explain(

@@ -2,6 +2,7 @@
 
 import shlex
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -102,7 +103,10 @@ def run(
     with _stopping_tidily():
         build(request)
     if "evaluate" in request.stages:
-        (print_json if as_json else print_results)(Run(output).result_rows())
+        (print_json if as_json else print_results)((built := Run(output)).result_rows())
+        if built.settings["corpus"] and not built.contents.built("slots"):
+            sys.stdout.flush()
+            print_note("For vectors that know grammar, above all of verbs: distcomp run best")
 
 
 @contextmanager

@@ -45,8 +45,8 @@ def evaluate(
     kind: Annotated[
         str | None,
         typer.Option(
-            help="word-similarity, phrase-similarity, multiple-choice, compositionality "
-            "or classification."
+            help="word-similarity, phrase-similarity, multiple-choice, compositionality, "
+            "classification or substitution."
         ),
     ] = None,
     encoder: Annotated[

@@ -11,7 +11,7 @@ from distcomp.core.arrays import Array, Matrix, reciprocal, unit
 from distcomp.core.settings import Amount, Positive
 
 
-def _fit_correction(model: Regression, u: Matrix, v: Matrix, errors: Matrix) -> Parameters:
+def fit_correction(model: Regression, u: Matrix, v: Matrix, errors: Matrix) -> Parameters:
     from distcomp.composition.ridge import solve_ridge
 
     design = np.hstack([unit(u), unit(v)])
@@ -21,9 +21,9 @@ def _fit_correction(model: Regression, u: Matrix, v: Matrix, errors: Matrix) -> 
     return {"A": for_u, "B": for_v, "b": found.intercept}
 
 
-def _correction(u: Matrix, v: Matrix, A: Matrix, B: Matrix, b: Array) -> Matrix:
-    correction: Matrix = unit(u) @ A.T + unit(v) @ B.T + b
-    return correction
+def correction(u: Matrix, v: Matrix, A: Matrix, B: Matrix, b: Array) -> Matrix:
+    shift: Matrix = unit(u) @ A.T + unit(v) @ B.T + b
+    return shift
 
 
 @register("cadd")
@@ -41,12 +41,12 @@ class CorrectedAddition(Regression, ClosedFormModel):
     uncorrected: list[str] = ["VO", "SV"]  # relations left at plain u + v
 
     def solve(self, u: Matrix, v: Matrix, p: Matrix) -> Parameters:
-        return _fit_correction(self, u, v, unit(p) - self._sum(u, v))
+        return fit_correction(self, u, v, unit(p) - self._sum(u, v))
 
     def compose(self, u: Matrix, v: Matrix, A: Matrix, B: Matrix, b: Array) -> Matrix:
         if self._facts.get("relation") in self.uncorrected:
             return u + v
-        return self._sum(u, v) + self.share * _correction(u, v, A, B, b)
+        return self._sum(u, v) + self.share * correction(u, v, A, B, b)
 
     def _sum(self, u: Matrix, v: Matrix) -> Matrix:
         return unit(unit(u) + unit(v))
@@ -99,7 +99,7 @@ class Adaptation(Model):
 class CorrectedAdaptation(Regression, Adaptation):
     """Adapt, then correct, all at unit length: p = unit(adapt(u, v)) + s(Au + Bv + b).
 
-    The recommended model: `cadd` on top of `adapt`. Where it has no fit, it only adapts.
+    A plain run's model: `cadd` on top of `adapt`. Where it has no fit, it only adapts.
 
     distcomp's own.
     """
@@ -113,14 +113,14 @@ class CorrectedAdaptation(Regression, Adaptation):
     def learn(self, data: TrainingData) -> Parameters:
         inputs, p = data.examples
         u, v, errors = inputs.u, inputs.v, unit(p) - self._adapted(inputs)
-        found = _fit_correction(self, *(values.astype(np.float64) for values in (u, v, errors)))
+        found = fit_correction(self, *(values.astype(np.float64) for values in (u, v, errors)))
         return {name: values.astype(p.dtype) for name, values in found.items()}
 
     def apply(self, inputs: Inputs) -> Matrix:
         if self._facts.get("relation") in self.uncorrected:
             return super().apply(inputs)
-        correction = _correction(inputs.u, inputs.v, **self.parameters_)
-        return self._adapted(inputs) + self.share * correction
+        shift = correction(inputs.u, inputs.v, **self.parameters_)
+        return self._adapted(inputs) + self.share * shift
 
     def _adapted(self, inputs: Inputs) -> Matrix:
         return unit(super().apply(Inputs(unit(inputs.u), unit(inputs.v), inputs.words)))

@@ -14,9 +14,9 @@ from distcomp.store.artefact import Artefact
 
 
 def inputs_of(space: Space, phrases: Sequence[Phrase], normalise: bool) -> Inputs:
-    rows = space.vocabulary.rows
-    u = space.take([rows[phrase.dependent] for phrase in phrases])
-    v = space.take([rows[phrase.head] for phrase in phrases])
+    classes = [space.classes_in(phrase.relation) for phrase in phrases if space.load_senses]
+    u = space.lookup([phrase.dependent for phrase in phrases], [pair[0] for pair in classes])
+    v = space.lookup([phrase.head for phrase in phrases], [pair[1] for pair in classes])
     words = [phrase.words for phrase in phrases]
     return Inputs(unit(u), unit(v), words) if normalise else Inputs(u, v, words)
 

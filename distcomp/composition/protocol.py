@@ -12,7 +12,7 @@ from pydantic import ConfigDict, PrivateAttr, ValidationError
 
 from distcomp.core.arrays import Array, Matrix, cosines, dense
 from distcomp.core.errors import FitError, InputError, size_text
-from distcomp.core.phrase import ANY_RELATION
+from distcomp.core.phrase import ANY_RELATION, Relation
 from distcomp.core.settings import Settings, explain
 from distcomp.core.space import Space
 from distcomp.corpus.grammar import shipped_relations
@@ -58,6 +58,9 @@ class Model(Settings):
     trained: ClassVar[bool] = True  # has parameters, learnt from observed phrases
     lexicalised: ClassVar[bool] = False  # needs `words`
     needs_space: ClassVar[bool] = False
+    needs_slots: ClassVar[bool] = False  # it works only in the spaces that have them
+    needs_arcs: ClassVar[bool] = False  # the corpus's counts of them
+    takes_phrases: ClassVar[bool] = False  # though trained on words, its formula is meant for more
     supervised: ClassVar[bool] = True  # else it ignores p, and one fit serves all relations
     in_word_space: ClassVar[bool] = True  # else its phrases have another size than words
     effort: ClassVar[int] = 1  # roughly how long a fit takes, against least squares
@@ -134,11 +137,16 @@ class Model(Settings):
         return {name: value for name, value in self._parameters.items() if name[0] != "_"}
 
     @property
+    def relation(self) -> Relation | None:
+        """The one that it composes."""
+        name = self._facts.get("relation") or ANY_RELATION
+        own = None if self._space is None else self._space.relations.get(name)
+        return own or shipped_relations().get(name)
+
+    @property
     def predicate_is_head(self) -> bool:
         """The verb acts as a function of its noun; otherwise the dependent does, of its head."""
-        name = self._facts.get("relation") or ANY_RELATION
-        known = {**shipped_relations(), **({} if self._space is None else self._space.relations)}
-        return name in known and known[name].predicate == "head"
+        return (relation := self.relation) is not None and relation.predicate == "head"
 
     @property
     def facts_(self) -> dict[str, Any]:

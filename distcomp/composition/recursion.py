@@ -1,19 +1,24 @@
 """Compose phrases of any length from the inside out, all of one depth at a time."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
 from distcomp.composition.composer import Composer
-from distcomp.core.arrays import Array, Matrix, reciprocal, row_lengths, unit
-from distcomp.core.phrase import ANY_RELATION
+from distcomp.composition.verbs import VerbMatrix
+from distcomp.core.arcs import OBJECT, SUBJECT, arc_relation
+from distcomp.core.arrays import Array, Matrix, cosines, reciprocal, row_lengths, unit
+from distcomp.core.phrase import ANY_RELATION, EVERY_RELATION
 from distcomp.core.tree import Branch, Tree, branches, head_word
 
 
-def compose_trees(composer: Composer, trees: Sequence[Tree]) -> Matrix:
+def compose_trees(
+    composer: Composer, trees: Sequence[Tree], parts_of_speech: Sequence[str | None] = ()
+) -> Matrix:
     """A row for each word or phrase, in the space of the words. NaN is an abstention."""
-    space, rows = composer.space, composer.space.vocabulary.rows
-    vectors = space.take([rows[head_word(tree)] for tree in trees]).astype(np.float32, copy=False)
+    heads = [head_word(tree) for tree in trees]
+    vectors = composer.space.lookup(heads, parts_of_speech).astype(np.float32, copy=False)
     if found := {n: tree for n, tree in enumerate(trees) if isinstance(tree, Branch)}:
         vectors[list(found)] = _compose_branches(composer, list(found.values()))
     return vectors
@@ -22,28 +27,68 @@ def compose_trees(composer: Composer, trees: Sequence[Tree]) -> Matrix:
 def covers_trees(composer: Composer, trees: Sequence[Tree]) -> Array:
     found = [(n, branch) for n, tree in enumerate(trees) for branch in branches(tree)]
     can = composer.covers([branch.phrase for _, branch in found])
-    if composer.prototype.name == "obs":
-        can &= np.array([not branch.is_nested for _, branch in found], bool)
+    can &= ~np.array([_is_beyond(composer, branch) for _, branch in found], bool)
     return ~np.isin(np.arange(len(trees)), np.array([n for n, _ in found], int)[~can])
+
+
+def tree_similarity(composer: Composer, first: Tree | None, second: Tree | None) -> float | None:
+    """The cosine of two phrases that lie outside the space of the words; else None."""
+    if not (isinstance(first, Branch) and isinstance(second, Branch)):
+        return None
+    if not (composer.prototype.in_word_space or first.is_nested or second.is_nested):
+        return float(composer.similarity([first.phrase], [second.phrase])[0])
+    if (a := clause_matrix(composer, first)) is None or (
+        b := clause_matrix(composer, second)
+    ) is None:
+        return None
+    return float(cosines(a[None], b[None])[0])
+
+
+def clause_matrix(composer: Composer, tree: Tree) -> Array | None:
+    """Flattened, if the tree is a transitive clause and the model makes a matrix of that."""
+    if not (clause := _as_clause(composer, tree)):
+        return None
+    subject, verb, object_ = compose_trees(composer, clause, "nvn")
+    model = cast(VerbMatrix, composer.model(EVERY_RELATION))
+    matrix: Array = model.matrix(head_word(clause[1]), verb) * np.outer(subject, object_)
+    return matrix.ravel()
+
+
+def _as_clause(composer: Composer, tree: Tree) -> tuple[Tree, Tree, Tree] | None:
+    if (
+        isinstance(composer.prototype, VerbMatrix)
+        and isinstance(tree, Branch)
+        and isinstance(inner := tree.head, Branch)
+    ):
+        arcs = [arc_relation(composer.space.relations.get(b.relation)) for b in (tree, inner)]
+        return (tree.dependent, inner.head, inner.dependent) if arcs == [SUBJECT, OBJECT] else None
+    return None
+
+
+def _is_beyond(composer: Composer, branch: Branch) -> bool:
+    """What was observed of the head words is not of the whole, and a matrix is no word's size."""
+    return branch.is_nested and (
+        composer.prototype.name == "obs" or bool(_as_clause(composer, branch))
+    )
 
 
 def _compose_branches(composer: Composer, found: list[Branch]) -> Matrix:
     space, model = composer.space, composer.prototype
     sides = [branch.dependent for branch in found] + [branch.head for branch in found]
-    parts = compose_trees(composer, sides)
+    classes = [space.classes_in(branch.relation) for branch in found if space.load_senses]
+    parts = compose_trees(composer, sides, [pair[side] for side in (0, 1) for pair in classes])
     inner = {n: side for n, side in enumerate(sides) if isinstance(side, Branch)}
-    if model.trained and inner:  # it has only ever been given words
-        heads = space.take([space.vocabulary.rows[head_word(side)] for side in inner.values()])
+    if rescaled := bool(inner) and model.trained and not model.takes_phrases:  # it knows only words
+        heads = space.lookup([head_word(side) for side in inner.values()])
         parts[list(inner)] = unit(parts[list(inner)]) * row_lengths(heads)[:, None]
     u, v = np.split(parts, 2)
     composed = composer.apply([branch.phrase for branch in found], u, v)
     if model.trained and composer.model(ANY_RELATION) is None:
         unrelated = np.array([branch.relation == ANY_RELATION for branch in found])
         composed[unrelated] = u[unrelated] + v[unrelated]
-    if model.trained and inner:
+    if rescaled:
         composed += _surplus(composer, found, u, v, composed)
-    if model.name == "obs":  # what was observed of the head words is not of the whole
-        composed[[branch.is_nested for branch in found]] = np.nan
+    composed[[_is_beyond(composer, branch) for branch in found]] = np.nan
     return composed
 
 

@@ -25,7 +25,16 @@ from distcomp.store.location import Location
 
 Class = TypeVar("Class", bound=type[Model])
 MODEL_NAME = r"\w[\w.+-]*"
-_FAMILIES = ("fixed", "linear", "adaptive", "matrices", "autoencoders", "lexicalised", "networks")
+_FAMILIES: tuple[str, ...] = (
+    "fixed",
+    "linear",
+    "adaptive",
+    "matrices",
+    "autoencoders",
+    "lexicalised",
+    "networks",
+)
+_FAMILIES += ("verbs", "expectation")
 _models: dict[str, type[Model]] = {}
 _versions: dict[str, str] = {}
 _begun: set[str] = set()

@@ -76,6 +76,13 @@ def offsets(lengths: Array) -> Array:
     return starts
 
 
+def ranges(starts: Array, lengths: Array) -> Array:
+    """Every place of these ranges, one range after another."""
+    bounds = offsets(lengths)
+    places: Array = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], lengths)
+    return places
+
+
 def spans(weights: Array, capacity: float) -> list[tuple[int, int]]:
     """Cut a sequence into consecutive ranges of about equal weight, near `capacity` at most."""
     if not len(weights):

@@ -15,7 +15,7 @@ intrinsic: Any = _intrinsic
 LANES = 64
 
 
-def _data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+def data_of(context: Any, builder: Any, kind: Any, array: Any) -> Any:
     return context.make_array(kind)(context, builder, array).data
 
 
@@ -23,7 +23,7 @@ def _pointer(_: Any, array: Any) -> Any:
     """The same items, without the test for a negative index that each use of an array makes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _data(context, builder, array, arguments[0])
+        return data_of(context, builder, array, arguments[0])
 
     def keep(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return impl_ret_borrowed(context, builder, array, arguments[0])
@@ -38,7 +38,7 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         offset = context.cast(builder, arguments[1], index, types.intp)
-        item = builder.gep(_data(context, builder, array, arguments[0]), [offset])
+        item = builder.gep(data_of(context, builder, array, arguments[0]), [offset])
         address, number = builder.bitcast(item, ir.IntType(8).as_pointer()), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
         function = builder.module.declare_intrinsic("llvm.prefetch", fnty=kind)
@@ -53,7 +53,7 @@ def _matches(_: Any, text: Any, start: Any, byte: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), LANES)
-        first = builder.gep(_data(context, builder, text, arguments[0]), [arguments[1]])
+        first = builder.gep(data_of(context, builder, text, arguments[0]), [arguments[1]])
         found = builder.load(builder.bitcast(first, vector.as_pointer()), align=1)
         wanted = context.cast(builder, arguments[2], byte, types.uint8)
         one = builder.insert_element(vector(ir.Undefined), wanted, ir.IntType(32)(0))

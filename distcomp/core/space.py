@@ -8,10 +8,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from distcomp.core.arcs import CLASSES, ArcCounts
 from distcomp.core.arrays import Array, Matrix, Sparse, dense, descending, reciprocal, row_lengths
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.phrase import ANY_RELATION, Phrase, Relation, typed_text
 from distcomp.core.similarities import similarities, similarity
+from distcomp.core.slots import Slots, class_numbers
 from distcomp.core.vocabulary import Vocabulary
 
 Among = Literal["words", "phrases", "all"]
@@ -68,6 +70,9 @@ class Space:
     relations: Mapping[str, Relation] = field(default_factory=dict)
     load_observed: Callable[[], Observed] | None = None
     load_projection: Callable[[], Callable[[Sparse], Matrix | Sparse]] | None = None
+    load_slots: Callable[[], Slots] | None = None  # whose dimensions are the space's first
+    load_senses: Callable[[], tuple[Array, Matrix]] | None = None
+    arc_counts: ArcCounts | None = None
 
     def __post_init__(self) -> None:
         if not hasattr(self.vectors, "shape"):
@@ -125,6 +130,33 @@ class Space:
     def take(self, rows: Sequence[int] | Array) -> Matrix:
         return dense(self.vectors[np.asarray(rows, int)])
 
+    @cached_property
+    def slots(self) -> Slots:
+        if self.load_slots is None:
+            raise InputError(f"the space {self.name} knows no slots. Use slots or joint.")
+        return self.load_slots()
+
+    @cached_property
+    def _senses(self) -> tuple[Array, Matrix] | None:
+        """Those of words in another class than their commonest, in order, and their vectors."""
+        return self.load_senses() if self.load_senses else None
+
+    def lookup(self, keys: Sequence[str], parts_of_speech: Sequence[str | None] = ()) -> Matrix:
+        """Where the space has a vector for a word in its part of speech, that one."""
+        rows = self.vocabulary.rows_of(keys)
+        vectors = self.take(rows)
+        if len(parts_of_speech) and self._senses and len(known := self._senses[0]):
+            classes = class_numbers(parts_of_speech)
+            places = np.searchsorted(known[:-1], senses := len(CLASSES) * rows + classes)
+            own = (known[places] == senses) & (classes >= 0)
+            vectors[own] = self._senses[1][places[own]]
+        return vectors
+
+    def classes_in(self, relation: str | None) -> tuple[str | None, str | None]:
+        """The parts of speech of its dependent and its head."""
+        known = self.relations.get(relation or "")
+        return known.parts_of_speech if known else (None, None)
+
     def unit(self) -> "Space":
         """The same space, with word vectors of length 1."""
         vectors = self.vectors * self.scales[:, None].astype(np.float32)
@@ -162,8 +194,9 @@ class Space:
         among: Among,
         without: Collection[str],
         measure: str = "cosine",
+        preferred: Array | None = None,
     ) -> dict[str, tuple[float, Array]]:
-        """Each neighbour's similarity and vector."""
+        """Each neighbour's similarity and vector. Others count only if too few are `preferred`."""
         if among not in (choices := ("words", "phrases", "all")):
             raise InputError(f"cannot look among {among!r}. {suggest(among, choices)}")
         if k < 1:
@@ -187,7 +220,7 @@ class Space:
             phrases = similarities(measure, self.observed.vectors, vector, self.observed.scales)
         scores = np.concatenate([words, phrases])
         found: dict[str, tuple[float, Array]] = {}
-        for place in descending(scores):
+        for place in descending(scores if preferred is None else scores - 2 * ~preferred):
             if place < len(words):
                 key, vectors, row = self.vocabulary.keys[place], self.vectors, place
             else:
@@ -199,7 +232,7 @@ class Space:
                 found[key] = float(scores[place]), own
             if len(found) == k:
                 break
-        return found
+        return dict(sorted(found.items(), key=lambda item: -item[1][0]))
 
     def phrase_text(self, row: int) -> str:
         if (word := self.observed.word_rows[row]) >= 0:

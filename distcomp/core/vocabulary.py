@@ -6,6 +6,9 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from distcomp.core.arrays import Array
 from distcomp.core.errors import UnknownWordError, excerpt
 
 # The coarse parts of speech of `lemma-pos` keys. Every other word is "x".
@@ -61,6 +64,9 @@ class Vocabulary:
     def rows(self) -> dict[str, int]:
         """The first row of each key."""
         return dict(zip(reversed(self.keys), reversed(range(len(self.keys))), strict=True))
+
+    def rows_of(self, keys: Sequence[str]) -> Array:
+        return np.fromiter(map(self.rows.__getitem__, keys), int, len(keys))
 
     @cached_property
     def loose_rows(self) -> dict[str, int]:

@@ -22,6 +22,7 @@ class Tagset(Settings):
 
 class LabelScheme(Settings):
     roles: dict[str, Names[str]]
+    arcs: dict[str, Names[str]] = {}  # more roles, which only arcs use
     other: Names[str] = []
     # How a subject that hangs on an auxiliary finds its verb along `verb-chain` arcs.
     verb_chains: Literal["rightwards", "auxiliaries"] | None = None

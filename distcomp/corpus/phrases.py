@@ -39,8 +39,8 @@ class Occurrences(NamedTuple):
 
 def find_phrases(shard: Shard, lexicon: Lexicon, relations: Sequence[Relation]) -> Occurrences:
     """Masks have one bit for each relation, so a single pass finds them all."""
-    as_dependent = _masks(lexicon.is_of(relation.dependent) for relation in relations)
-    as_head = _masks(lexicon.is_of(relation.head) for relation in relations)
+    as_dependent = masks(lexicon.is_of(relation.dependent) for relation in relations)
+    as_head = masks(lexicon.is_of(relation.head) for relation in relations)
     before = _mask(relation.order != "head-first" for relation in relations)
     after = _mask(relation.order != "dependent-first" for relation in relations)
     if (scheme := lexicon.annotation.scheme) is None:
@@ -51,14 +51,14 @@ def find_phrases(shard: Shard, lexicon: Lexicon, relations: Sequence[Relation]) 
     matches, heads = np.zeros(len(shard.words), np.uint32), np.empty(len(shard.words), np.int32)
     _match_arcs(
         shard.starts,
-        _frozen(shard.words),
-        _frozen(shard.heads),
-        _frozen(shard.labels),
-        _masks(lexicon.is_of([name]) for name in _CLASSES),
-        _masks(_labelled(shard, scheme, [role]) for role in _ROLES),
+        frozen(shard.words),
+        frozen(shard.heads),
+        frozen(shard.labels),
+        masks(lexicon.is_of([name]) for name in _CLASSES),
+        masks(labelled(shard, scheme, [role]) for role in _ROLES),
         as_dependent,
         as_head,
-        _masks(_labelled(shard, scheme, relation.labels) for relation in relations),
+        masks(labelled(shard, scheme, relation.labels) for relation in relations),
         _mask("passive-subject" in relation.labels for relation in relations),
         before,
         after,
@@ -83,7 +83,7 @@ def joined(parts: Sequence[Occurrences]) -> Occurrences:
     return Occurrences(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 
-def _frozen(array: Array) -> Array:
+def frozen(array: Array) -> Array:
     """Arrow's arrays are read-only, and numba would compile again for writable ones."""
     view = array.view()
     view.flags.writeable = False
@@ -94,13 +94,13 @@ def _mask(flags: Iterable[bool]) -> int:
     return sum(flag << bit for bit, flag in enumerate(flags))
 
 
-def _masks(flags: Iterable[Array | list[bool]]) -> Array:
+def masks(flags: Iterable[Array | list[bool]]) -> Array:
     bits = [np.asarray(flag, np.uint32) << np.uint32(bit) for bit, flag in enumerate(flags)]
     masks: Array = np.bitwise_or.reduce(bits)
     return masks
 
 
-def _labelled(shard: Shard, scheme: LabelScheme, names: Sequence[str]) -> list[bool]:
+def labelled(shard: Shard, scheme: LabelScheme, names: Sequence[str]) -> list[bool]:
     pattern = matcher(label for name in names for label in scheme.roles.get(name, [name]))
     return [bool(pattern.fullmatch(label)) for label in shard.label_names]
 

@@ -1,5 +1,6 @@
 """Word frequencies, and the choice of rows and columns from them."""
 
+from bisect import bisect
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
@@ -10,12 +11,14 @@ from distcomp.core.arrays import Array
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.corpus.keys import Lexicon, is_word
 
-_MIN_COUNTS = ((100_000, 2), (1_000_000, 5), (10_000_000, 10), (100_000_000, 20), (10**9, 50))
+# The sizes of corpus, in tokens, at which the least count rises; and that count.
+_SIZES = (10**4, 10**5, 10**6, 10**7, 10**8, 10**9)
+_MIN_COUNTS = {"auto": (2, 2, 5, 10, 20, 50, 100), "low": (1, 2, 2, 3, 5, 12, 25)}
 _BY_FREQUENCY = [("count", "descending"), ("key", "ascending")]
 
 
-def default_min_count(tokens: int) -> int:
-    return next((count for limit, count in _MIN_COUNTS if tokens < limit), 100)
+def min_count(setting: int | str, tokens: float) -> int:
+    return _MIN_COUNTS[setting][bisect(_SIZES, tokens)] if isinstance(setting, str) else setting
 
 
 def summed(tables: Iterable[pa.Table], by: Sequence[str]) -> pa.Table:

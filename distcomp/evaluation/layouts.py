@@ -2,9 +2,10 @@
 
 from distcomp.core.errors import InputError
 from distcomp.core.phrase import Phrase
-from distcomp.core.tree import Branch
+from distcomp.core.tree import Branch, Tree
 from distcomp.evaluation.choice import MultipleChoice, Question
 from distcomp.evaluation.similarity import Compositionality, Landmarks, Similarity, gather
+from distcomp.evaluation.substitution import Plausibility
 from distcomp.evaluation.task import Task, Term, Typed, Word
 from distcomp.files.spreadsheet import Line, read_lines
 from distcomp.files.tables import repeats, split_header
@@ -13,7 +14,7 @@ _TURNEY_MIN_COUNT = 20
 _GROUPS = {"high": "high", "low": "low"}
 
 
-def _lines(path: str, width: int, separator: str | None = None) -> list[Line]:
+def _lines(path: str, width: int, separator: str | None = None, spare: int = 0) -> list[Line]:
     lines = [
         Line(path, number, [cell.strip() for cell in text.strip().split(separator)])
         for number, text in enumerate(read_lines(path)[0], 1)
@@ -22,7 +23,7 @@ def _lines(path: str, width: int, separator: str | None = None) -> list[Line]:
     header, rows = split_header(lines)
     if not (rows := [row for row in rows if not repeats(row, header)]):
         raise InputError(f"{path} holds no items.")
-    if odd := next((row for row in rows if len(row.cells) != width), None):
+    if odd := next((row for row in rows if not 0 <= len(row.cells) - width <= spare), None):
         raise odd.error(
             f"{odd.quoted} should have {width} fields, as the published file has.\n"
             "A task of your own needs a kind and a path instead."
@@ -56,16 +57,43 @@ def read_ml2008(name: str, path: str) -> Task:
     )
 
 
-def read_gs2011(name: str, path: str) -> Task:
-    def clause(subject: str, verb: str, object_: str) -> Branch:
-        return Branch("SV", subject, Branch("VO", object_, verb))
+def _clause(subject: Tree, verb: str, object_: Tree) -> Branch:
+    return Branch("SV", subject, Branch("VO", object_, verb))
 
+
+def read_gs2011(name: str, path: str) -> Task:
     lines = (
         (line.cells, line.choice(line.cells[6], "group", _GROUPS), line.score(5))
         for line in _lines(path, 7)
     )
-    pairs = ((clause(f[2], f[1], f[3]), clause(f[2], f[4], f[3]), g, n) for f, g, n in lines)
+    pairs = ((_clause(f[2], f[1], f[3]), _clause(f[2], f[4], f[3]), g, n) for f, g, n in lines)
     return Landmarks(name, gather(pairs))
+
+
+def read_ks2013(name: str, path: str) -> Task:
+    """Despite the header, the first verb is the ambiguous one."""
+
+    def pair(line: Line) -> tuple[Term, Term, None, float]:
+        subject, object_ = (Branch("AN", *line.cells[at : at + 2]) for at in (2, 6))
+        first, second = (_clause(subject, verb, object_) for verb in line.cells[4:6])
+        return first, second, None, line.score(8)
+
+    return Landmarks(name, gather(map(pair, _lines(path, 9))))
+
+
+def read_ks2014(name: str, path: str) -> Task:
+    lines = ((line.cells, line.score(6)) for line in _lines(path, 7))
+    return Similarity(name, gather((_clause(*f[:3]), _clause(*f[3:6]), None, n) for f, n in lines))
+
+
+def read_simverb(name: str, path: str) -> Task:
+    lines = ((line.cells, line.score(3)) for line in _lines(path, 4, spare=1))
+    return Similarity(name, gather((Word(f[0], "v"), Word(f[1], "v"), None, n) for f, n in lines))
+
+
+def read_sp10k(name: str, path: str) -> Task:
+    relation, lines = name.rpartition("-")[2].upper(), _lines(path, 3)
+    return Plausibility(name, [(Phrase(relation, *x.cells[1::-1]), [x.score(2)]) for x in lines])
 
 
 def read_turney(name: str, path: str) -> Task:

@@ -1,7 +1,7 @@
 """A score with what it was made from, so that it can be resampled and compared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -133,8 +133,11 @@ def common_items(results: Sequence[Sequence[Measure]]) -> dict[tuple[str, str], 
 def compare(
     measures: Sequence[Measure], baseline: Sequence[Measure], common: dict[tuple[str, str], Array]
 ) -> list[Row]:
-    rows = []
-    for measure, addition in zip(measures, baseline, strict=True):
+    """Scores from an earlier release may lack a metric, which then has no test."""
+    rows, added = [], {(each.subset, each.metric): each for each in baseline}
+    for measure in measures:
+        unknown = replace(measure, values=np.full(len(measure.values), np.nan))
+        addition = added.get((measure.subset, measure.metric), unknown)
         shared = common.get((measure.subset, measure.metric), measure.covered) & measure.covered
         on_common = {"common": measure.value(shared), "common_n": int(shared.sum())}
         rows.append(on_common | measure.against(addition))

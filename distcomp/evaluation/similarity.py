@@ -1,14 +1,16 @@
 """Tasks that correlate cosines with people's ratings."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from distcomp.composition.recursion import tree_similarity
 from distcomp.core.arrays import Array, cosines, dense
+from distcomp.core.tree import Branch, head_word
 from distcomp.evaluation.measures import Measure, rated
-from distcomp.evaluation.task import Candidate, Task, Term
+from distcomp.evaluation.task import Candidate, Task, Term, Word
 
 
 class RatedPair(NamedTuple):
@@ -59,26 +61,33 @@ class Similarity(Task):
         if own and all(len(set(side)) > 2 for side in sides) and (composed == composed[0]).all():
             found[:] = 0
         found[~(covered[::2] & covered[1::2])] = np.nan
-        if not candidate.composer.prototype.in_word_space:
-            for number, (first, second) in enumerate(zip(pairs[::2], pairs[1::2], strict=True)):
-                if first and second:
-                    found[number] = candidate.composer.similarity([first], [second])[0]
+        if not candidate.encode:
+            trees = list(map(candidate.locate, terms))
+            for number in np.flatnonzero(np.isnan(found)):
+                cosine = tree_similarity(candidate.composer, *trees[2 * number : 2 * number + 2])
+                found[number] = np.nan if cosine is None else cosine
         return found
 
 
 @dataclass
 class Landmarks(Similarity):
-    """The groups are landmarks that suit the subject ("high") and that do not ("low")."""
+    """Two phrases differ only in their verb. Groups say whether the second suits the subject."""
 
     def measure(self, candidate: Candidate) -> list[Measure]:
-        found = self.cosines(candidate)
-        high = np.array([item.group == "high" for item in self.items])
-        return [
-            rated("all", self.statistic, found, [item.ratings for item in self.items]),
-            Measure("all", "mean_high", found[high]),
-            Measure("all", "mean_low", found[~high]),
-            Measure("all", "p_high_low", found, "rank-sum", high.astype(float)),
-        ]
+        found, ratings = self.cosines(candidate), [item.ratings for item in self.items]
+        measures = [rated("all", self.statistic, found, ratings)]
+        if any(item.group for item in self.items):
+            high = np.array([item.group == "high" for item in self.items])
+            measures.append(Measure("all", "mean_high", found[high]))
+            measures.append(Measure("all", "mean_low", found[~high]))
+            measures.append(Measure("all", "p_high_low", found, "rank-sum", high.astype(float)))
+        verbs = [[Word(head_word(Branch(*term)), "v") for term in item[:2]] for item in self.items]
+        pairs = list(zip(self.items, verbs, strict=True))
+        fits = [candidate.substitution(item.first, own, [other])[0] for item, (own, other) in pairs]
+        alone = Similarity("", [RatedPair(own, other, None, []) for own, other in verbs])
+        for metric, values in (("substitution", fits), ("verb_only", alone.cosines(candidate))):
+            measures.append(replace(measures[0], metric=metric, values=np.array(values)))
+        return measures
 
 
 @dataclass

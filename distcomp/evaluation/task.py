@@ -9,7 +9,8 @@ import numpy as np
 
 from distcomp.composition.composer import Composer
 from distcomp.composition.recursion import compose_trees, covers_trees
-from distcomp.core.arrays import Array, Matrix
+from distcomp.composition.slot_filling import Gap
+from distcomp.core.arrays import Array, Matrix, cosines
 from distcomp.core.phrase import Phrase, nominal_relation
 from distcomp.core.space import Space
 from distcomp.core.tree import Branch, Tree, branches, typed_words
@@ -104,9 +105,29 @@ class Candidate:
         found = {n: t for n, t in enumerate(map(self.locate, terms)) if isinstance(t, usable)}
         vectors = np.zeros((len(terms), self.space.dimensions), np.float32)
         covered = np.zeros(len(terms), bool)
-        vectors[list(found)] = compose_trees(self.composer, list(found.values()))
+        stated = [getattr(terms[n], "pos", None) for n in found]
+        vectors[list(found)] = compose_trees(self.composer, list(found.values()), stated)
         covered[list(found)] = covers_trees(self.composer, list(found.values()))
         return vectors, covered
+
+    @property
+    def fills_slots(self) -> bool:
+        """Otherwise substitution and plausibility are answered by cosines."""
+        return self.composer.prototype.needs_slots and not self.encode
+
+    def substitution(self, phrase: Term, target: Word, others: Sequence[Word]) -> Array:
+        """How well each word replaces one of the phrase's. NaN where that is unknown."""
+        if not self.fills_slots:
+            vectors, covered = self.vectors([phrase, *others])
+            found = np.nan_to_num(cosines(vectors, np.broadcast_to(vectors[0], vectors.shape)))
+            return np.where(covered & covered[0], found, np.nan)[1:]
+        tree, scores = self.locate(phrase), np.full(len(others), np.nan)
+        keys = {
+            n: key for n, word in enumerate(others) if isinstance(key := self.locate(word), str)
+        }
+        if tree and isinstance(own := self.locate(target), str):
+            scores[list(keys)] = Gap.of(self.space, tree, own).scores(list(keys.values()))
+        return scores
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Users' own tasks, as CSV or TSV."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
@@ -10,6 +11,7 @@ from distcomp.core.phrase import Phrase, Relation
 from distcomp.evaluation.choice import MultipleChoice, Question
 from distcomp.evaluation.probe import Probe
 from distcomp.evaluation.similarity import Compositionality, Similarity, gather
+from distcomp.evaluation.substitution import Blank, Substitution
 from distcomp.evaluation.task import Task, Term, Text, Typed, Word
 from distcomp.files.shipped import shipped_data
 from distcomp.files.spreadsheet import Line, is_number, keyword
@@ -17,12 +19,14 @@ from distcomp.files.tables import Sheet, read_sheet, usual_width
 
 _HEADINGS = shipped_data("formats/headings")["tasks"]
 _LABELS_COMPARED = 200
+_ROLES = ("dependent", "head")
 
 
 class Kind(NamedTuple):
     columns: list[str]
     header: str  # as an error suggests it
     read: Callable[["_Reader", str], Task]
+    headings: Mapping[str, str] = _HEADINGS
 
 
 def find_kind(given: str) -> str:
@@ -41,7 +45,8 @@ def read_user_task(
     needs = [set(wanted), *({*pair, *wanted[1:]} for pair in splits)]
     needs += [needed - {"label"} | {"relation"} for needed in needs if "label" in needed]
     usual = {} if "score" in wanted else {**_HEADINGS, "other": "text|type"}
-    sheet = read_sheet(path, _HEADINGS, needs, usual)
+    needs += [{"target", "context", "gold", "foil"}] * ("gold" in wanted)
+    sheet = read_sheet(path, KINDS[kind].headings, needs, usual)
     if "score" in wanted and (scores := sheet.meanings.count("score")) > 1:
         raise InputError(
             f"{path} has {scores} columns that could be the score.\n"
@@ -76,6 +81,10 @@ def _classification(reader: "_Reader", name: str) -> Task:
     return Probe(name, list(labels.items()))
 
 
+def _substitution(reader: "_Reader", name: str) -> Task:
+    return Substitution(name, list(map(reader.blank, reader.lines)))
+
+
 KINDS = {
     "word-similarity": Kind(["first", "second", "score"], "word1, word2, score", _similarity),
     "phrase-similarity": Kind(["first", "second", "score"], "phrase1, phrase2, score", _similarity),
@@ -84,6 +93,12 @@ KINDS = {
     ),
     "compositionality": Kind(["phrase", "score"], "phrase, score", _compositionality),
     "classification": Kind(["phrase", "label"], "phrase, label", _classification),
+    "substitution": Kind(
+        ["phrase", "target", "gold", "foil"],
+        "phrase, target, gold, foils; or target, context, relation, role, gold, foils",
+        _substitution,
+        shipped_data("formats/headings")["substitution"],
+    ),
 }
 
 
@@ -101,7 +116,7 @@ def _slips(lines: list[Line], labels: list[str]) -> Iterator[str]:
 
 def _columns_by_place(sheet: Sheet, kind: str) -> dict[str, int]:
     """Without a known header, the columns must be just the expected ones, in order."""
-    (wanted, names, _), lines = KINDS[kind], sheet.lines
+    (wanted, names, *_), lines = KINDS[kind], sheet.lines
     if sheet.header and "score" not in wanted:
         raise sheet.unclear(sheet.header, names)
     if kind in ("compositionality", "classification") and usual_width(lines) == 3:
@@ -115,6 +130,10 @@ def _columns_by_place(sheet: Sheet, kind: str) -> dict[str, int]:
     if not open_ended:
         sheet.check_width(len(wanted))
     return {column: place for place, column in enumerate(wanted)}
+
+
+def _parts(cell: str) -> list[str]:
+    return [part.strip() for part in cell.split(";") if part.strip()]
 
 
 class _Reader:
@@ -178,6 +197,33 @@ class _Reader:
         if not foils or (len(answer) == 1 and len(foils[0]) > 1):
             raise line.error("a question needs its answer written out, and at least one foil.")
         return [self._parse(line, text.split(), stated=False) for text in (answer, *foils)]
+
+    def blank(self, line: Line) -> Blank:
+        target, relation = self.cell(line, "target"), self.relation(line)
+        if "phrase" in self.columns:
+            if target not in (words := self.cell(line, "phrase").split()):
+                raise line.error(f"the target {excerpt(target)} is not a word of the phrase.")
+            phrase: Term = self._parse(line, words) if len(words) == 2 else Text(" ".join(words))
+            stated = phrase.stated if isinstance(phrase, Text) else None
+            side = int(stated.head == target) if stated else None
+        elif relation and "role" in self.columns:
+            role = line.choice(self.cell(line, "role"), "role", {r: r for r in _ROLES})
+            pair, side = [target, self.cell(line, "context")], _ROLES.index(role)
+            phrase = Phrase(relation, *(pair[::-1] if side else pair))
+        else:
+            raise line.error("a target with a context needs its relation and its role.")
+        pos = (
+            self.relations[relation].parts_of_speech[side]
+            if relation and side is not None
+            else None
+        )
+        votes = dict.fromkeys(_parts(self.cell(line, "foil")), 0.0)
+        for answer in _parts(self.cell(line, "gold")):
+            counted = re.fullmatch(r"(.+?)\s+(\d{1,9}(?:\.\d+)?)", answer)
+            votes[counted[1] if counted else answer] = float(counted[2]) if counted else 1.0
+        if not any(votes.values()):
+            raise line.error("an item needs a gold substitute with at least one vote.")
+        return Blank(phrase, Word(target, pos), votes)
 
     def _parse(self, line: Line, words: list[str], stated: bool = True) -> Term:
         if len(words) > 2:

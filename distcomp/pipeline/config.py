@@ -63,7 +63,7 @@ class ListEntry(FileEntry):
 class Vocabulary(Settings):
     key: Literal["lemma", "form", "lemma-pos"] = "lemma"
     lowercase: bool = True
-    min_count: Count | Auto = "auto"
+    min_count: Count | Literal["auto", "low"] = "auto"
     max_rows: Annotated[Count, Field(lt=MAX_ROWS)] = 230_000
     sample_rows: bool = False
     contexts: Count = 10_000
@@ -82,6 +82,7 @@ class Phrases(Settings):
 
 class Counting(Settings):
     window: Count | Literal["sentence"] = "sentence"
+    contexts: Literal["words", "arcs"] = "words"
 
 
 class Composing(Settings):
@@ -241,6 +242,7 @@ class Config(_WithSpaces):
                 "a run starts from a corpus, from vectors or from counts. Give only one."
             )
         possible = [name for name in SPACES if not (self.vectors and space_kind(name).needs_counts)]
+        possible = [name for name in possible if not (self.counts and space_kind(name).has_slots)]
         possible.append(IMPORTED if self.vectors else WEIGHTED)
         if "encoder" in self.spaces and not self.encoder:
             raise ValueError("spaces: name the model too, as in encoder=all-MiniLM-L6-v2.")
@@ -254,6 +256,8 @@ class Config(_WithSpaces):
             t.path and t.name == "rank" for t in self.tasks
         ):
             raise ValueError("tasks: two tasks have the same name. Give yours another `name`.")
+        if self.count.contexts == "arcs" and (self.vectors or self.counts):
+            raise ValueError("count.contexts: arcs need a corpus.")
         if self.phrases.lists and (self.vectors or self.counts):
             raise ValueError("phrases.lists needs a corpus. Without one, give triples.")
         for entry in (self.ingest, *self.corpus):
@@ -271,6 +275,10 @@ class Config(_WithSpaces):
         """The spaces that the stage `reduce` makes, with their settings."""
         wanted = (name for name in SPACES if name in self.space_names)
         return {n: getattr(self, n) if n in _SECTIONS else space_kind(n)() for n in wanted}
+
+    @property
+    def has_slots(self) -> bool:
+        return any(kind.has_slots for kind in self.space_kinds.values())
 
     @property
     def known_relations(self) -> dict[str, Relation]:

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from distcomp.counting.vocabulary import default_min_count
+from distcomp.counting.vocabulary import min_count
 from distcomp.files.streams import expansion
 from distcomp.pipeline.plan import Plan, Source
 from distcomp.pipeline.stages import ingest
@@ -41,9 +41,7 @@ class Estimates:
         config, settings = self._config, self._config.vocabulary
         tokens = sum(map(self._tokens_of, range(len(self._plan.sources))))
         given = sum(file.size for file in self._plan.files) * (not config.corpus)
-        least = (
-            default_min_count(int(tokens)) if settings.min_count == "auto" else settings.min_count
-        )
+        least = min_count(settings.min_count, tokens)
         frequent = 1.7 * (tokens / least) ** 0.7 + given / 2_000 + 1
         words = self._known("words", "words") or min(frequent, settings.max_rows)
         contexts = self._known("contexts", "contexts") or min(words, settings.contexts)
@@ -85,6 +83,8 @@ class Estimates:
             return Cost(3.4 * tokens, 3 * min(blocks.bytes, 40 * tokens))
         if kind in ("words", "contexts", "phrases"):
             return Cost(12 * rows, 10 * group, 0.3 * shape["tokens"])
+        if kind in ("arcs", "arc-counts"):
+            return Cost(2.5 * shape["tokens"], 40 * min(group, 16e6), 3 * shape["tokens"])
         if kind in ("forms", "examples"):
             sentences = shape["phrases"] * self._config.phrases.examples
             return Cost(20 * rows if kind == "forms" else 60 * sentences, 10 * group)

@@ -22,13 +22,24 @@ def list_models(config: Config) -> dict[str, list[Model]]:
     entries = [entry for entry in config.models if entry.name != "all"]
     if len(entries) < len(config.models):
         named = {entry.label or entry.name for entry in entries}
-        entries = [ModelEntry(name=name) for name in registered() if name not in named] + entries
+        usable = (
+            name for name, kind in registered().items() if config.has_slots >= kind.needs_slots
+        )
+        entries = [ModelEntry(name=name) for name in usable if name not in named] + entries
+    if config.has_slots and "models" not in config.model_fields_set:
+        entries += [
+            ModelEntry(name=name) for name, kind in registered().items() if kind.needs_slots
+        ]
     models: dict[str, list[Model]] = {}
     for entry in entries:
         kind, label = model_class(entry.name), entry.label or entry.name
         settings = settings_for(entry.name, label, config.model_settings) | (
             entry.model_extra or {}
         )
+        if kind.needs_slots and not config.has_slots:
+            raise InputError(
+                f"models: {label} needs the space slots or joint. Add one to `spaces`."
+            )
         if "seed" in settings:
             raise InputError(f"{label}: in a run, seeds are set for all models, by seed or seeds.")
         grid = _grid(kind, settings)

@@ -120,6 +120,8 @@ class Plan(Mapping[str, Artefact]):
 
     def alias(self, name: str, original: str) -> None:
         self.stages[name], self._artefacts[name] = self.stages[original], self[original]
+        if original in self.builders:
+            self.builders[name] = self.builders[original]
 
     def unfinished(self, stage: str | None = None) -> list[str]:
         return [n for n in self if stage in (None, self.stages[n]) and not self[n].finished]

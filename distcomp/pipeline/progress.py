@@ -23,7 +23,7 @@ class Sizes(NamedTuple):
 
 
 class Advance(Protocol):
-    def __call__(self, number: int = 0) -> None:
+    def __call__(self, number: int = 0, tasks: int = 1) -> None:
         """The task of this number has ended."""
 
 
@@ -73,7 +73,7 @@ class Progress:
     def step(self, label: str, total: int, sizes: Sizes | None = None) -> Iterator[Advance]:
         """Yields a function to call as each of `total` tasks ends."""
         if self._in_step:  # a part of a longer step, which has the bar
-            yield lambda number=0: None
+            yield lambda number=0, tasks=1: None
             return
         started = logged = time.time()
         amounts, unit = sizes or Sizes([1] * total, "tasks")
@@ -82,13 +82,13 @@ class Progress:
         self.note(step=label, done=0, total=total, started=started, **scale)
         with self._bar(label, total) as move_bar:
 
-            def advance(number: int = 0) -> None:
+            def advance(number: int = 0, tasks: int = 1) -> None:
                 nonlocal done, amount, logged
                 self._check()
-                done, amount, now = done + 1, amount + amounts[number], time.time()
+                done, amount, now = done + tasks, amount + tasks * amounts[number], time.time()
                 self._note_soon(done=done, amount=amount, advanced=now)
                 if move_bar:
-                    move_bar()
+                    move_bar(tasks)
                 elif now - logged > _LOG_EVERY:
                     logged = now
                     self.say(describe_pace(self._state, now))
@@ -100,7 +100,7 @@ class Progress:
                 self._in_step = False
 
     @contextmanager
-    def _bar(self, label: str, total: int) -> Iterator[Callable[[], None] | None]:
+    def _bar(self, label: str, total: int) -> Iterator[Callable[[int], None] | None]:
         if self._quiet or not sys.stderr.isatty():
             yield None
             return
@@ -118,4 +118,4 @@ class Progress:
             refresh_per_second=4,
         ) as bars:
             task = bars.add_task(f"{self.stage:<11}{label}", total=total)
-            yield lambda: bars.advance(task)
+            yield lambda tasks: bars.advance(task, tasks)

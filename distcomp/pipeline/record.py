@@ -6,7 +6,12 @@ from typing import Any
 from distcomp.pipeline.plan import Plan
 from distcomp.store.record import EncoderRecord, InputFile, Planned, RunRecord, VariantRecord
 
-_PREFERRED = ("cadapt", "cadd", "add")  # chosen on development data; see docs/defaults.md
+_PREFERRED = (
+    "cexpect",
+    "cadapt",
+    "cadd",
+    "add",
+)  # chosen on development data; see docs/defaults.md
 
 
 def record_of(plan: Plan) -> RunRecord:
@@ -26,9 +31,9 @@ def record_of(plan: Plan) -> RunRecord:
     ]
     labels = [variant.label for variant in plan.variants]
     composing = [v.label for v in plan.variants if v.model.name != "obs" and v.model.in_word_space]
-    default = next(
-        (label for label in (config.recommend, *_PREFERRED, *composing) if label in labels), None
-    )
+    first = {variant.label for variant in plan.variants if variant.space == plan.variants[0].space}
+    usual = [label for label in _PREFERRED if label in first or label != "cexpect"]
+    default = next((x for x in (config.recommend, *usual, *composing) if x in labels), None)
     encoded = {task: names[score] for task, score in plan.encoder_scores.items()}
     return RunRecord(
         given=plan.given,

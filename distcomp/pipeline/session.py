@@ -4,6 +4,7 @@ import math
 import os
 import socket
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -130,6 +131,17 @@ class Session(ExitStack):
             return pool.max * pool.cores
         self.start()
         return max(1, sum(worker["nthreads"] for worker in self.present.values()))
+
+    @property
+    def threads(self) -> int:
+        """What a task that runs alone may use, if its result does not depend on that."""
+        if pool := self.pools.get("workers"):
+            return pool.cores
+        self.start()
+        hosts: Counter[str] = Counter()
+        for worker in self.present.values():
+            hosts[worker["host"]] += worker["nthreads"]
+        return min(hosts.values(), default=1)
 
     def need(self, tasks: int, pool: str = "workers") -> None:
         if self._supervisor:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from distcomp.composition.registry import model_class
 from distcomp.core.errors import InputError, suggest
 from distcomp.files.output import Output
 from distcomp.query.contents import RunContents
@@ -25,7 +26,9 @@ def bundle(
     names = [space.name for space in stored]
     variants = _variants(run, names, models)
     whole = ["words", "phrases", "forms", *["examples"] * examples, *names]
-    whole += [f"{name}/phrases" for name in names]
+    whole += [f"{name}/{part}" for name in names for part in ("phrases", "expectations")]
+    counting = (model_class(variant.model).needs_arcs for variant in variants if not variant.code)
+    whole += ["arc-counts"] * (any(counting) or any(space.expectations for space in stored))
     whole += [name for name in run.artefacts if name.startswith("training/")]
     whole += [name for variant in variants for name in variant.fits.values()]
     whole += ["contexts"] * any("blocks" in space.vectors.info for space in stored)

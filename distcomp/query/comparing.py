@@ -31,8 +31,7 @@ def compare(
     points = {("word", word): space[word] for word in words}
 
     def add_column(name: str, vector: Array) -> dict[str, Any]:
-        among: Any = "words" if isinstance(tree, str) else "all"
-        found = space.nearest(vector, k, among, without=[" ".join(words)])
+        found = plain.nearest(tree, vector, k)
         if not isinstance(tree, str):
             points["model", name] = vector
         for key, (_, own) in found.items():

@@ -156,8 +156,10 @@ class RunContents:
         return model.name != "obs" and model.in_word_space
 
     def default_label(self, space: str) -> str:
-        chosen = self.record.recommended
-        return chosen.label if chosen and chosen.label in self.labels(space) else "add"
+        chosen, labels = self.record.recommended, self.labels(space)
+        if "cexpect" in labels and not self.record.settings.get("recommend"):
+            return "cexpect"
+        return chosen.label if chosen and chosen.label in labels else "add"
 
     def list_label(self, space: str) -> str:
         """On development data, cadd finds a word's paraphrase in a list better than cadapt."""

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distcomp.composition.recursion import compose_trees
+from distcomp.composition.recursion import clause_matrix, compose_trees, tree_similarity
 from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import InputError, excerpt
 from distcomp.core.similarities import similarity
 from distcomp.core.space import Among, Neighbour
-from distcomp.core.tree import Branch, Tree, branches, typed_words
+from distcomp.core.tree import Tree, branches, typed_words
 from distcomp.query.answer import Answer, Value
 from distcomp.query.contents import RunContents
+from distcomp.query.likely_neighbours import likely_neighbours
 from distcomp.text.reader import Interpretation
 
 _CELLS_AT_ONCE = 7_500_000  # below 32 MB, which the allocator reuses without asking the system
@@ -79,6 +80,8 @@ class Embedder:
     def vector(self, text: str) -> Array:
         if isinstance(tree := self.tree(text), str):
             return self.space[tree]
+        if (matrix := clause_matrix(self.composer, tree)) is not None:
+            return matrix
         if tree.is_nested or self.composer.prototype.in_word_space:
             self.need_word_space("cannot be part of a longer one")
             vector: Array = compose_trees(self.composer, [tree])[0]
@@ -94,21 +97,34 @@ class Embedder:
         return vector
 
     def neighbours(self, text: str, k: int, among: Among | None, measure: str) -> list[Neighbour]:
-        if isinstance(tree := self.tree(text), str):
-            return self.space.neighbours(tree, k, among or "words", (), measure)
-        self.need_word_space("have no neighbours")
-        itself = " ".join(typed_words(tree, self.space.relations))
-        return self.space.neighbours(self.vector(text), k, among or "all", [itself], measure)
+        if not isinstance(tree := self.tree(text), str):
+            self.need_word_space("have no neighbours", tree)
+        query = tree if isinstance(tree, str) else self.vector(text)
+        found = self.nearest(tree, query, k, among, measure)
+        return [Neighbour(key, score) for key, (score, _) in found.items()]
+
+    def nearest(
+        self,
+        tree: Tree,
+        query: str | Array,
+        k: int,
+        among: Among | None = None,
+        measure: str = "cosine",
+    ) -> dict[str, tuple[float, Array]]:
+        """To some vector of the tree."""
+        space, itself = self.space, " ".join(typed_words(tree, self.space.relations))
+        likely = None if among or measure != "cosine" else likely_neighbours(space, tree)
+        among = among or ("words" if isinstance(tree, str) else "all")
+        return space.nearest(query, k, among, [itself], measure, likely)
 
     def similarity(self, first: str, second: str, measure: str) -> float:
-        pair = [tree for tree in map(self.tree, (first, second)) if isinstance(tree, Branch)]
-        if pair and not self.composer.prototype.in_word_space and measure == "cosine":
-            if len(pair) == 1 or any(tree.is_nested for tree in pair):
-                self.need_word_space("can be compared only with other phrases of two words")
-            return float(self.composer.similarity([pair[0].phrase], [pair[1].phrase])[0])
-        if len(pair) == 1:
-            self.need_word_space("cannot be compared with words")
-        return similarity(measure, self.vector(first), self.vector(second))
+        trees = self.tree(first), self.tree(second)
+        if measure == "cosine" and (found := tree_similarity(self.composer, *trees)) is not None:
+            return found
+        vectors = self.vector(first), self.vector(second)
+        for tree in trees if len(vectors[0]) != len(vectors[1]) else ():
+            self.need_word_space("can be compared only with phrases of the same kind", tree)
+        return similarity(measure, *vectors)
 
     def embed(self, items: Sequence[str]) -> Iterator[Embedded]:
         self.need_word_space("cannot stand in a list beside words")
@@ -130,8 +146,9 @@ class Embedder:
         vectors[~np.isfinite(vectors).all(axis=1)] = 0
         return Embedded(vectors, unknown)
 
-    def need_word_space(self, consequence: str) -> None:
-        if not (model := self.composer.prototype).in_word_space:
+    def need_word_space(self, consequence: str, tree: Tree = "") -> None:
+        model = self.composer.prototype
+        if not model.in_word_space or clause_matrix(self.composer, tree) is not None:
             raise InputError(
                 f"{model.name} gives phrases of another size than words, so they {consequence}."
             )

@@ -19,6 +19,7 @@ from distcomp.query.dimensions import Explanation, explain
 from distcomp.query.embedder import Embedder
 from distcomp.query.idioms import Idiom, Idioms
 from distcomp.query.search import Listing, Match
+from distcomp.query.slot_questions import Plausible, Substitute, plausible, substitutes
 from distcomp.text.reader import Interpretation
 
 if TYPE_CHECKING:
@@ -144,6 +145,27 @@ class Run:
         """Of two words or phrases: `cosine`, `dot`, `euclidean` or `lin`."""
         embedder = Embedder(self.contents, model, space, relation)
         return embedder.answer(embedder.similarity(first, second, measure), first, second)
+
+    @question
+    def substitutes(
+        self,
+        text: str,
+        word: str,
+        k: int = 10,
+        *,
+        relation: str | None = None,
+        space: str | None = None,
+    ) -> Answer[list[Substitute]]:
+        """What could stand for one word of a phrase: `substitutes("hold a meeting", "hold")`."""
+        return substitutes(self.contents, text, word, k, space, relation)
+
+    @question
+    def plausibility(
+        self, *texts: str | Iterable[str], relation: str | None = None, space: str | None = None
+    ) -> Answer[list[Plausible]]:
+        """How natural each phrase is, and how often the corpus has it."""
+        listed = [text for each in texts for text in ([each] if isinstance(each, str) else each)]
+        return plausible(self.contents, listed, space, relation)
 
     def listing(
         self, items: Iterable[str], *, model: str | None = None, space: str | None = None

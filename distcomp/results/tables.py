@@ -17,9 +17,10 @@ _TITLES["rank"] = (
 )
 _METRICS = {"q1": "Q1", "q2": "Q2", "q3": "Q3", "within_5": "% in top 5", "precision_an": "AN only"}
 _METRICS |= {"mean_high": "high", "mean_low": "low", "p_high_low": "p (high, low)"}
+_METRICS |= {"verb_only": "verb only"}
 _STYLES = {"q1": "g", "q2": "g", "q3": "g", "within_5": ".1f", "p_high_low": ".2g"}
 _LOWER_IS_BETTER = ("q1", "q2", "q3")
-_DESCRIPTIVE = ("mean_high", "mean_low", "p_high_low")
+_DESCRIPTIVE = ("mean_high", "mean_low", "p_high_low", "verb_only")
 _LINES_ON_A_PAGE = 40
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
@@ -99,7 +100,9 @@ def heading(row: Row) -> str:
     """A figure's short name within its task."""
     if row["metric"] in _METRICS or row["task"] == "rank":
         return str(_METRICS.get(row["metric"], row["metric"]))
-    alone = row["subset"] == "all" and row["task"] not in ("ml2010", "bird")
+    alone = (
+        row["subset"] == "all" and row["task"] not in ("ml2010", "bird") and row["metric"] != "gap"
+    )
     return str(row["metric"] if alone or row["metric"] == "spearman_means" else row["subset"])
 
 

@@ -27,11 +27,13 @@ _USUAL_DIMENSIONS, _ROWS_AT_ONCE = 300, 4_096
 class Workers(Protocol):
     """Runs tasks, which must be pure, since each may run twice."""
 
+    @property
+    def threads(self) -> int: ...
     def map(
         self, label: str, function: Callable[[Item], Result], items: Sequence[Item]
     ) -> list[Result]: ...
     def one(self, label: str, function: Callable[[Item], Result], item: Item) -> Result: ...
-    def step(self, label: str, total: int) -> AbstractContextManager[Callable[[], None]]: ...
+    def step(self, label: str, total: int) -> AbstractContextManager[Callable[..., None]]: ...
     def as_scheduler(self, label: str) -> AbstractContextManager[None]: ...
 
 
@@ -48,6 +50,7 @@ class Planner(Protocol):
     def add_built(
         self, name: str, kind: str, settings: Any, inputs: Sequence[Artefact], build: Builder
     ) -> Artefact: ...
+    def alias(self, name: str, original: str) -> None: ...
 
 
 class Cost(NamedTuple):
@@ -62,6 +65,7 @@ class SpaceKind(Settings):
     """Its fields are the section of the configuration that has its name."""
 
     needs_counts: ClassVar[bool] = True  # else a run from imported vectors can have it too
+    has_slots: ClassVar[bool] = False  # it is made from arcs, and declares NAME/expectations
 
     def declare(self, plan: Planner, name: str) -> None:
         """Add NAME and NAME/phrases, each with a `vectors.npy`, and what they are made from."""

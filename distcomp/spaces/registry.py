@@ -8,6 +8,8 @@ SPACES = {
     "svd": "distcomp.spaces.svd:Svd",
     "nnse": "distcomp.spaces.nnse:Nnse",
     "nmf": "distcomp.spaces.nmf:Nmf",
+    "slots": "distcomp.spaces.slots.kind:SlotSpace",
+    "joint": "distcomp.spaces.joint:Joint",
     "encoder": "distcomp.spaces.encoder:Encoded",
 }
 

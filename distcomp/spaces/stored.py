@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from distcomp.core.errors import InputError
 from distcomp.core.phrase import Phrase, Relation
 from distcomp.core.space import Observed, Space
 from distcomp.core.vocabulary import Vocabulary
+from distcomp.counting.arc_counts import StoredArcCounts
 from distcomp.spaces.protocol import Projection, Reduction
 from distcomp.spaces.registry import SPACES, space_kind
+from distcomp.spaces.senses import read_senses, read_slots
 from distcomp.spaces.weighting import Weighting
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix, read_arrays
@@ -64,6 +67,8 @@ class StoredSpace:
     phrases: Artefact
     phrase_vectors: Artefact
     relations: Mapping[str, Relation]
+    expectations: Artefact | None = None
+    arc_counts: Artefact | None = None
 
     @classmethod
     def among(
@@ -71,7 +76,8 @@ class StoredSpace:
     ) -> "StoredSpace":
         names = ("words", name, "phrases", f"{name}/phrases")
         words, vectors, phrases, phrase_vectors = (artefacts[each] for each in names)
-        return cls(name, words, vectors, phrases, phrase_vectors, relations)
+        grammar = artefacts.get(f"{name}/expectations"), artefacts.get("arc-counts")
+        return cls(name, words, vectors, phrases, phrase_vectors, relations, *grammar)
 
     def open(self) -> Space:
         vocabulary = read_vocabulary(self.words)
@@ -83,6 +89,13 @@ class StoredSpace:
             phrases = read_phrases(self.phrases, vocabulary)
             return Observed(phrases, read_vectors(self.phrase_vectors), word_rows, counts)
 
-        described = self.name, self.vectors.key, self.relations
-        loaders = load_observed, lambda: read_projection(self.vectors)
-        return Space(vocabulary, read_vectors(self.vectors), *described, *loaders)
+        space = Space(
+            vocabulary, read_vectors(self.vectors), self.name, self.vectors.key, self.relations
+        )
+        space.load_observed = load_observed
+        space.load_projection = partial(read_projection, self.vectors)
+        space.arc_counts = StoredArcCounts(self.arc_counts) if self.arc_counts else None
+        if self.expectations:
+            space.load_slots = partial(read_slots, self.expectations)
+            space.load_senses = partial(read_senses, self.vectors)
+        return space

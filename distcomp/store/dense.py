@@ -81,7 +81,7 @@ def check_matrix(place: Location) -> Matrix:
     return matrix  # type: ignore[no-any-return]
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def _mapped(place: Location, version: str | None) -> Matrix:
     return check_matrix(place)
 

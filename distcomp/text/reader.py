@@ -81,6 +81,10 @@ class Reader:
         found = self.sort_out(text, relation)
         return None if found.unknown or len(text) > MAX_CHARACTERS else found.tree
 
+    def keys_of(self, word: str) -> list[str]:
+        """All that a typed word may stand for."""
+        return [sense.key for token in self._tokens(word.strip()) for sense in token.senses]
+
     def sort_out(self, text: str, relation: str | None = None) -> Sorted:
         """Never fails: unknown words, and all that is past the limit, are passed over."""
         chunks = text[:MAX_CHARACTERS].split()

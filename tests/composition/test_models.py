@@ -5,7 +5,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from composition.toy_space import KEYS, PAIRS, SPACE, VECTORS, WORDS, D, N, P, U, V, fit, small
+from composition.toy_space import (
+    GATES,
+    INPUTS,
+    KEYS,
+    PAIRS,
+    SPACE,
+    VECTORS,
+    WORDS,
+    D,
+    N,
+    P,
+    U,
+    V,
+    fit,
+    small,
+)
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 
@@ -67,12 +82,18 @@ def formula(name, w, facts, u, v, pair):
     def low_rank(side):
         return own("U", side) @ own("V", side) + np.diag(own("a", side))
 
-    def lexfunc():
+    def lexfunc(centred=True):
         rows = [row for row, words in enumerate(WORDS) if words[0] == pair[0]]
-        x, y = V[rows] - V[rows].mean(0), P[rows] - P[rows].mean(0)
+        x_mean, y_mean = V[rows].mean(0) * centred, P[rows].mean(0) * centred
+        x, y = V[rows] - x_mean, P[rows] - y_mean
         strength = facts["ridge"][facts["predicates"][pair[0]]]
         matrix = np.linalg.solve(x.T @ x + strength * np.eye(D), x.T @ y)
-        return (v - V[rows].mean(0)) @ matrix + P[rows].mean(0)
+        return (v - x_mean) @ matrix + y_mean
+
+    def expect():
+        first, second = map(KEYS.index, pair)
+        of_u, of_v = GATES[6] * INPUTS[first], GATES[7] * INPUTS[second] + (second == 0)
+        return u + v + 0.3 * (np.linalg.norm(u) * unit(of_v) + np.linalg.norm(v) * unit(of_u))
 
     s, a, b = facts.get("scale", 1), unit(u), unit(v)
     if name.endswith((".dir", ".bld")):
@@ -94,6 +115,11 @@ def formula(name, w, facts, u, v, pair):
         "dilation": lambda: (u @ u) * v + (w["stretch"] - 1) * (u @ v) * u,
         "fadd": lambda: w["A"] @ u + w["B"] @ v + w["b"],
         "lexfunc": lexfunc,
+        "plf": lambda: u + lexfunc(centred=False),
+        "kronecker": lambda: u * v,
+        "relational": lambda: v * sum(SPACE[head] for word, head in WORDS if word == pair[0]),
+        "expect": expect,
+        "cexpect": lambda: expect() + np.linalg.norm(expect()) * (w["A"] @ a + w["B"] @ b + w["b"]),
         "cadd": lambda: unit(a + b) + 1.2 * (w["A"] @ a + w["B"] @ b + w["b"]),
         "cadapt": lambda: (
             unit(a + b + adaptation(a, pair, 0) + adaptation(b, pair, 1))
@@ -153,7 +179,7 @@ def test_seeds(model):
 def test_unseen_words(model):
     words = [("w55", "w56"), WORDS[0]]
     composed = model.predict(VECTORS[[55, PAIRS[0, 0]]], VECTORS[[56, PAIRS[0, 1]]], words=words)
-    abstains = model.name in ("obs", "lexfunc")
+    abstains = model.name in ("obs", "lexfunc", "relational")
     assert model.covers(words).tolist() == [not abstains, True]
     assert np.isfinite(composed).all(axis=1).tolist() == [not abstains, True]
     w, joined = model.parameters_, np.concatenate([unit(VECTORS[55]), unit(VECTORS[56])])
@@ -180,12 +206,13 @@ def count_by_formula(name, words):
     joining, rank = layer(2 * D, D), 3
     untrained = ["obs", "head", "dependent", "add", "mul", "tensor", "conv", "kintsch", "adapt"]
     return {
-        **dict.fromkeys(untrained, 0),
-        **dict.fromkeys(["fadd", "cadd", "cadapt", "matrix"], joining),
+        **dict.fromkeys([*untrained, "kronecker", "relational", "expect"], 0),
+        **dict.fromkeys(["fadd", "cadd", "cadapt", "cexpect", "matrix"], joining),
         "dilation": 1,
         "wadd": 2,
         "mixed": 3,
         "lexfunc": words * layer(D, D),
+        "plf": words * D * D,
         "bilinear": joining + D**3,
         "transweight": 3 * joining + layer(3 * D, D),
         "rae": joining + layer(D, 2 * D),
@@ -201,8 +228,8 @@ def test_the_stated_count_is_the_real_one(model):
     for words in (7, 50):
         assert model.parameter_count(D, words) == count_by_formula(model.name, words)
     held = {name: w.size for name, w in model.parameters_.items()}
-    if model.name == "lexfunc":  # each matrix is stored as two factors, square at full rank
-        held = {name: held[name] for name in ("image", "intercept")}
+    if model.name in ("lexfunc", "plf"):  # a matrix is stored as two factors, square at full rank
+        held = {name: held[name] for name in ["image", *["intercept"] * model.intercept]}
     assert sum(held.values()) == count_by_formula(model.name, 50)
 
 
@@ -213,17 +240,31 @@ def test_published_counts(name, count):
     assert make_model(name).parameter_count(200, 100) == count
 
 
-@pytest.mark.parametrize(
-    "name", [n for n in MODELS if registered()[n].trained and registered()[n].supervised]
-)
+def test_cexpect_learns_what_expect_misses():
+    wanted = P / np.linalg.norm(P, axis=1, keepdims=True)
+    plain = fit(small("expect")).predict(U, V, words=WORDS)
+    lengths = np.linalg.norm(plain, axis=1, keepdims=True)
+    design = np.array([[*unit(u), *unit(v), 1] for u, v in zip(U, V, strict=True)])
+    shift = design @ np.linalg.lstsq(design, wanted - plain / lengths)[0]
+    found = fit(small("cexpect", ridge=0)).predict(U, V, words=WORDS)
+    assert_allclose(found, plain + lengths * shift, atol=1e-6)
+
+
+SUPERVISED = [n for n in MODELS if registered()[n].trained and registered()[n].supervised]
+
+
+@pytest.mark.parametrize("name", [name for name in SUPERVISED if name != "cexpect"])
 def test_a_planted_function_is_recovered(name):
     teacher, rng = fit(small(name, hidden=5, epochs=1)), np.random.default_rng(1)
     u, v, words = U, V, WORDS
     if name == "lwta.dir":  # it jumps where the winner changes, and many points must show where
         (u, v), words = rng.normal(size=(2, 4 * N, D)), WORDS * 4
-    if name == "lexfunc":
+    if name in ("lexfunc", "plf"):
         matrices, biases = rng.normal(size=(50, D, D)), rng.normal(size=(50, D))
-        p = np.einsum("nij,nj->ni", matrices[PAIRS[:, 0]], V) + biases[PAIRS[:, 0]]
+        p = (
+            np.einsum("nij,nj->ni", matrices[PAIRS[:, 0]], V)
+            + biases[PAIRS[:, 0]] * teacher.intercept
+        )
     else:
         planted = {k: w + 0.3 * rng.normal(size=w.shape) for k, w in teacher.parameters_.items()}
         rows = zip(u, v, words, strict=True)
@@ -250,7 +291,7 @@ def test_a_planted_function_is_recovered(name):
         miss, untrained = (1 - cosines(x, p[:200]).mean() for x in (composed, (u + v)[:200]))
         assert miss < min(0.02, untrained / 4)
     else:
-        assert_allclose(composed, p[:200], atol=1e-5)
+        assert_allclose(composed, p[:200] + u[:200] * (name == "plf"), atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["rae", "rae.deep"])

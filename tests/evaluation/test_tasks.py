@@ -91,6 +91,10 @@ def test_ml2008_and_reddy_by_hand(file):
             np.mean(cosines[:3]),
             np.mean(cosines[3:]),
             stats.mannwhitneyu(cosines[:3], cosines[3:]).pvalue,
+            *(
+                stats.spearmanr(ratings, [cosine(own, vectors[w]) for w in "abcdef"]).statistic
+                for own in (vectors["noun"] + vectors["verb"], vectors["verb"])
+            ),
         ]
     )
 

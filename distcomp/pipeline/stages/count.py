@@ -1,8 +1,8 @@
 """count: groups of shards give partial counts, and one owner merges each row block."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,9 @@ from distcomp.core.vocabulary import KeyStyle
 from distcomp.counting import kernels
 from distcomp.counting.coding import CodedShard, Index
 from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
+from distcomp.pipeline.stages import arc_contexts
 from distcomp.pipeline.stages.groups import Group, shard_groups, tokens_of
 from distcomp.pipeline.stages.observed_phrases import Finder, Search
 from distcomp.store.artefact import Artefact
@@ -22,6 +24,7 @@ from distcomp.store.sparse import BlockMatrix, Span, narrowed, write_rows
 from distcomp.store.tables import read_keys, read_table
 
 _CELLS_FOR_AN_OCCURRENCE = 12  # roughly, in a sentence; only block sizes depend on it
+Prepare = Callable[[Any], kernels.Counter | arc_contexts.Counted]
 
 
 class Axes(NamedTuple):
@@ -44,15 +47,22 @@ def declare(plan: Plan) -> None:
 
 
 def build(plan: Plan, session: Session) -> None:
-    config, groups = plan.config, shard_groups(plan, session)
+    config, rows = plan.config, {"words": plan["counts"], "phrases": plan["counts/phrases"]}
     window = kernels.window_size(config.count.window)
     axes = Axes(plan["words"], plan["contexts"], config.vocabulary.style, window)
-    if not plan["counts"].finished:
-        prepare = partial(_word_counter, axes)
-        _count(plan, session, "words", plan["counts"], prepare, groups)
-    if not plan["counts/phrases"].finished:
-        prepare = partial(_phrase_counter, axes, Search.of(plan), plan["phrases"])
-        _count(plan, session, "phrases", plan["counts/phrases"], prepare, groups)
+    for name, into in rows.items():
+        if into.finished:
+            continue
+        if config.count.contexts == "arcs":
+            prepare = partial(
+                arc_contexts.counter, plan["arcs"], plan["contexts"], plan[name], plan.relations
+            )
+            _count(plan, session, name, into, prepare, arc_contexts.shares(plan), None)
+            continue
+        groups, count = shard_groups(plan, session), partial(_word_counter, axes)
+        if name == "phrases":
+            count = partial(_phrase_counter, axes, Search.of(plan), plan["phrases"])
+        _count(plan, session, name, into, count, groups, tokens_of(groups))
 
 
 def _count(
@@ -60,8 +70,9 @@ def _count(
     session: Session,
     rows: str,
     into: Artefact,
-    prepare: Callable[[Group], kernels.Counter],
-    groups: list[Group],
+    prepare: Prepare,
+    groups: Sequence[Group | arc_contexts.Share],
+    sizes: Sizes | None,
 ) -> None:
     columns = plan["contexts"].info["contexts"]
     frequencies = read_table(plan[rows] / f"{rows}.parquet", ["count"])["count"].to_numpy()
@@ -69,7 +80,7 @@ def _count(
     blocks = spans(cells, plan.config.blocks.cells)
     unmerged = [span for span in blocks if not _totals_place(into, span).exists()]
     count_group = partial(_count_group, into, prepare, unmerged)
-    session.stream(f"counting {rows}", count_group, groups if unmerged else [], tokens_of(groups))
+    session.stream(f"counting {rows}", count_group, groups if unmerged else [], sizes)
     merge = partial(_merge_block, into, [group.name for group in groups], columns)
     sums, filled = np.zeros(columns, np.int64), 0
     for _, totals in session.each(f"merging {rows}", merge, blocks):
@@ -91,7 +102,7 @@ def _totals_place(into: Artefact, span: Span) -> Location:
 
 
 def _count_group(
-    into: Artefact, prepare: Callable[[Group], kernels.Counter], blocks: list[Span], group: Group
+    into: Artefact, prepare: Prepare, blocks: list[Span], group: Group | arc_contexts.Share
 ) -> None:
     missing = [span for span in blocks if not _partial_place(into, group.name, span).exists()]
     if not missing:

@@ -66,6 +66,7 @@ def declare(plan: Plan) -> None:
 
 def _declare_scores(plan: Plan, variant: Variant, contents: dict[str, str]) -> None:
     inputs = [variant.space.vectors, variant.space.phrase_vectors, *variant.fits.values()]
+    inputs += [plan["arc-counts"]] if variant.model.needs_arcs and "arc-counts" in plan else []
     composes = variant.model.name != "obs"  # which would be compared with itself
 
     def add(task: str, settings: dict[str, Any], sources: list[Artefact]) -> None:

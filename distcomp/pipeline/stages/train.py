@@ -50,7 +50,8 @@ def declare(plan: Plan) -> None:
     selection.declare(plan)
     for space, training, label in product(config.space_names, config.training_sets, plan.models):
         grid = plan.models[label]
-        if space == "ppmi" and grid[0].trained:
+        lacks_slots = grid[0].needs_slots and not plan.space(space).expectations
+        if lacks_slots or (space == "ppmi" and grid[0].trained):
             continue
         seeded = "seed" in type(grid[0]).model_fields
         for seed in dict.fromkeys(config.seeds if seeded and config.seeds else [config.seed]):

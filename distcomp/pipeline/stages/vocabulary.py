@@ -19,7 +19,7 @@ from distcomp.counting.kernels import reach, window_size
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
-from distcomp.pipeline.stages import ingest, observed_phrases
+from distcomp.pipeline.stages import arc_contexts, arcs, ingest, observed_phrases
 from distcomp.pipeline.stages.groups import Group, owners, shard_groups, tokens_of
 from distcomp.store.artefact import Artefact
 from distcomp.store.keys import digest, keyed
@@ -34,15 +34,18 @@ def declare(plan: Plan) -> None:
         ((file, [s.description.tagset, s.description.labels]) for s, file in ingest.files(plan)),
         key=lambda pair: (pair[0].key, str(pair[1])),
     )
+    schemes = {name: keyed(scheme, "arcs") for name, scheme in config.all_schemes.items()}
     settings = {
         **keyed(config.vocabulary, "contexts"),
         "seed": config.seed if config.vocabulary.sample_rows else None,
         "wanted": digest(sorted(plan.wanted_words)),
-        "grammar": digest([config.all_tagsets, config.all_schemes, [said for _, said in files]]),
+        "grammar": digest([config.all_tagsets, schemes, [said for _, said in files]]),
     }
     words = plan.add("vocabulary", "words", "words", settings, [file for file, _ in files])
-    contexts = {"contexts": config.vocabulary.contexts, "window": config.count.window}
-    plan.add("vocabulary", "contexts", "contexts", contexts, [words])
+    arcs.declare(plan)
+    contexts = {"contexts": config.vocabulary.contexts, **keyed(config.count, "contexts")}
+    source = plan["arc-counts"] if config.count.contexts == "arcs" else words
+    plan.add("vocabulary", "contexts", "contexts", contexts, [source])
     observed_phrases.declare(plan)
 
 
@@ -53,6 +56,9 @@ def build(plan: Plan, session: Session) -> None:
     groups = shard_groups(plan, session)
     if not plan["words"].finished:
         choose_words(plan, session, groups)
+    arcs.build(plan, session, groups)
+    if not plan["contexts"].finished and plan.config.count.contexts == "arcs":
+        arc_contexts.choose(plan, session)
     if not plan["contexts"].finished:
         _choose_contexts(plan, session, groups)
     if not plan["phrases"].finished:
@@ -61,9 +67,7 @@ def build(plan: Plan, session: Session) -> None:
 
 def choose_words(plan: Plan, session: Session, groups: list[Group]) -> None:
     words, settings = plan["words"], plan.config.vocabulary
-    min_count = settings.min_count
-    if min_count == "auto":
-        min_count = vocabulary.default_min_count(ingest.totals(plan)["tokens"])
+    min_count = vocabulary.min_count(settings.min_count, ingest.totals(plan)["tokens"])
     partitions = owners(groups)
     census = partial(_census, words, settings.style, partitions)
     parts = session.stream("counting words", census, groups, tokens_of(groups))
@@ -132,4 +136,5 @@ def summary(plan: Plan) -> list[str]:
         f"{plural(words['words'], 'word')} (min_count {words['min_count']}), "
         f"{plural(plan['contexts'].info['contexts'], 'context')}",
         *observed_phrases.summary(plan),
+        *arcs.summary(plan),
     ]

@@ -1,0 +1,86 @@
+"""Addition, with each word moved towards what its partner expects in that slot.
+
+What an arc adds depends only on its two words, so a longer phrase is a sum over its words and arcs.
+"""
+
+import numpy as np
+
+from distcomp.composition.adaptive import correction, fit_correction
+from distcomp.composition.linear import Regression
+from distcomp.composition.protocol import Inputs, Model, Parameters, TrainingData
+from distcomp.composition.registry import register
+from distcomp.core.arcs import arc_relation
+from distcomp.core.arrays import Matrix, row_lengths, unit
+from distcomp.core.settings import Amount
+from distcomp.core.slots import class_numbers
+
+
+@register("expect")
+class Expectation(Model):
+    """Move each word to what the other expects: p = u + α‖u‖unit(c(v)) + v + α‖v‖unit(c(u)).
+
+    In `slots` and `joint`, where it picks the sense that fits. It needs no training.
+
+    After Erk and Padó (2008) and Hashimoto et al. (2014).
+    """
+
+    trained = False
+    lexicalised = needs_space = needs_slots = takes_phrases = True
+
+    strength: Amount = 0.3  # α
+
+    def apply(self, inputs: Inputs) -> Matrix:
+        composed: Matrix = inputs.u + inputs.v + self._arcs(inputs)[2]
+        return composed
+
+    def _arcs(self, inputs: Inputs) -> tuple[Matrix, Matrix, Matrix]:
+        """The vectors of the two words themselves, and what the arc adds."""
+        space, slots, pairs = self.space, self.space.slots, inputs.words or ()
+        relation, d = self.relation, slots.dimensions
+        classes, arc = (
+            relation.parts_of_speech if relation else (None, None),
+            arc_relation(relation),
+        )
+        keys = [[pair[side] for pair in pairs] for side in (0, 1)]
+        own = [space.lookup(keys[side], [classes[side]] * len(pairs)) for side in (0, 1)]
+        pulls = np.zeros_like(inputs.u)
+        for side in (0, 1) if arc >= 0 else ():
+            units = slots.find(space.vocabulary.rows_of(keys[side]), class_numbers([classes[side]]))
+            expected = unit(slots.expected(np.full(len(pairs), 2 * arc + side), units))
+            pulls[:, :d] += self.strength * row_lengths(own[1 - side][:, :d])[:, None] * expected
+        return own[0], own[1], pulls
+
+
+@register("cexpect")
+class CorrectedExpectation(Regression, Expectation):
+    """Expect, then correct: p = e + s‖e‖(Au + Bv + b), e = expect(u, v).
+
+    The model of the preset `best`. Where it has no fit, it only expects.
+
+    distcomp's own.
+    """
+
+    trained = True
+    fallback = "expect"
+
+    share: Amount = 1.0  # s
+    uncorrected: list[str] = ["VO", "SV"]  # relations left at `expect`
+
+    def parameter_count(self, dimensions: int, words: int) -> int:
+        return dimensions * (2 * dimensions + 1)
+
+    def learn(self, data: TrainingData) -> Parameters:
+        if self._facts.get("relation") in self.uncorrected:
+            return {"b": np.zeros(data.examples.p.shape[1], np.float32)}
+        (u, v, pulls), p = self._arcs(data.examples.inputs), data.examples.p
+        errors = unit(p) - unit(u + v + pulls)
+        found = fit_correction(self, *(values.astype(np.float64) for values in (u, v, errors)))
+        return {name: values.astype(p.dtype) for name, values in found.items()}
+
+    def apply(self, inputs: Inputs) -> Matrix:
+        u, v, pulls = self._arcs(inputs)
+        if self._facts.get("relation") not in self.uncorrected:
+            scales = self.share * row_lengths(u + v + pulls)[:, None]
+            pulls += scales * correction(u, v, **self.parameters_)
+        composed: Matrix = inputs.u + inputs.v + pulls
+        return composed

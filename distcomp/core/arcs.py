@@ -1,0 +1,44 @@
+"""The relations of arcs, and the classes of the words that they join."""
+
+from typing import Protocol
+
+from distcomp.core.arrays import Array
+from distcomp.core.phrase import Relation
+
+CLASSES = "nvjr"  # a sense is a word in one of these: 4 × its row + the class's place
+ARC_RELATIONS = (
+    "subject",
+    "object",
+    "indirect-object",
+    "adjective-modifier",
+    "noun-modifier",
+    "adverb-modifier",
+    "possessor",
+    "apposition",
+    "complement",
+    "clause",
+    "conjunct",
+    "subject-of-object",
+    "preposition",  # any but the commonest, which follow under their own names
+)
+SUBJECT, OBJECT = 0, 1
+NAMED_PREPOSITIONS = 30
+NOISE_POWER = 0.75  # a word is drawn as a negative by this power of its frequency
+# A role is the part that a word plays in an arc: twice the relation's number, plus 1 for the head.
+ROLES = 2 * (len(ARC_RELATIONS) + NAMED_PREPOSITIONS)
+
+
+def arc_relation(relation: Relation | None) -> int:
+    """The arcs that a relation of phrases stands for, or -1."""
+    labels = (label for label in (relation.labels if relation else ()) if label in ARC_RELATIONS)
+    return next(map(ARC_RELATIONS.index, labels), -1)
+
+
+class ArcCounts(Protocol):
+    """What the corpus holds. Words are rows, in whatever class."""
+
+    def partners(self, word: int, role: int) -> tuple[Array, Array]:
+        """The words at the other end of its arcs, and how often each is there."""
+
+    def clauses(self, verb: int) -> tuple[Array, Array]:
+        """The subject and the object of each of its occurrences that has both."""

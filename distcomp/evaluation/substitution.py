@@ -1,0 +1,76 @@
+"""Tasks about one slot of a phrase: what could fill it, and how natural its own word is."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from distcomp.composition.slot_filling import Arc, arcs_of, plausibility
+from distcomp.core.arrays import Array
+from distcomp.core.phrase import Phrase
+from distcomp.evaluation.measures import Measure, rated
+from distcomp.evaluation.similarity import RatedPair, Similarity
+from distcomp.evaluation.task import Candidate, Task, Term, Word
+
+_SUBSETS = {"n": "nouns", "v": "verbs", "j": "adjectives", "r": "adverbs"}
+
+
+class Blank(NamedTuple):
+    phrase: Term
+    target: Word
+    votes: dict[str, float]  # for each candidate; a foil has 0
+
+
+def average_precision(votes: Array, scores: Array) -> float:
+    """Generalised to graded answers (Kishida 2005). Ties and NaN are ranked to its disadvantage."""
+
+    def total(ranked: Array) -> float:
+        return float((ranked.cumsum() / np.arange(1, len(ranked) + 1))[ranked > 0].sum())
+
+    order = np.lexsort((votes, -np.nan_to_num(scores.round(6), nan=-np.inf)))
+    return total(votes[order]) / total(np.sort(votes)[::-1])
+
+
+@dataclass
+class Substitution(Task):
+    """Rank candidates for a word of a phrase. Each class of word is a subset."""
+
+    items: list[Blank]
+
+    def terms(self) -> Iterator[Term]:
+        for phrase, _, votes in self.items:
+            yield from (phrase, *map(Word, votes))
+
+    def measure(self, candidate: Candidate) -> list[Measure]:
+        found = np.full(len(self.items), np.nan)
+        for number, (phrase, target, votes) in enumerate(self.items):
+            others = [Word(word, target.pos) for word in votes]
+            if not np.isnan(scores := candidate.substitution(phrase, target, others)).all():
+                found[number] = average_precision(np.array([*votes.values()]), scores)
+        classes = np.array([item.target.pos or "" for item in self.items])
+        parts = {name: found[classes == pos] for pos, name in _SUBSETS.items() if pos in classes}
+        return [Measure(name, "gap", values) for name, values in {**parts, "all": found}.items()]
+
+
+@dataclass
+class Plausibility(Task):
+    """How natural a phrase is. A model that knows no slots answers by its two words' cosine."""
+
+    items: Sequence[tuple[Phrase, list[float]]]
+
+    def terms(self) -> Iterable[Term]:
+        return (phrase for phrase, _ in self.items)
+
+    def measure(self, candidate: Candidate) -> list[Measure]:
+        space = candidate.space
+        if candidate.fills_slots:
+            trees = map(candidate.locate, self.terms())
+            found = plausibility(
+                space, [arcs_of(space, t)[0] if t else Arc(-1, -1, -1) for t in trees]
+            )
+        else:
+            words = (map(Word, p.words, space.classes_in(p.relation)) for p, _ in self.items)
+            pairs = [RatedPair(first, second, None, []) for first, second in words]
+            found = Similarity(self.name, pairs).cosines(candidate)
+        return [rated("all", "spearman", found, [ratings for _, ratings in self.items])]

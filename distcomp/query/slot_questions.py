@@ -1,0 +1,102 @@
+"""Substitutes for a word of a phrase, and the plausibility of phrases."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from distcomp.composition.slot_filling import Gap, arcs_of, plausibility
+from distcomp.core.arcs import arc_relation
+from distcomp.core.arrays import descending, unit
+from distcomp.core.errors import InputError, excerpt
+from distcomp.core.space import Space
+from distcomp.core.tree import Branch, Tree, branches, typed_words
+from distcomp.query.answer import Answer
+from distcomp.query.contents import RunContents
+from distcomp.query.embedder import Embedder
+
+_SHORTLIST = 150  # the words most like the target, among which the phrase chooses
+_MOST_CANDIDATES = 20_000  # the commonest of its class
+
+
+class Substitute(NamedTuple):
+    key: str
+    score: float
+
+
+class Plausible(NamedTuple):
+    text: str
+    score: float
+    count: int  # type: ignore[assignment]
+
+
+def _embedder(run: RunContents, space: str | None, relation: str | None) -> Embedder:
+    """In the recommended space, or else in any that knows slots."""
+    names = [space] if space else [run.stored(None).name, *reversed(run.record.spaces)]
+    if slotted := next((name for name in names if run.stored(name).expectations), None):
+        return Embedder(run, "add", slotted, relation)
+    remedy = f"Add it with `distcomp run -o {run.folder.shown} --set spaces=svd,slots`"
+    remedy = "Bundle a run that has it" if run.bundle else remedy
+    raise InputError(
+        f"this needs the space slots or joint, which {space or run.folder.shown} is without.\n"
+        f"{remedy}, or use `distcomp run best`."
+    )
+
+
+def substitutes(
+    run: RunContents, text: str, word: str, k: int, space_name: str | None, relation: str | None
+) -> Answer[list[Substitute]]:
+    if k < 1:
+        raise InputError(f"k is {k}, but should be at least 1.")
+    embedder = _embedder(run, space_name, relation)
+    space, tree = embedder.space, embedder.tree(text)
+    own = typed_words(tree, space.relations)
+    if not (key := next((x for x in run.reader(space.name).keys_of(word) if x in own), None)):
+        raise InputError(
+            f"{excerpt(word)} is not among the content words of {excerpt(text)}: {', '.join(own)}."
+        )
+    if (gap := Gap.of(space, tree, key)).target < 0:
+        raise InputError(f"the corpus has {key!r} as no noun, verb, adjective or adverb.")
+    keys = _alike(space, gap, own, max(_SHORTLIST, 2 * k))
+    scores, plain = gap.scores(keys), space.vocabulary.untagged
+    found = [Substitute(plain(keys[n]), float(scores[n])) for n in islice(descending(scores), k)]
+    return embedder.answer(found, text)
+
+
+def _alike(space: Space, gap: Gap, without: Sequence[str], count: int) -> list[str]:
+    slots, keys, d = space.slots, space.vocabulary.keys, space.slots.dimensions
+    words = slots.words[slots.classes == slots.classes[gap.target]]
+    others = [keys[word] for word in words[:_MOST_CANDIDATES] if keys[word] not in without]
+    listed = [keys[slots.words[gap.target]], *others]
+    vectors = unit(space.lookup(listed, [gap.part_of_speech] * len(listed))[:, :d])
+    return [others[place] for place in islice(descending(vectors[1:] @ vectors[0]), count)]
+
+
+def plausible(
+    run: RunContents, texts: Sequence[str], space_name: str | None, relation: str | None
+) -> Answer[list[Plausible]]:
+    embedder = _embedder(run, space_name, relation)
+    space, found = embedder.space, []
+    for text in texts:
+        scores = plausibility(space, arcs_of(space, tree := embedder.tree(text)))
+        if np.isnan(scores).all():
+            raise InputError(
+                f"{excerpt(text)} holds no two words in a relation, such as a verb and its object."
+            )
+        found.append(Plausible(text, float(np.nanmean(scores)), _count(space, tree)))
+    return embedder.answer(found, *texts)
+
+
+def _count(space: Space, tree: Tree) -> int:
+    """Of its rarest arc."""
+
+    def of(branch: Branch) -> int:
+        dependent, head = space.vocabulary.rows_of(branch.phrase.words).tolist()
+        role = 2 * arc_relation(space.relations.get(branch.relation))
+        if role < 0 or not space.arc_counts:
+            return 0
+        partners, counts = space.arc_counts.partners(dependent, role)
+        return int(counts[partners == head].sum())
+
+    return min(map(of, branches(tree)))

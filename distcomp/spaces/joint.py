@@ -1,0 +1,93 @@
+"""The space `joint`: a `slots` vector and an SVD vector side by side."""
+
+from functools import partial
+
+import numpy as np
+
+from distcomp.core.arcs import CLASSES
+from distcomp.core.arrays import Array, Matrix, unit
+from distcomp.core.settings import Amount, Share
+from distcomp.spaces.protocol import Cost, Info, Planner, SpaceKind, Workers, row_spans, store_rows
+from distcomp.spaces.senses import read_senses, read_slots, write_senses
+from distcomp.spaces.smoothing import with_spelling
+from distcomp.spaces.stored import read_vocabulary
+from distcomp.store.artefact import Artefact
+from distcomp.store.dense import map_matrix
+from distcomp.store.keys import keyed
+from distcomp.store.sparse import Span
+
+_COMMON = 20_000  # words, whose mean is the centre
+
+
+class Joint(SpaceKind):
+    has_slots = True
+
+    weight: Share = 0.6
+    verb_weight: Share | None = None
+    centre: bool = False
+    subwords: Amount = 0
+
+    def declare(self, plan: Planner, name: str) -> None:
+        self._parts = plan.config.slots, plan.config.svd
+        for part, kind in zip(("slots", "svd"), self._parts, strict=True):
+            kind.declare(plan, part)
+        plan.alias(f"{name}/expectations", "slots/expectations")
+        words = [plan[each] for each in ("slots", "svd", "slots/expectations", "words")]
+        plan.add_built(name, "joint", keyed(self), words, self._words)
+        phrases = [plan[each] for each in ("slots/phrases", "svd/phrases", "svd")]
+        plan.add_built(f"{name}/phrases", "phrase-joint", keyed(self), phrases, self._phrases)
+
+    def check(self, rows: int, columns: int) -> None:
+        self._parts[1].check(rows, columns)
+
+    def expected_dimensions(self, rows: int, columns: int) -> int:
+        return sum(kind.expected_dimensions(rows, columns) for kind in self._parts)
+
+    def cost(self, kind: str, rows: int, columns: int, cells: float, d: int) -> Cost:
+        return Cost(4 * rows * d, 20 * rows * d, 4 * rows * d)
+
+    def _words(self, into: Artefact, workers: Workers) -> Info:
+        return workers.one("joining spaces", partial(_store_words, self, *into.inputs), into)
+
+    def _phrases(self, into: Artefact, workers: Workers) -> Info:
+        (rows, first), (_, second) = (each.info["shape"] for each in into.inputs[:2])
+        join = partial(_join_phrases, self, into.inputs)
+        return store_rows(join, row_spans(rows), first + second, into, workers)
+
+    def _topical(self, vectors: Matrix, svd: Artefact) -> Matrix:
+        if not self.centre:
+            return unit(vectors)
+        centre = unit(map_matrix(svd / "vectors.npy")[:_COMMON]).mean(axis=0)
+        return unit(unit(vectors) - centre * np.any(vectors, axis=1, keepdims=True))
+
+
+def _side_by_side(first: Matrix, second: Matrix, weights: Array) -> Matrix:
+    scales = np.sqrt([weights, 1 - weights], dtype=np.float32)[:, :, None]
+    return unit(np.hstack([first * scales[0], second * scales[1]]))
+
+
+def _store_words(
+    joint: Joint,
+    slotted: Artefact,
+    svd: Artefact,
+    learnt: Artefact,
+    words: Artefact,
+    into: Artefact,
+) -> Info:
+    slots, vocabulary = read_slots(learnt), read_vocabulary(words)
+    topical = joint._topical(map_matrix(svd / "vectors.npy"), svd)
+    spellings = list(map(vocabulary.plain, vocabulary.keys))
+    topical = with_spelling(topical, spellings, np.array(vocabulary.counts), joint.subwords)
+    weights = np.full(len(CLASSES), joint.weight)
+    weights[CLASSES.index("v")] = joint.weight if joint.verb_weight is None else joint.verb_weight
+    usual = weights[slots.classes[slots.usual]]
+    own = _side_by_side(map_matrix(slotted / "vectors.npy"), topical, usual)
+    senses, vectors = read_senses(slotted)
+    rows, classes = np.divmod(senses, len(CLASSES))
+    return write_senses(into, own, senses, _side_by_side(vectors, topical[rows], weights[classes]))
+
+
+def _join_phrases(joint: Joint, inputs: list[Artefact], span: Span) -> Matrix:
+    slotted, counted, svd = inputs
+    first, second = (map_matrix(each / "vectors.npy")[slice(*span)] for each in (slotted, counted))
+    return _side_by_side(first, joint._topical(second, svd), np.full(len(first), joint.weight))

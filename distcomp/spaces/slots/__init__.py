@@ -1,0 +1,1 @@
+"""The space `slots`, in which each word is predicted from its arcs and its topic."""

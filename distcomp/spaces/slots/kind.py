@@ -1,0 +1,100 @@
+"""The settings of `slots`, and the tasks that build it."""
+
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from distcomp.core.arrays import Array, unit
+from distcomp.core.errors import SettingError
+from distcomp.core.settings import Amount, Auto, Count, Positive, Share, Whole
+from distcomp.spaces.protocol import Cost, Info, Planner, SpaceKind, Workers
+from distcomp.spaces.senses import read_slots, write_senses
+from distcomp.spaces.smoothing import with_spelling
+from distcomp.spaces.stored import read_vocabulary
+from distcomp.store.artefact import Artefact
+from distcomp.store.keys import keyed
+
+_USUAL_TOKENS, _USUAL_EPOCHS, _MOST_EPOCHS = 14e6, 5, 30
+_DIMENSIONS = ((2_000, 64), (30_000, 128))  # below these numbers of words
+
+
+class SlotSpace(SpaceKind):
+    has_slots = True
+
+    dimensions: Annotated[Count, Field(le=2_048)] | Auto = "auto"
+    epochs: Annotated[Count, Field(le=1_000)] | Auto = "auto"
+    rate: Annotated[Positive, Field(le=0.25)] = 0.06
+    sample: Positive = 1.5e-4
+    negatives: Annotated[Count, Field(le=100)] = 8
+    window: Annotated[Whole, Field(le=50)] = 10
+    without_topic: Share = 0.4
+    min_count: Count = 5
+    pair_min_count: Count = 25
+    max_pairs: Whole = 300_000
+    subwords: Amount = 60.0
+
+    def declare(self, plan: Planner, name: str) -> None:
+        settings = {"space": "slots", **keyed(self, "subwords"), "seed": plan.config.seed}
+        sources = [plan["arcs"], plan["arc-counts"]]
+        learnt = plan.add_built(f"{name}/expectations", "transform", settings, sources, self._learn)
+        spelling, inputs = {"subwords": self.subwords}, [learnt, plan["words"]]
+        words = plan.add_built(name, "slots", spelling, inputs, self._words)
+        self._relations = plan.config.known_relations
+        inputs = [learnt, words, plan["arcs"], plan["phrases"]]
+        plan.add_built(f"{name}/phrases", "phrase-slots", {}, inputs, self._phrases)
+
+    def expected_dimensions(self, rows: int, columns: int) -> int:
+        usual = next((d for words, d in _DIMENSIONS if rows < words), 256)
+        return usual if self.dimensions == "auto" else self.dimensions
+
+    def cost(self, kind: str, rows: int, columns: int, cells: float, d: int) -> Cost:
+        if kind != "transform":
+            return Cost(4 * rows * d, 30 * rows * d, 16 * rows * d)
+        table = 4 * d * (3.3 * rows + min(2 * rows, self.max_pairs))
+        return Cost(table, 2.5 * table, 2 * table + 8 * cells)
+
+    def summary(self, vectors: Artefact) -> str:
+        learnt = vectors.inputs[0].info
+        return (
+            f"{super().summary(vectors)}, {learnt['epochs']} epochs, "
+            f"{learnt['pairs']:,} (role, word) vectors"
+        )
+
+    def _learn(self, into: Artefact, workers: Workers) -> Info:
+        from distcomp.spaces.slots import training
+
+        arcs = into.inputs[0]
+        if not (tokens := arcs.info["tokens"]):
+            raise SettingError(
+                "no sentence holds two content words that have a row, so there is nothing for "
+                "`slots` to learn from.\nLower vocabulary.min_count, or use a larger corpus."
+            )
+        usual = np.clip(round(_USUAL_EPOCHS * (_USUAL_TOKENS / tokens) ** 0.4), 1, _MOST_EPOCHS)
+        epochs = int(usual) if self.epochs == "auto" else self.epochs
+        dimensions = self.expected_dimensions(arcs.inputs[0].info["words"], 0)
+        shared = {name: value for name, value in self if name in training.Course._fields}
+        shared |= {"epochs": epochs, "dimensions": dimensions}
+        seed = into.recipe["settings"]["seed"]
+        course = training.Course(into.scratch, arcs.info["parts"], seed=seed, **shared)
+        return {**training.train(course, into, workers), "dimensions": dimensions, "epochs": epochs}
+
+    def _words(self, into: Artefact, workers: Workers) -> Info:
+        return workers.one("word vectors", partial(_store_words, self.subwords, into), into.inputs)
+
+    def _phrases(self, into: Artefact, workers: Workers) -> Info:
+        from distcomp.spaces.slots.induced import induce_phrases
+
+        return induce_phrases(into, self._relations, self.sample, self.window, workers)
+
+
+def _store_words(subwords: float, into: Artefact, inputs: list[Artefact]) -> Info:
+    slots, vocabulary = read_slots(inputs[0]), read_vocabulary(inputs[1])
+    spellings = [vocabulary.plain(vocabulary.keys[word]) for word in slots.words]
+    vectors = unit(slots.outputs - slots.centres(slots.outputs)[slots.classes])
+    vectors = with_spelling(vectors, spellings, slots.counts, subwords)
+    others: Array = np.flatnonzero(slots.usual[slots.words] != np.arange(len(vectors)))
+    others = others[np.argsort(slots.senses[others])]
+    own = vectors[slots.usual] * (slots.usual >= 0)[:, None]
+    return write_senses(into, own, slots.senses[others], vectors[others])
