@@ -1,0 +1,221 @@
+"""The spaces slots and joint, and the preset that uses them."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+from gensim.models import KeyedVectors
+from numpy.testing import assert_allclose, assert_array_equal
+
+import distcomp
+from distcomp import InputError
+from distcomp.core.arcs import ROLES
+from distcomp.pipeline.stages import arcs
+from distcomp.spaces.slots import training
+from distcomp.spaces.slots.examples import PAIR, TOPIC, Examples, Sampling, draw_examples
+from distcomp.spaces.slots.inventory import Inventory, Text
+from distcomp.spaces.slots.kernels import BATCH, GATE_RATE, PAIR_RATE
+from distcomp.spaces.smoothing import with_spelling
+
+QUICK = {"spaces": "slots", "slots.epochs": 2, "slots.dimensions": 150, "tasks": []}
+
+
+def random_problem(count, slices=3, rows=80):
+    """Rows below 20 are outputs, then come 20 each of gated inputs, topics and pairs, and gates."""
+    random = np.random.default_rng(0)
+    table = random.normal(0, 0.15, (slices, rows + 5, 64)).astype(np.float32)
+    kinds = random.integers(3, size=4 * count)
+    inputs = (20 + 20 * kinds + random.integers(20, size=len(kinds))).astype(np.int32)
+    gates = np.choose(kinds, [rows + random.integers(5, size=len(kinds)), TOPIC, PAIR])
+    outputs = np.array([random.permutation(20)[:5] for _ in range(count)], np.int32)
+    scales = random.uniform(0.3, 1, len(kinds)).astype(np.float32)
+    examples = Examples(4 * np.arange(count + 1), inputs, gates.astype(np.int32), scales, outputs)
+    return training.Parameters(table, random.normal(size=20).astype(np.float32)), examples
+
+
+def learnt(parameters, examples, rate, threads):
+    own = training.Parameters(*map(np.copy, parameters))
+    with ThreadPoolExecutor(threads) as pool:
+        training.learn_together(own, examples, (rate, rate), pool, threads)
+    return own
+
+
+def test_a_step_follows_autograd():
+    (before, examples), rate = random_problem(BATCH), 1e-3
+    table, biases = (
+        torch.tensor(x).double().requires_grad_() for x in (np.hstack(before[0]), before[1])
+    )
+    loss = 0
+    for number, outputs in enumerate(examples.outputs.tolist()):
+        items = zip(*(part[4 * number :][:4].tolist() for part in examples[1:4]), strict=True)
+        h = sum(
+            scale * table[row] * (table[gate] if gate >= 0 else 1) for row, gate, scale in items
+        )
+        signs = torch.tensor([1.0, -1, -1, -1, -1])
+        loss = (
+            loss
+            - torch.nn.functional.logsigmoid(signs * (table[outputs] @ h + biases[outputs])).sum()
+        )
+    loss.backward()
+    after = learnt(before, examples, rate, 2)
+    rates = rate * np.repeat([1, PAIR_RATE, GATE_RATE], [60, 20, 5])[:, None]
+    assert_allclose(np.hstack(before.table - after.table) / rates, table.grad, atol=0.02, rtol=0.02)
+    assert_allclose((before.biases - after.biases) / rate, biases.grad, atol=0.01)
+    assert table.grad.abs().mean() > 0.05
+
+
+def test_threads_change_no_bit():
+    problem = random_problem(20_003, slices=4)
+    first, *others = (learnt(*problem, 0.01, threads) for threads in (1, 2, 3, 7))
+    for other in others:
+        assert_array_equal(other.table, first.table)
+        assert_array_equal(other.biases, first.biases)
+
+
+def test_examples_are_arcs_and_the_other_words_nearby():
+    counts = np.zeros(20, int)
+    counts[[0, 5, 8, 12, 16]] = [9, 8, 7, 6, 5]  # the second is a verb
+    inventory = Inventory.of(counts, np.array([[0], [2], [5]]), 1, 9)
+    units, places = np.arange(5, dtype=np.int32), np.array([0, 1, 2, 3, 20], np.uint16)
+    ends = (
+        np.array([0, 1, 2, 2, 2, 2], np.int32),
+        np.array([3, 2], np.uint8),
+        np.array([1, 0], np.int32),
+    )
+    text = Text(
+        np.array([0, 5]), units, places, *ends, np.array([-1, inventory.first_pair], np.int32)
+    )
+    found = draw_examples(text, Sampling.of(inventory, 1, 8, 10, 0), 0)
+    own = slice(*found.starts[1:3])
+    assert found.rows[own].tolist() == [5 + 0, 15 + ROLES, 10 + 2, 10 + 3]
+    assert found.gates[own].tolist() == [15 + 2, PAIR, TOPIC, TOPIC]
+    assert_allclose(found.scales[own], [1, 1, 0.5**0.5, 0.5**0.5])
+    assert found.outputs[:, 0].tolist() == [0, 1, 2, 3, 4]
+    assert set(found.outputs[1]) == {1}
+    assert set(found.outputs[[0, 2, 3, 4], 1:].ravel()) == {0, 2, 3, 4}
+
+
+def vectors_of(run):
+    return np.vstack([run.space("slots").vectors, run.space("slots").observed.vectors])
+
+
+def test_workers_change_nothing(build, small_corpus, client, tmp_path):
+    one = build(small_corpus, "reduce", **QUICK)
+    two = build(small_corpus, "reduce", "two", client, blocks__tokens=9_000, **QUICK)
+    three = distcomp.run(
+        corpus=small_corpus, output=tmp_path / "three", settings=QUICK, until="reduce", workers=3
+    )
+    for other in (two, three):
+        assert_array_equal(other.space().slots.outputs, one.space().slots.outputs)
+        assert_allclose(vectors_of(other), vectors_of(one), atol=1e-4)
+
+
+def test_training_resumes_from_its_checkpoint(build, small_corpus, monkeypatch):
+    monkeypatch.setattr(arcs, "BLOCK_TOKENS", 20_000)
+    expected = build(small_corpus, "reduce", "whole", **QUICK).space().slots.outputs
+    monkeypatch.setattr(training, "TASK_SECONDS", 0)
+    monkeypatch.setattr(training, "_CHECKPOINT_SHARE", np.inf)
+    steps, go_on = [], training.train_from
+
+    def interrupted(course, threads, step):
+        steps.append(step)
+        if len(steps) == 4:
+            raise KeyboardInterrupt
+        return go_on(course, threads, step)
+
+    monkeypatch.setattr(training, "train_from", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        build(small_corpus, "reduce", **QUICK)
+    assert_array_equal(build(small_corpus, "reduce", **QUICK).space().slots.outputs, expected)
+    assert steps[:6] == [0, 1, 2, 3, 3, 4]
+
+
+def test_pairs_keep_within_their_limit_however_long_the_text():
+    random = np.random.default_rng(0)
+    counts = random.integers(1, 50, 400)
+    slots = np.stack([*np.divmod(np.arange(4_000), 10), random.integers(1, 1_000, 4_000)])
+    small, large = (Inventory.of(n * counts, slots * [[1], [1], [n]], 1, 300) for n in (1, 100))
+    assert_array_equal(small.pairs, large.pairs)
+    kept = np.isin(ROLES * large.units[slots[0]] + slots[1], large.pairs)
+    assert kept.sum() == 300
+    assert slots[2, kept].min() >= slots[2, ~kept].max()
+
+
+def test_a_joint_cosine_is_the_weighted_mean(build, small_corpus):
+    run = build(small_corpus, "reduce", **{**QUICK, "spaces": "joint", "joint.weight": 0.7})
+    slots, svd, joint = (run.space(s).similarity("car", "dog") for s in ("slots", "svd", "joint"))
+    assert joint == pytest.approx(0.7 * slots + 0.3 * svd, abs=1e-5)
+
+
+def test_spelling_moves_a_rare_word_and_leaves_a_common_one():
+    words, counts = ["violinist", "violinists", "harbour"], np.array([10**6, 5, 5])
+    moved = with_spelling(np.eye(3, dtype=np.float32), words, counts, 30)
+    assert moved[1, 0] > 0.5
+    assert_allclose(moved[[0, 2]], np.eye(3)[[0, 2]], atol=1e-3)
+
+
+def test_best_finds_what_was_planted(best_run):
+    assert best_run.results().query("model == 'default'").formula.unique().tolist() == ["cexpect"]
+    assert "truck" in dict(best_run.neighbours("car", 6))
+    idiom = best_run.compose("red tape", model="obs", space="slots")
+    assert "bureaucracy" in dict(best_run.space("slots").neighbours(idiom, 8))
+
+
+def test_they_export_bundle_and_report(best_run, tmp_path):
+    best_run.export("joint", "word2vec-binary", tmp_path / "v.bin")
+    loaded = KeyedVectors.load_word2vec_format(tmp_path / "v.bin", binary=True)
+    assert_array_equal(loaded["car"], best_run.compose("car"))
+    best_run.bundle(tmp_path / "b.zip")
+    bundle, text = distcomp.open(tmp_path / "b.zip"), "drive a red car"
+    assert_array_equal(bundle.compose(text), best_run.compose(text))
+    assert bundle.substitutes(text, "car") == best_run.substitutes(text, "car")
+    assert bundle.plausibility(text) == best_run.plausibility(text)
+    assert "Use cexpect in the space joint" in (best_run.path / "report.html").read_text()
+
+
+def best(corpus, folder, **more):
+    return distcomp.run(
+        "best", corpus=corpus, output=folder, cluster="inline", until="evaluate", **more
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("pukwac.gz", "football club"), ("de_gsd-ud-dev.conllu", "gutes Essen")]
+)
+def test_best_on_other_schemes(data, tmp_path, name, text):
+    run = best(data / "corpora" / name, tmp_path / "run", tasks=["rank"])
+    assert run.contents.artefacts["arcs"].info["arcs"] > 1_500
+    assert len(run.substitutes(text, text.split()[1])) == 10
+    assert np.isfinite(run.plausibility(text)[0].score)
+
+
+@pytest.mark.parametrize("sentences", [1, 4])
+def test_best_on_a_few_sentences(cut_corpus, tmp_path, sentences):
+    (tmp_path / "c").write_text("\n\n".join(cut_corpus.read_text().split("\n\n")[:sentences]))
+    space = best(tmp_path / "c", tmp_path / "run").space()
+    assert np.isfinite(space.vectors).all()
+    assert np.isfinite(space.observed.vectors).all()
+
+
+def test_best_falls_back_without_a_parse(cli, tmp_path):
+    (tmp_path / "c.txt").write_text("cats chase mice\ndogs chase cats\nships cross seas\n" * 30)
+    done = cli(
+        "run", "best", "--corpus", tmp_path / "c.txt", "-o", tmp_path / "r", "--cluster", "inline"
+    )
+    assert done.returncode == 0
+    assert "fall back on topic" in done.stderr
+    assert "distcomp run best" not in done.stderr
+    assert distcomp.open(tmp_path / "r").space("slots")["cats"].any()
+
+
+def test_a_plain_run_ends_by_mentioning_best(cli, cut_settings, tmp_path):
+    done = cli(
+        "run", cut_settings, "-o", tmp_path / "r", "--cluster", "inline", "--until", "evaluate"
+    )
+    assert done.stderr.endswith("distcomp run best\n")
+
+
+def test_a_model_of_slots_needs_them(build, small_corpus):
+    with pytest.raises(InputError, match="needs the space slots or joint"):
+        build(small_corpus, models=["expect"])
