@@ -12,7 +12,7 @@ PROCESSES ?= 3
 
 demo: install
 ifdef CORPUS
-	$(BIN)/distcomp run --corpus "$$CORPUS" -o "$(RUN)"
+	$(BIN)/distcomp run best --corpus "$$CORPUS" -o "$(RUN)"
 else
 	$(BIN)/distcomp demo
 endif

@@ -1,4 +1,4 @@
-# What `distcomp demo` runs: a small space, and no task that needs a download.
+# Small counted spaces, and no task that needs a download.
 vocabulary:
   min_count: 20
 spaces: [svd, nnse]

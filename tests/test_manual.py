@@ -20,14 +20,16 @@ from distcomp.pipeline.config import Config
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "deploy/README.md", *sorted((ROOT / "docs").glob("*.md"))]
-AFTER_THE_TUTORIAL = ["queries", "idioms", "search", "explorer", "bundles", "encoders"]
+AFTER_THE_TUTORIAL = ["grammar", "queries", "idioms", "search", "explorer", "bundles", "encoders"]
 COMMANDS = get_command(app).commands
-# The first run is the one that is scored, and is typed as it stands. Later ones are made smaller,
+# The first plain run is the one that is scored, and is typed as it stands. Others are made smaller,
 # by their output folder.
 SMALLER = {
     "run": "--cluster inline --set vocabulary.contexts=2000 --set svd.dimensions=64 "
     "--set nnse.input_dimensions=64 --set nnse.rounds=10 "
     "--set training.size=4000 --set model_settings.rect.bld.hidden=100",
+    "best": "--set slots.epochs=1 --set slots.dimensions=64 --set svd.dimensions=32 "
+    "--set vocabulary.contexts=1000 --set training.size=2000 --set tasks=ks2013",
     "encoded": "--workers 1 --set vocabulary.min_count=150 --set phrases.limit=500 "
     "--set tasks=ml2010,rank",
 }
@@ -64,12 +66,13 @@ class Reader:
                     return urllib.request.urlopen(server.stdout.readline().strip()).read()
                 finally:
                     server.terminate()
-        if line.startswith("distcomp run") and self.first_results:
+        is_scored = line.startswith("distcomp run --corpus") and not self.first_results
+        if line.startswith("distcomp run") and not is_scored:
             words = shlex.split(line, comments=True)
             line = f"{shlex.join(words)} {SMALLER[words[words.index('-o') + 1]]}"
         done = subprocess.run(line, capture_output=True, **self.options)
         assert done.returncode == 0, f"{line}\n{done.stderr}"
-        if line.startswith("distcomp run") and not self.first_results:
+        if is_scored:
             self.first_results = distcomp.open(self.folder / "run").result_rows()
             for name in ("bird", "turney2012"):  # an encoder takes long over all their items
                 task = self.folder / f"tasks/{name}.txt"

@@ -19,10 +19,10 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     out = subprocess.check_output(
         [sys.executable, "-S", "-m", "distcomp", "demo"],
         cwd=tmp_path,
-        env={**os.environ, "PYTHONPATH": path},
+        env={**os.environ, "PYTHONPATH": path, "NUMBA_OPT": "1"},
         text=True,
     )
     assert "This corpus is generated" in out
     assert "truck" in next(line for line in out.splitlines() if line.startswith("car "))
     assert "bureaucracy" in next(line for line in out.splitlines() if line.startswith("red tape"))
-    assert "distcomp run --corpus" in out.splitlines()[-1]
+    assert "distcomp run best --corpus" in out.splitlines()[-1]

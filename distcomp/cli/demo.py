@@ -22,6 +22,7 @@ def demo(
     from distcomp.cli.results_table import print_results
     from distcomp.core.arrays import cosines
     from distcomp.corpus.generated import demo_examples, write_demo_corpus
+    from distcomp.files.shipped import shipped
     from distcomp.store.run_folder import RunFolder
 
     folder = RunFolder(output)
@@ -35,7 +36,7 @@ def demo(
             partial = folder.root.path / ".generated.partial"
             write_demo_corpus(partial)
             partial.replace(corpus.path)
-    run = distcomp.run("demo", corpus=corpus.url, output=output)
+    run = distcomp.run(shipped("demo/settings.yaml"), corpus=corpus.url, output=output)
     print_results(run.result_rows())
     examples = demo_examples()
 
@@ -45,6 +46,10 @@ def demo(
     print("\nWords, and phrases that the corpus never has")
     texts = (*examples.words, *examples.unseen)
     print_table(("query", "nearest"), [(t, keys(run.neighbours(t, _SHOWN))) for t in texts], 2)
+
+    print("\nWhat could stand for the first word")
+    phrases = [(t, keys(run.substitutes(t, t.split()[0], _SHOWN))) for t in examples.unseen]
+    print_table(("phrase", "substitutes"), phrases, 2)
 
     print("\nIdioms: how they are used is far from the sum of their words")
     rows = []
@@ -56,4 +61,4 @@ def demo(
 
     print(f'\nAsk it more:\n  distcomp neighbours {shlex.quote(output)} "old guitars"')
     print(f"  distcomp explore {shlex.quote(output)}")
-    print("Run it on a real corpus:\n  distcomp run --corpus my.conllu.gz -o run")
+    print("Run it on a real corpus:\n  distcomp run best --corpus my.conllu.gz -o run")

@@ -1,0 +1,80 @@
+"""Set a run beside gensim's skip-gram on the same lemmas, and beside a sentence encoder.
+
+    python jobs/compare_peers.py RUN FOLDER [--coinco FILE]
+
+RUN is finished, with the preset `best`. FOLDER takes the skip-gram vectors and their run.
+"""
+
+import argparse
+import os
+import warnings
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from gensim.models import Word2Vec
+
+import distcomp
+from distcomp.core.vocabulary import KeyStyle
+from distcomp.corpus.grammar import Annotation
+from distcomp.corpus.keys import Lexicon, is_word
+from distcomp.corpus.shard import Shard
+from distcomp.results.tables import is_merit, score
+
+ENCODER = "all-MiniLM-L6-v2"
+SKIP_GRAM = {"sg": 1, "vector_size": 300, "window": 5, "sample": 1e-4, "min_count": 5, "epochs": 5}
+
+
+def write_lemmas(run: distcomp.Run, path: Path) -> None:
+    files = (each for each in run.contents.artefacts.values() if each.kind == "tokens")
+    with path.open("w", encoding="utf-8") as out:
+        for shard in (
+            Shard.read(file / name, False) for file in files for name in file.info["shards"]
+        ):
+            keys = Lexicon(shard.lexicon, Annotation()).plain_keys(KeyStyle())
+            words = np.where(is_word(keys), keys.to_numpy(zero_copy_only=False), "")[shard.words]
+            out.writelines(" ".join(words[a:b]) + "\n" for a, b in pairwise(shard.starts))
+
+
+def skip_gram(run: distcomp.Run, folder: Path) -> distcomp.Run:
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (vectors := folder / "skip-gram.bin").exists():
+        write_lemmas(run, text := folder / "lemmas.txt")
+        model = Word2Vec(corpus_file=str(text), workers=os.cpu_count(), **SKIP_GRAM)
+        model.wv.unit_normalize_all()  # as is usual before adding
+        model.wv.save_word2vec_format(text, binary=True)
+        text.rename(vectors)
+    return distcomp.run(
+        vectors=vectors, output=folder / "run", models=["add"], tasks=[], cluster="inline"
+    )
+
+
+def cell(row: dict | None) -> str:
+    figure = score(row)
+    return f"{figure.text} {figure.interval}".replace("0.", ".").strip()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=distcomp.open)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--coinco")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    run, peer = arguments.run, skip_gram(arguments.run, arguments.folder)
+    tasks = [(task["name"], None) for task in run.settings["tasks"] if task["name"] != "rank"]
+    print(f"| Task | Coverage | `best` | `add` in its space | Skip-gram | {ENCODER} |")
+    print("|---|--:|---|---|---|---|")
+    for task, kind in tasks + [(arguments.coinco, "substitution")] * bool(arguments.coinco):
+        ours = run.ask(run.evaluate, task, kind, encoder=ENCODER).rows
+        theirs = [{**r, "model": "peer"} for r in peer.ask(peer.evaluate, task, kind).rows]
+        found = {(r["model"], r["subset"], r["metric"]): r for r in [*ours, *theirs]}
+        for (model, *what), row in found.items():
+            if model == "default" and (is_merit(row) or row["words_only"] or "verb_only" in what):
+                cells = (cell(found.get((m, *what))) for m in ("default", "add", "peer", ENCODER))
+                name = " ".join([row["task"], *(x for x in what if x not in ("all", "spearman"))])
+                print(f"| {name} | {row['coverage']:.0%} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
