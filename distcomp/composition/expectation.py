@@ -5,7 +5,7 @@ What an arc adds depends only on its two words, so a longer phrase is a sum over
 
 import numpy as np
 
-from distcomp.composition.adaptive import correction, fit_correction
+from distcomp.composition.adaptive import Adaptation, correction, fit_correction
 from distcomp.composition.linear import Regression
 from distcomp.composition.protocol import Inputs, Model, Parameters, TrainingData
 from distcomp.composition.registry import register
@@ -55,7 +55,7 @@ class Expectation(Model):
 class CorrectedExpectation(Regression, Expectation):
     """Expect, then correct: p = e + s‖e‖(Au + Bv + b), e = expect(u, v).
 
-    The model of the preset `best`. Where it has no fit, it only expects.
+    The model of `best`. VO and SV get the pulls of `adapt` in place of a correction.
 
     distcomp's own.
     """
@@ -64,7 +64,8 @@ class CorrectedExpectation(Regression, Expectation):
     fallback = "expect"
 
     share: Amount = 1.0  # s
-    uncorrected: list[str] = ["VO", "SV"]  # relations left at `expect`
+    uncorrected: list[str] = ["VO", "SV"]  # relations that are adapted instead
+    adaptation: Amount = 1.0  # the strength of `adapt` there
 
     def parameter_count(self, dimensions: int, words: int) -> int:
         return dimensions * (2 * dimensions + 1)
@@ -79,7 +80,10 @@ class CorrectedExpectation(Regression, Expectation):
 
     def apply(self, inputs: Inputs) -> Matrix:
         u, v, pulls = self._arcs(inputs)
-        if self._facts.get("relation") not in self.uncorrected:
+        if (relation := self._facts.get("relation")) in self.uncorrected:
+            adapt = Adaptation(strength=self.adaptation).attach(self.space, relation)
+            pulls += adapt.apply(Inputs(u, v, inputs.words)) - u - v
+        else:
             scales = self.share * row_lengths(u + v + pulls)[:, None]
             pulls += scales * correction(u, v, **self.parameters_)
         composed: Matrix = inputs.u + inputs.v + pulls

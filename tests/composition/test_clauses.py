@@ -44,3 +44,11 @@ def test_each_argument_adds_its_own_part(best_run, model):
     parts = vector("dog chases", "SV") + vector("chase cat", "VO") - best_run.compose("chase")
     assert_allclose(vector("dog chases cat", "SV"), parts, atol=1e-5)
     assert cosine(parts, vector("cat chases dog", "SV")) < 0.9999
+
+
+def test_cexpect_adapts_a_verb_to_its_argument(best_run):
+    added, adapted, expected, both = (
+        best_run.compose("chase cat", model=model)
+        for model in ("add", "adapt", "expect", "cexpect")
+    )
+    assert_allclose(both, expected + (adapted - added) / 0.5, atol=1e-5)
