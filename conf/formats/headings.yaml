@@ -29,4 +29,4 @@ substitution:
   relation: relation|rel
   role: role
   gold: gold|substitutes|answers?
-  foil: (foil|distractor|wrong|candidate)s?
+  foil: (foil|distractor|wrong|candidate)s?\w{0,2}

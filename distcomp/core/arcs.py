@@ -2,6 +2,8 @@
 
 from typing import Protocol
 
+import numpy as np
+
 from distcomp.core.arrays import Array
 from distcomp.core.phrase import Relation
 
@@ -30,8 +32,20 @@ ROLES = 2 * (len(ARC_RELATIONS) + NAMED_PREPOSITIONS)
 
 def arc_relation(relation: Relation | None) -> int:
     """The arcs that a relation of phrases stands for, or -1."""
-    labels = (label for label in (relation.labels if relation else ()) if label in ARC_RELATIONS)
-    return next(map(ARC_RELATIONS.index, labels), -1)
+    if relation is None:
+        return -1
+    dependent, head = relation.parts_of_speech  # which decide if it names labels, and no roles
+    implied = ["adverb-modifier"] * (dependent == "r") + ["adjective-modifier"] * (
+        (dependent, head) == ("j", "n")
+    )
+    roles = (role for role in [*relation.labels, *implied] if role in ARC_RELATIONS)
+    return next(map(ARC_RELATIONS.index, roles), -1)
+
+
+def slot_ids(words: Array, roles: Array) -> Array:
+    """A word, or a unit, in a role."""
+    ids: Array = ROLES * words.astype(np.int64) + roles
+    return ids
 
 
 class ArcCounts(Protocol):

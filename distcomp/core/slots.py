@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from distcomp.core.arcs import CLASSES, ROLES
+from distcomp.core.arcs import CLASSES, slot_ids
 from distcomp.core.arrays import Array, Matrix, reciprocal, rowdot, unit
 
 
@@ -19,7 +19,6 @@ def class_numbers(parts_of_speech: Iterable[str | None]) -> Array:
 class Slots:
     """A unit is a word in one class. Units come commonest first, and -1 is none."""
 
-    relations: list[str]  # of arcs, the named prepositions included
     units: Array  # for each word and class
     counts: Array
     outputs: Matrix  # o
@@ -27,7 +26,7 @@ class Slots:
     inputs: Matrix  # w
     topics: Matrix  # t
     gates: Matrix
-    pairs: Array  # ROLES × unit + role, in order
+    pairs: Array  # their slot ids, in order
     pair_vectors: Matrix  # f
 
     @property
@@ -75,7 +74,7 @@ class Slots:
 
     def expected(self, roles: Array, units: Array) -> Matrix:
         """c: what each word, in its role, expects at the other end of the arc."""
-        keys, found = ROLES * units.astype(np.int64) + roles, self.gates[roles] * self.inputs[units]
+        keys, found = slot_ids(units, roles), self.gates[roles] * self.inputs[units]
         places = np.searchsorted(self.pairs, keys)
         own = np.flatnonzero(places < len(self.pairs))
         own = own[self.pairs[places[own]] == keys[own]]

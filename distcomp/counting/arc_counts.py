@@ -12,7 +12,6 @@ from distcomp.store.artefact import Artefact
 from distcomp.store.tables import read_table
 
 _SENSE_BITS, _ROLE_BITS = 28, 7
-MAX_WORDS = (1 << _SENSE_BITS) // len(CLASSES)
 
 
 def pack(senses: Array, roles: Array, partners: Array) -> Array:

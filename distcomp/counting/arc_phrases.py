@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from distcomp.core.arcs import ARC_RELATIONS, ROLES, arc_relation
+from distcomp.core.arcs import ARC_RELATIONS, arc_relation, slot_ids
 from distcomp.core.arrays import Array, Sparse
 from distcomp.core.phrase import Relation
 from distcomp.counting.arc_text import ArcBlock
@@ -49,11 +49,6 @@ class PhraseArcs:
         return Places(*joined[:, np.argsort(joined[1], kind="stable")])
 
 
-def context_ids(words: Array, roles: Array) -> Array:
-    ids: Array = ROLES * words.astype(np.int64) + roles
-    return ids
-
-
 def count_arcs(block: ArcBlock, places: Places, items: int, contexts: Array) -> Sparse:
     """The arcs of both of an item's words, but for those between them."""
     from scipy.sparse import coo_array
@@ -64,7 +59,7 @@ def count_arcs(block: ArcBlock, places: Places, items: int, contexts: Array) -> 
     partners = np.concatenate([places.dependents, places.heads[two]])
     ends, owners = block.ends.of(tokens)
     others = block.ends.others[ends]
-    columns = positions(context_ids(block.words[others], block.ends.roles[ends]), contexts)
+    columns = positions(slot_ids(block.words[others], block.ends.roles[ends]), contexts)
     kept = (columns >= 0) & (others != partners[owners])
     cells = np.ones(kept.sum(), np.int64), (rows[owners[kept]], columns[kept])
     return coo_array(cells, (items, len(contexts))).tocsr()

@@ -37,7 +37,7 @@ class Text(NamedTuple):
     """What a user typed, which is read as a query is."""
 
     text: str
-    stated: Phrase | None = None  # its two words, in the relation that the user gave
+    stated: Phrase | None = None  # its first and last word, in the relation that the user gave
 
 
 Term = Word | Phrase | Typed | Branch | Text
@@ -125,7 +125,8 @@ class Candidate:
         keys = {
             n: key for n, word in enumerate(others) if isinstance(key := self.locate(word), str)
         }
-        if tree and isinstance(own := self.locate(target), str):
+        read = self.reader.key_in(tree, target.text) if tree and isinstance(phrase, Text) else None
+        if tree and isinstance(own := read or self.locate(target), str):
             scores[list(keys)] = Gap.of(self.space, tree, own).scores(list(keys.values()))
         return scores
 

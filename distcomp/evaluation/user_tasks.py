@@ -201,11 +201,13 @@ class _Reader:
     def blank(self, line: Line) -> Blank:
         target, relation = self.cell(line, "target"), self.relation(line)
         if "phrase" in self.columns:
-            if target not in (words := self.cell(line, "phrase").split()):
+            words = self.cell(line, "phrase").split()
+            if keyword(target) not in map(keyword, words):
                 raise line.error(f"the target {excerpt(target)} is not a word of the phrase.")
-            phrase: Term = self._parse(line, words) if len(words) == 2 else Text(" ".join(words))
-            stated = phrase.stated if isinstance(phrase, Text) else None
-            side = int(stated.head == target) if stated else None
+            stated = self._stated(line, words)
+            phrase: Term = Text(" ".join(words), stated)
+            sides = list(map(keyword, stated.words)) if stated else []
+            side = sides.index(keyword(target)) if keyword(target) in sides else None
         elif relation and "role" in self.columns:
             role = line.choice(self.cell(line, "role"), "role", {r: r for r in _ROLES})
             pair, side = [target, self.cell(line, "context")], _ROLES.index(role)
@@ -217,10 +219,18 @@ class _Reader:
             if relation and side is not None
             else None
         )
-        votes = dict.fromkeys(_parts(self.cell(line, "foil")), 0.0)
+        foils = (
+            part
+            for place in self.foils or [self.columns["foil"]]
+            for part in _parts(line.cell(place))
+        )
+        votes = dict.fromkeys(foils, 0.0)
         for answer in _parts(self.cell(line, "gold")):
-            counted = re.fullmatch(r"(.+?)\s+(\d{1,9}(?:\.\d+)?)", answer)
-            votes[counted[1] if counted else answer] = float(counted[2]) if counted else 1.0
+            counted = re.fullmatch(r"(.+?)\s+(\d{1,9}(?:[.,]\d+)?)", answer)
+            word, count = counted.groups() if counted else (answer, "1")
+            votes[word] = float(count.replace(",", "."))
+        if listed := next((word for word in votes if re.search(r",\s*[^\d\s]", word)), None):
+            raise line.error(f"{excerpt(listed)} holds several words. Separate them by semicolons.")
         if not any(votes.values()):
             raise line.error("an item needs a gold substitute with at least one vote.")
         return Blank(phrase, Word(target, pos), votes)
@@ -228,7 +238,9 @@ class _Reader:
     def _parse(self, line: Line, words: list[str], stated: bool = True) -> Term:
         if len(words) > 2:
             raise line.error(f"{excerpt(' '.join(words))} has more than two words.")
-        if len(words) == 2 and stated and (relation := self.relation(line)):
-            phrase = Phrase(relation, *self.relations[relation].in_typed_order(*words))
-            return Text(" ".join(words), phrase)
-        return Text(" ".join(words))
+        return Text(" ".join(words), self._stated(line, words) if stated else None)
+
+    def _stated(self, line: Line, words: list[str]) -> Phrase | None:
+        if len(words) < 2 or not (relation := self.relation(line)):
+            return None
+        return Phrase(relation, *self.relations[relation].in_typed_order(words[0], words[-1]))

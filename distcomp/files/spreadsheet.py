@@ -93,7 +93,10 @@ def _separator(sample: list[str], separators: str) -> str | None:
     """Tabs and semicolons come before commas, which may be decimal ones."""
     counts = {mark: sum(mark in text for text in sample) for mark in separators}
     least = max(0.7 * max(counts.values()), len(sample) / 2)
-    return next((mark for mark in separators if counts[mark] >= least), None)
+    common = [mark for mark in separators if counts[mark] >= least]
+    # But cells may hold lists, with semicolons that their header lacks.
+    heading = [mark for mark in common if sample[0].count(mark) > 1 and common[0] not in sample[0]]
+    return next(iter(heading + common), None)
 
 
 def _words(text: str) -> list[str]:

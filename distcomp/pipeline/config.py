@@ -241,8 +241,9 @@ class Config(_WithSpaces):
             raise ValueError(
                 "a run starts from a corpus, from vectors or from counts. Give only one."
             )
+        if (self.vectors or self.counts) and self.has_slots:
+            raise ValueError("the preset best and the spaces slots and joint need a corpus.")
         possible = [name for name in SPACES if not (self.vectors and space_kind(name).needs_counts)]
-        possible = [name for name in possible if not (self.counts and space_kind(name).has_slots)]
         possible.append(IMPORTED if self.vectors else WEIGHTED)
         if "encoder" in self.spaces and not self.encoder:
             raise ValueError("spaces: name the model too, as in encoder=all-MiniLM-L6-v2.")

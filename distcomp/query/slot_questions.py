@@ -12,7 +12,7 @@ from distcomp.core.arrays import descending, unit
 from distcomp.core.errors import InputError, excerpt
 from distcomp.core.space import Space
 from distcomp.core.tree import Branch, Tree, branches, typed_words
-from distcomp.query.answer import Answer
+from distcomp.query.answer import Answer, Value
 from distcomp.query.contents import RunContents
 from distcomp.query.embedder import Embedder
 
@@ -36,12 +36,29 @@ def _embedder(run: RunContents, space: str | None, relation: str | None) -> Embe
     names = [space] if space else [run.stored(None).name, *reversed(run.record.spaces)]
     if slotted := next((name for name in names if run.stored(name).expectations), None):
         return Embedder(run, "add", slotted, relation)
-    remedy = f"Add it with `distcomp run -o {run.folder.shown} --set spaces=svd,slots`"
-    remedy = "Bundle a run that has it" if run.bundle else remedy
+    spaces = ",".join([*run.record.spaces, "slots"])
+    remedy = f"Add it with `distcomp run -o {run.folder.shown} --set spaces={spaces}`"
+    remedy = f"{'Bundle a run that has it' if run.bundle else remedy}, or use `distcomp run best`"
+    if own := [name for name in run.record.spaces if run.stored(name).expectations]:
+        remedy = f"Use --space {own[0]}"
     raise InputError(
-        f"this needs the space slots or joint, which {space or run.folder.shown} is without.\n"
-        f"{remedy}, or use `distcomp run best`."
+        f"this needs the space slots or joint, and {space or run.folder.shown} has no slots.\n"
+        f"{remedy}."
     )
+
+
+def _answer(run: RunContents, embedder: Embedder, value: Value, *texts: str) -> Answer[Value]:
+    """With a warning for each pair of words that no arc joins."""
+    relations, found = embedder.space.relations, embedder.answer(value, *texts)
+    phrases = (branch.phrase for text in texts for branch in branches(embedder.tree(text)))
+    unused = [
+        f"no arc joins {dependent!r} to {head!r}, so neither tells of the other"
+        for relation, dependent, head in phrases
+        if arc_relation(relations.get(relation)) < 0
+    ]
+    if not run.finished("arc-counts").info["distinct"]:
+        unused = ["the corpus had no parse, so this run knows nothing of slots"]
+    return Answer(value, [*found.notes, *unused], [*found.warnings, *unused])
 
 
 def substitutes(
@@ -52,7 +69,7 @@ def substitutes(
     embedder = _embedder(run, space_name, relation)
     space, tree = embedder.space, embedder.tree(text)
     own = typed_words(tree, space.relations)
-    if not (key := next((x for x in run.reader(space.name).keys_of(word) if x in own), None)):
+    if not (key := run.reader(space.name).key_in(tree, word)):
         raise InputError(
             f"{excerpt(word)} is not among the content words of {excerpt(text)}: {', '.join(own)}."
         )
@@ -61,7 +78,7 @@ def substitutes(
     keys = _alike(space, gap, own, max(_SHORTLIST, 2 * k))
     scores, plain = gap.scores(keys), space.vocabulary.untagged
     found = [Substitute(plain(keys[n]), float(scores[n])) for n in islice(descending(scores), k)]
-    return embedder.answer(found, text)
+    return _answer(run, embedder, found, text)
 
 
 def _alike(space: Space, gap: Gap, without: Sequence[str], count: int) -> list[str]:
@@ -85,7 +102,7 @@ def plausible(
                 f"{excerpt(text)} holds no two words in a relation, such as a verb and its object."
             )
         found.append(Plausible(text, float(np.nanmean(scores)), _count(space, tree)))
-    return embedder.answer(found, *texts)
+    return _answer(run, embedder, found, *texts)
 
 
 def _count(space: Space, tree: Tree) -> int:

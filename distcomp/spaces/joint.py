@@ -1,8 +1,10 @@
 """The space `joint`: a `slots` vector and an SVD vector side by side."""
 
 from functools import partial
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
 from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array, Matrix, unit
@@ -25,7 +27,7 @@ class Joint(SpaceKind):
     weight: Share = 0.6
     verb_weight: Share | None = None
     centre: bool = False
-    subwords: Amount = 0
+    subwords: Annotated[Amount, Field(le=1e6)] = 0
 
     def declare(self, plan: Planner, name: str) -> None:
         self._parts = plan.config.slots, plan.config.svd

@@ -32,4 +32,4 @@ def write_slots(into: Artefact, slots: Slots) -> None:
 def read_slots(learnt: Artefact) -> Slots:
     matrices = {name: np.asarray(map_matrix(learnt / f"{name}.npy")) for name in _MATRICES}
     small = read_arrays(learnt / "units.safetensors.zst")
-    return Slots(learnt.info["relations"], **matrices, **small)
+    return Slots(**matrices, **small)

@@ -81,9 +81,11 @@ class Reader:
         found = self.sort_out(text, relation)
         return None if found.unknown or len(text) > MAX_CHARACTERS else found.tree
 
-    def keys_of(self, word: str) -> list[str]:
-        """All that a typed word may stand for."""
-        return [sense.key for token in self._tokens(word.strip()) for sense in token.senses]
+    def key_in(self, tree: Tree, word: str) -> str | None:
+        """The word of a tree that a typed word stands for."""
+        tokens = self._tokens(word.strip())
+        senses = tokens[0].senses if len(tokens) == 1 else ()
+        return next((sense.key for sense in senses if _holds(tree, sense.key)), None)
 
     def sort_out(self, text: str, relation: str | None = None) -> Sorted:
         """Never fails: unknown words, and all that is past the limit, are passed over."""

@@ -19,20 +19,11 @@ PAIRS = np.array([(u, v) for u in range(50) for v in range(50) if u != v])[
 U, V, WORDS = VECTORS[PAIRS[:, 0]], VECTORS[PAIRS[:, 1]], [(KEYS[u], KEYS[v]) for u, v in PAIRS]
 P = U + np.maximum(V, 0) + 0.1 * RNG.normal(size=U.shape)
 OBSERVED = Observed([Phrase("AN", *pair) for pair in WORDS], P, np.full(N, -1))
-# Every word is a noun. The first has a vector of its own as an adjective's head.
+# Every word is a noun. The first has a pair vector, as an adjective's head.
 UNITS = np.column_stack([np.arange(60), np.full((60, 3), -1)])
 OUTPUTS, INPUTS, TOPICS, GATES = RNG.normal(size=(4, 60, D))
 SLOTS = Slots(
-    [],
-    UNITS,
-    np.ones(60),
-    OUTPUTS,
-    np.zeros(60),
-    INPUTS,
-    TOPICS,
-    GATES,
-    np.array([7]),
-    np.ones((1, D)),
+    UNITS, np.ones(60), OUTPUTS, np.zeros(60), INPUTS, TOPICS, GATES, np.array([7]), np.ones((1, D))
 )
 
 

@@ -35,13 +35,18 @@ def default(scores):
     }
 
 
-def test_both_layouts_of_a_substitution_task(best_run, tmp_path):
+def test_the_layouts_of_a_substitution_task(best_run, tmp_path):
     ranked = [each.key for each in best_run.substitutes("drive car", "drive", 3)]
     answers = f"{ranked[1]} 2;{ranked[2]} 1\t{ranked[0]};zzz\n"
     layouts = [
         f"id\trelation\trole\ttarget\tcontext\tgold\tfoils\n1\tVO\thead\tdrive\tcar\t{answers}",
         f"phrase\ttarget\tgold\tfoils\ndrive a car\tdrive\t{answers}",
     ]
+    gold = f"{ranked[1]} 1,5;{ranked[2]} 0,75"
+    layouts.append(
+        f"phrase\ttarget\tgold\tfoil\tfoil\trel\nDrove a car\tdrove\t{gold}\tzzz\t{ranked[0]}\tVO"
+    )
+    layouts.append((layouts[1] + 3 * layouts[1].partition("\n")[2]).replace("\t", ","))
     for text in layouts:
         (tmp_path / "t.tsv").write_text(text)
         found = default(best_run.evaluate(tmp_path / "t.tsv", "substitution"))

@@ -8,6 +8,8 @@ from helpers import arcs_of
 from reference import Token, write_conllu
 
 from distcomp import InputError
+from distcomp.core.arcs import ARC_RELATIONS, arc_relation
+from distcomp.core.phrase import Relation
 
 EVENTS, WEAPONS = ["meeting", "party", "summit"], ["sword", "axe", "spear"]
 
@@ -39,6 +41,11 @@ def test_the_object_chooses_the_sense(two_senses):
     assert two_senses.contents.record.recommended.label == "cexpect"
 
 
+def test_a_relation_of_labels_finds_its_arcs():
+    adverbial = Relation(dependent="adverb", head="verb", labels="advmod")
+    assert ARC_RELATIONS[arc_relation(adverbial)] == "adverb-modifier"
+
+
 def test_the_commands_give_what_python_does(cli, best_run):
     found = json.loads(
         cli("substitutes", best_run.path, "red cars", "--word", "cars", "--json").stdout
@@ -59,6 +66,10 @@ def test_misuse_is_explained(cli, best_run, small_run):
         assert "--set spaces=svd,slots" in done.stderr
     with pytest.raises(InputError, match="not among the content words"):
         best_run.substitutes("red car", "dog")
+    with pytest.raises(InputError, match="Use --space joint"):
+        best_run.plausibility("red car", space="svd")
+    with pytest.warns(UserWarning, match="no arc joins 'red' to 'car'"):
+        best_run.substitutes("red car", "car", relation="any")
     with pytest.raises(InputError, match="no two words"):
         best_run.plausibility("car")
 

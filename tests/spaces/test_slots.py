@@ -209,6 +209,12 @@ def test_best_falls_back_without_a_parse(cli, tmp_path):
     assert distcomp.open(tmp_path / "r").space("slots")["cats"].any()
 
 
+def test_best_needs_a_corpus(tmp_path):
+    (tmp_path / "v.txt").write_text("cat 1 0\ndog 0 1\n")
+    with pytest.raises(InputError, match="need a corpus"):
+        distcomp.run("best", vectors=tmp_path / "v.txt", output=tmp_path / "run")
+
+
 def test_a_plain_run_ends_by_mentioning_best(cli, cut_settings, tmp_path):
     done = cli(
         "run", cut_settings, "-o", tmp_path / "r", "--cluster", "inline", "--until", "evaluate"

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from distcomp.core.arcs import CLASSES, ROLES
+from distcomp.core.arcs import CLASSES, ROLES, slot_ids
 from distcomp.core.arrays import Array, Sparse
 from distcomp.core.errors import SettingError
 from distcomp.core.phrase import Relation
 from distcomp.counting.arc_counts import commonest_slots, summed_ids
-from distcomp.counting.arc_phrases import PhraseArcs, Places, context_ids, count_arcs
+from distcomp.counting.arc_phrases import PhraseArcs, Places, count_arcs
 from distcomp.counting.arc_text import block_shares, read_block, relation_names
 from distcomp.counting.kernels import Part
 from distcomp.pipeline.plan import Plan
@@ -52,7 +52,7 @@ def choose(plan: Plan, session: Session) -> None:
 
 def _best_of_part(counts: Artefact, limit: int, part: int) -> Array:
     senses, roles, totals = commonest_slots(counts, 1, part)
-    return _best(np.stack(summed_ids(context_ids(senses // len(CLASSES), roles), totals)), limit)
+    return _best(np.stack(summed_ids(slot_ids(senses // len(CLASSES), roles), totals)), limit)
 
 
 def _best(pairs: Array, limit: int) -> Array:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distcomp.core.arcs import CLASSES, NOISE_POWER, ROLES
+from distcomp.core.arcs import CLASSES, NOISE_POWER, ROLES, slot_ids
 from distcomp.core.arrays import Array
 from distcomp.counting.arc_text import ArcBlock
 from distcomp.counting.phrase_ids import positions
@@ -33,7 +33,7 @@ class Inventory:
 
     units: Array  # of each sense, or -1; the commonest is 0
     counts: Array
-    pairs: Array  # ROLES × unit + role, in order
+    pairs: Array  # their slot ids, in order
 
     @classmethod
     def of(cls, counts: Array, slots: Array, min_count: int, max_pairs: int) -> "Inventory":
@@ -45,7 +45,7 @@ class Inventory:
         units = np.full(len(counts), -1, np.int32)
         units[senses] = np.arange(len(senses))
         owners, roles, totals = slots[:, units[slots[0]] >= 0]
-        keys = ROLES * units[owners].astype(np.int64) + roles
+        keys = slot_ids(units[owners], roles)
         return cls(units, counts[senses], np.sort(keys[np.lexsort((keys, -totals))[:max_pairs]]))
 
     @property
@@ -85,6 +85,6 @@ class Inventory:
 
     def code(self, block: ArcBlock) -> Text:
         units, (end_starts, roles, others) = self.units[block.senses], block.ends
-        found = positions(ROLES * units[others].astype(np.int64) + roles, self.pairs)
+        found = positions(slot_ids(units[others], roles), self.pairs)
         pairs = np.where(found >= 0, self.first_pair + found, -1).astype(np.int32)
         return Text(block.starts, units, block.places, end_starts, roles, others, pairs)

@@ -33,7 +33,7 @@ class SlotSpace(SpaceKind):
     min_count: Count = 5
     pair_min_count: Count = 25
     max_pairs: Whole = 300_000
-    subwords: Amount = 60.0
+    subwords: Annotated[Amount, Field(le=1e6)] = 60.0
 
     def declare(self, plan: Planner, name: str) -> None:
         settings = {"space": "slots", **keyed(self, "subwords"), "seed": plan.config.seed}

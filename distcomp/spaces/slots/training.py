@@ -148,9 +148,7 @@ def _store(course: Course, relations: list[str], into: Artefact) -> Info:
     cuts = [*(len(biases) * np.arange(1, 4)), inventory.first_pair]
     o, w, t, g, f = (np.hstack(list(p))[:, : course.dimensions] for p in np.split(table, cuts, 1))
     units = inventory.units.reshape(-1, len(CLASSES))
-    write_slots(
-        into, Slots(relations, units, inventory.counts, o, biases, w, t, g, inventory.pairs, f)
-    )
+    write_slots(into, Slots(units, inventory.counts, o, biases, w, t, g, inventory.pairs, f))
     return {"relations": relations, "units": len(biases), "pairs": len(f)}
 
 
