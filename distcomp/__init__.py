@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from distcomp.core.errors import DistcompError, InputError
     from distcomp.core.space import Space
     from distcomp.query.run import Run
+    from distcomp.query.vectoriser import Vectoriser
 
 __all__ = [
     "ClosedFormModel",
@@ -20,6 +21,7 @@ __all__ = [
     "InputError",
     "Run",
     "Space",
+    "Vectoriser",
     "explore",
     "load_model",
     "make_model",
@@ -37,6 +39,7 @@ _HOMES = {
     "core.errors": ("DistcompError", "InputError"),
     "core.space": ("Space",),
     "query.run": ("Run",),
+    "query.vectoriser": ("Vectoriser",),
 }
 
 

@@ -15,7 +15,7 @@ def class_numbers(parts_of_speech: Iterable[str | None]) -> Array:
     return np.array([CLASSES.find(pos or "?") for pos in parts_of_speech], int)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Slots:
     """A unit is a word in one class. Units come commonest first, and -1 is none."""
 

@@ -1,20 +1,34 @@
 """Vectors for words and for the phrases that were observed."""
 
 import hashlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 import numpy as np
 
 from distcomp.core.arcs import CLASSES, ArcCounts
-from distcomp.core.arrays import Array, Matrix, Sparse, dense, descending, reciprocal, row_lengths
+from distcomp.core.arrays import (
+    Array,
+    Matrix,
+    Sparse,
+    dense,
+    descending,
+    reciprocal,
+    row_lengths,
+    unit,
+)
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.phrase import ANY_RELATION, Phrase, Relation, typed_text
 from distcomp.core.similarities import similarities, similarity
 from distcomp.core.slots import Slots, class_numbers
+from distcomp.core.vector import Vector, check_origin
 from distcomp.core.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    import pandas
 
 Among = Literal["words", "phrases", "all"]
 
@@ -24,7 +38,7 @@ class Neighbour(NamedTuple):
     similarity: float
 
 
-@dataclass
+@dataclass(repr=False)
 class Observed:
     """The phrases that have a vector of their own."""
 
@@ -35,6 +49,9 @@ class Observed:
     _companies: dict[tuple[str | None, int], dict[str, list[str]]] = field(
         default_factory=dict, init=False, repr=False
     )
+
+    def __repr__(self) -> str:
+        return f"<{len(self.phrases):,} observed phrases, {self.vectors.shape[1]:,} dimensions>"
 
     @cached_property
     def rows(self) -> dict[Phrase, int]:
@@ -73,6 +90,7 @@ class Space:
     load_slots: Callable[[], Slots] | None = None  # whose dimensions are the space's first
     load_senses: Callable[[], tuple[Array, Matrix]] | None = None
     arc_counts: ArcCounts | None = None
+    load_contexts: Callable[[], list[str] | None] | None = None
 
     def __post_init__(self) -> None:
         if not hasattr(self.vectors, "shape"):
@@ -92,9 +110,56 @@ class Space:
     def __contains__(self, word: str) -> bool:
         return word in self.vocabulary
 
-    def __getitem__(self, word: str) -> Array:
-        vector: Array = self.take([self.vocabulary.row(word)])[0]
-        return vector
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.vocabulary)
+
+    @overload
+    def __getitem__(self, key: slice) -> "Space": ...
+    @overload
+    def __getitem__(self, key: str | Iterable[str]) -> Array: ...
+    def __getitem__(self, key: slice | str | Iterable[str]) -> "Space | Array":
+        """A word's vector, a row for each of several words, or the space of a range of words."""
+        if isinstance(key, slice):
+            part = Space(self.vocabulary.part(key), self.vectors[key], self.name, self.identity)
+            part.load_contexts = self.load_contexts
+            return part
+        if not isinstance(key, Iterable):
+            raise InputError(f"{key!r} is no word. For a row by its number, use space.vectors.")
+        vectors = self.take([*map(self.vocabulary.row, [key] if isinstance(key, str) else key)])
+        return self.own(vectors[0] if isinstance(key, str) else vectors)
+
+    def own(self, vectors: Array) -> Array:
+        """Marked as this space's. A user's own space marks nothing, since it has no fixed key."""
+        return Vector.of(vectors, (self.key, self.name)) if self.key else vectors
+
+    @cached_property
+    def contexts(self) -> list[str] | None:
+        """The names of the dimensions, in a space of counts."""
+        return self.load_contexts() if self.load_contexts else None
+
+    @property
+    def frequencies(self) -> "pandas.Series[int]":
+        import pandas
+
+        if not any(counts := self.vocabulary.counts or ()):
+            raise InputError(f"the space {self.name} was not counted in a corpus.")
+        return pandas.Series(counts, self.vocabulary.keys, name="count")
+
+    def frame(self, words: Iterable[str] | None = None) -> "pandas.DataFrame":
+        """Labelled rows and columns. That of a whole sparse space is sparse too."""
+        import pandas
+
+        keys = (
+            self.vocabulary.keys
+            if words is None
+            else [words]
+            if isinstance(words, str)
+            else [*words]
+        )
+        vectors = self.vectors if words is None else np.asarray(self[keys])
+        if isinstance(vectors, np.ndarray):
+            return pandas.DataFrame(vectors, keys, self.contexts)
+        return pandas.DataFrame.sparse.from_spmatrix(vectors, keys, self.contexts).fillna(0)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -172,8 +237,35 @@ class Space:
             return row
         return dense(self.load_projection()(counts))
 
-    def similarity(self, first: str, second: str, measure: str = "cosine") -> float:
-        return similarity(measure, self[first], self[second])
+    def vector(self, query: str | Array) -> Array:
+        """A word's; or one that is given, once it is checked to belong here."""
+        if isinstance(query, str):
+            return np.asarray(self[query])
+        if self.key:
+            check_origin(query, self.key, self.name)
+        with suppress(TypeError, ValueError):
+            vector = np.asarray(
+                query, self.vectors.dtype if self.vectors.dtype.kind == "f" else float
+            )
+            if vector.shape == (self.dimensions,) and np.isfinite(vector).all():
+                return vector
+        raise InputError(f"a query in {self.name!r} is {self.dimensions} finite numbers.")
+
+    def similarity(self, first: str | Array, second: str | Array, measure: str = "cosine") -> float:
+        return similarity(measure, self.vector(first), self.vector(second))
+
+    def analogy(
+        self,
+        a: str | Array,
+        b: str | Array,
+        c: str | Array,
+        k: int = 10,
+        without: Collection[str] = (),
+    ) -> list[Neighbour]:
+        """a is to b as c is to what? The words nearest to b − a + c, each at length 1."""
+        own = [self.vocabulary[self.vocabulary.row(x)] for x in (a, b, c) if isinstance(x, str)]
+        first, second, third = unit(np.stack([self.vector(x) for x in (a, b, c)]))
+        return self.neighbours(second - first + third, k, without=[*own, *without])
 
     def neighbours(
         self,
@@ -201,13 +293,9 @@ class Space:
             raise InputError(f"cannot look among {among!r}. {suggest(among, choices)}")
         if k < 1:
             raise InputError(f"k is {k}, but should be at least 1.")
-        named = "the query"
+        named, vector = "the query", self.vector(query)
         if isinstance(query, str):
-            without = {*without, self.vocabulary.keys[self.vocabulary.row(query)]}
-            query, named = self[query], repr(query)
-        vector = np.asarray(query, self.vectors.dtype if self.vectors.dtype.kind == "f" else float)
-        if vector.shape != (self.dimensions,) or not np.isfinite(vector).all():
-            raise InputError(f"a query in {self.name!r} is {self.dimensions} finite numbers.")
+            named, without = repr(query), {*without, self.vocabulary[self.vocabulary.row(query)]}
         if not vector.any():
             raise InputError(
                 f"{named} has a zero vector in {self.name}, so nothing is near it. "

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, overload
 
 import numpy as np
 
@@ -56,6 +56,22 @@ class Vocabulary:
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.keys)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} words: {', '.join(self.keys[:5])}{', …' * (len(self) > 5)}>"
+
+    @overload
+    def __getitem__(self, place: int) -> str: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[str]: ...
+    def __getitem__(self, place: int | slice) -> str | list[str]:
+        return self.keys[place]
+
+    def part(self, rows: slice) -> "Vocabulary":
+        parts_of_speech = self.parts_of_speech and self.parts_of_speech[rows]
+        return Vocabulary(
+            self[rows], parts_of_speech, self.tagged, self.counts and self.counts[rows]
+        )
 
     def __contains__(self, word: str) -> bool:
         return self.find(word) is not None

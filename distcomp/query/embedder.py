@@ -59,9 +59,9 @@ class Embedder:
     def read(self, text: str) -> Interpretation:
         return self._reader.read(text, self._relation, self._lenient)
 
-    def answer(self, value: Value, *texts: str) -> Answer[Value]:
+    def answer(self, value: Value, *queries: str | Array) -> Answer[Value]:
         """With what was assumed in reading the texts."""
-        notes, warnings = [], []
+        texts, notes, warnings = [query for query in queries if isinstance(query, str)], [], []
         for text, found in zip(texts, map(self.read, texts), strict=True):
             notes += [f"{text}: {note}" if len(texts) > 1 else note for note in found.notes]
             if listed := ", ".join(map(excerpt, found.passed_over)):
@@ -77,9 +77,11 @@ class Embedder:
             return -1
         return self.space.observed.row_of(tree.phrase)
 
-    def vector(self, text: str) -> Array:
+    def vector(self, text: str | Array) -> Array:
+        if not isinstance(text, str):
+            return self.space.vector(text)
         if isinstance(tree := self.tree(text), str):
-            return self.space[tree]
+            return self.space.vector(tree)
         if (matrix := clause_matrix(self.composer, tree)) is not None:
             return matrix
         if tree.is_nested or self.composer.prototype.in_word_space:
@@ -96,7 +98,11 @@ class Embedder:
             )
         return vector
 
-    def neighbours(self, text: str, k: int, among: Among | None, measure: str) -> list[Neighbour]:
+    def neighbours(
+        self, text: str | Array, k: int, among: Among | None, measure: str
+    ) -> list[Neighbour]:
+        if not isinstance(text, str):
+            return self.space.neighbours(text, k, among or "words", (), measure)
         if not isinstance(tree := self.tree(text), str):
             self.need_word_space("have no neighbours", tree)
         query = tree if isinstance(tree, str) else self.vector(text)
@@ -117,8 +123,16 @@ class Embedder:
         among = among or ("words" if isinstance(tree, str) else "all")
         return space.nearest(query, k, among, [itself], measure, likely)
 
-    def similarity(self, first: str, second: str, measure: str) -> float:
-        trees = self.tree(first), self.tree(second)
+    def analogy(self, texts: Sequence[str], k: int) -> list[Neighbour]:
+        self.need_word_space("have no neighbours")
+        own = [
+            word for text in texts for word in typed_words(self.tree(text), self.space.relations)
+        ]
+        a, b, c = map(self.vector, texts)
+        return self.space.analogy(a, b, c, k, own)
+
+    def similarity(self, first: str | Array, second: str | Array, measure: str) -> float:
+        trees = [self.tree(each) if isinstance(each, str) else "" for each in (first, second)]
         if measure == "cosine" and (found := tree_similarity(self.composer, *trees)) is not None:
             return found
         vectors = self.vector(first), self.vector(second)

@@ -19,22 +19,14 @@ from distcomp.spaces.writers import find_writer
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix
 from distcomp.store.sparse import BlockMatrix
-from distcomp.store.tables import read_keys, read_table
+from distcomp.store.tables import read_table
 
 
 def export(
-    space: StoredSpace,
-    contexts: Artefact | None,
-    format: str,
-    path: Output,
-    words: bool,
-    phrases: bool,
+    space: StoredSpace, format: str, path: Output, words: bool, phrases: bool
 ) -> list[Output]:
     write, vocabulary = find_writer(format), read_vocabulary(space.words)
-    columns = None
-    if "blocks" in space.vectors.info and contexts:
-        columns = read_keys(contexts / "contexts.parquet").to_pylist()
-    matrix = Keyed([], space.vectors.info["shape"][1], (), columns)
+    matrix = Keyed([], space.vectors.info["shape"][1], (), space.columns())
     if words:
         matrix.keys, matrix.blocks = vocabulary.keys, _blocks(space.vectors)
         matrix.facts = {"count": read_table(space.words / "words.parquet")["count"].to_pylist()}

@@ -36,6 +36,10 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run {self.contents.folder.shown}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only its place travels, so a worker must see the same folder."""
+        return Run, (self.url,)
+
     @property
     def path(self) -> Path:
         """For a run on a disk, or a bundle."""
@@ -113,12 +117,12 @@ class Run:
     ) -> Answer[Array]:
         """The vector of a word or a phrase, as people type it: "Purple cars", "fought a war"."""
         embedder = Embedder(self.contents, model, space, relation)
-        return embedder.answer(embedder.vector(text), text)
+        return embedder.answer(embedder.space.own(embedder.vector(text)), text)
 
     @question
     def neighbours(
         self,
-        text: str,
+        text: str | Array,
         k: int = 10,
         *,
         model: str | None = None,
@@ -127,15 +131,15 @@ class Run:
         among: Among | None = None,
         measure: str = "cosine",
     ) -> Answer[list[Neighbour]]:
-        """The words nearest to a word, or the words and observed phrases nearest to a phrase."""
+        """The words nearest to a word or a vector; for a phrase, observed phrases too."""
         embedder = Embedder(self.contents, model, space, relation)
         return embedder.answer(embedder.neighbours(text, k, among, measure), text)
 
     @question
     def similarity(
         self,
-        first: str,
-        second: str,
+        first: str | Array,
+        second: str | Array,
         *,
         model: str | None = None,
         relation: str | None = None,
@@ -145,6 +149,31 @@ class Run:
         """Of two words or phrases: `cosine`, `dot`, `euclidean` or `lin`."""
         embedder = Embedder(self.contents, model, space, relation)
         return embedder.answer(embedder.similarity(first, second, measure), first, second)
+
+    @question
+    def analogy(
+        self,
+        a: str,
+        b: str,
+        c: str,
+        k: int = 10,
+        *,
+        model: str | None = None,
+        space: str | None = None,
+    ) -> Answer[list[Neighbour]]:
+        """a is to b as c is to what? `analogy("man", "king", "woman")`"""
+        embedder = Embedder(self.contents, model, space)
+        return embedder.answer(embedder.analogy([a, b, c], k), a, b, c)
+
+    def contexts(self, text: str, k: int = 20, *, space: str = "ppmi") -> "pandas.Series[float]":
+        """The strongest contexts of a word or an observed phrase, in `ppmi` or `counts`."""
+        import pandas
+
+        embedder = Embedder(self.contents, "obs", space)
+        if embedder.space.contexts is None:
+            raise InputError(f"the dimensions of {space} are no contexts. Use ppmi or counts.")
+        found = pandas.Series(embedder.vector(text), embedder.space.contexts, name=text)
+        return found[found > 0].nlargest(k)
 
     @question
     def substitutes(
@@ -261,6 +290,14 @@ class Run:
         """A row for each task, subset, metric and model. Model `default` is the recommended one."""
         return _frame(self.result_rows())
 
+    def grid(self) -> "pandas.DataFrame":
+        """A row for each point of each model's grid and each relation, with what it scored."""
+        import pandas
+
+        from distcomp.query.grids import grid_rows
+
+        return pandas.DataFrame(list(grid_rows(self.contents)))
+
     @question
     def evaluate(
         self, task: str | os.PathLike[str], kind: str | None = None, *, encoder: str | None = None
@@ -287,9 +324,8 @@ class Run:
         if words and space not in (None, what):
             raise InputError(f"{what} is a space already. A space is chosen only for phrases.")
         stored = self.contents.stored(what if words else space)
-        contexts = self.contents.artefacts.get("contexts")
         output = self.contents.output(path)
-        written = export(stored, contexts, format, output, words, with_phrases or not words)
+        written = export(stored, format, output, words, with_phrases or not words)
         return [file.name if "://" in file.name else Path(file.name) for file in written]
 
 

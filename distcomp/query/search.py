@@ -43,6 +43,9 @@ class Listing:
         self._empty: list[str] = []
         self._units: Matrix | None = None
 
+    def __repr__(self) -> str:
+        return f"<Listing of {plural(len(self.items), 'item')}>"
+
     def blocks(self) -> Iterator[Matrix]:
         """An item that has no vector gets a row of zeros."""
         self._unknown, self._empty, items = Counter(), [], iter(self.items)

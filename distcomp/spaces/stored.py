@@ -19,7 +19,7 @@ from distcomp.spaces.weighting import Weighting
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix, read_arrays
 from distcomp.store.sparse import BlockMatrix
-from distcomp.store.tables import read_table
+from distcomp.store.tables import read_keys, read_table
 
 
 def read_vocabulary(words: Artefact) -> Vocabulary:
@@ -69,6 +69,7 @@ class StoredSpace:
     relations: Mapping[str, Relation]
     expectations: Artefact | None = None
     arc_counts: Artefact | None = None
+    contexts: Artefact | None = None
 
     @classmethod
     def among(
@@ -76,8 +77,14 @@ class StoredSpace:
     ) -> "StoredSpace":
         names = ("words", name, "phrases", f"{name}/phrases")
         words, vectors, phrases, phrase_vectors = (artefacts[each] for each in names)
-        grammar = artefacts.get(f"{name}/expectations"), artefacts.get("arc-counts")
-        return cls(name, words, vectors, phrases, phrase_vectors, relations, *grammar)
+        optional = map(artefacts.get, (f"{name}/expectations", "arc-counts", "contexts"))
+        return cls(name, words, vectors, phrases, phrase_vectors, relations, *optional)
+
+    def columns(self) -> list[str] | None:
+        """Their names, in a space of counts."""
+        if self.contexts and "blocks" in self.vectors.info:
+            return list(read_keys(self.contexts / "contexts.parquet").to_pylist())
+        return None
 
     def open(self) -> Space:
         vocabulary = read_vocabulary(self.words)
@@ -95,6 +102,7 @@ class StoredSpace:
         space.load_observed = load_observed
         space.load_projection = partial(read_projection, self.vectors)
         space.arc_counts = StoredArcCounts(self.arc_counts) if self.arc_counts else None
+        space.load_contexts = self.columns
         if self.expectations:
             space.load_slots = partial(read_slots, self.expectations)
             space.load_senses = partial(read_senses, self.vectors)

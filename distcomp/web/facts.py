@@ -11,6 +11,7 @@ from distcomp.core.arrays import Array, dense
 from distcomp.core.phrase import typed_text
 from distcomp.core.space import Space
 from distcomp.query.contents import RunContents
+from distcomp.query.grids import grid_rows
 from distcomp.results.tables import Cell, Figure, Table
 from distcomp.store.artefact import Artefact
 from distcomp.store.record import VariantRecord
@@ -50,7 +51,7 @@ def sizes(run: RunContents) -> dict[str, int]:
 
 
 def data_tables(run: RunContents) -> list[Table]:
-    tables = _corpus(run), _spaces(run), _phrases(run), _training_sets(run)
+    tables = _corpus(run), _spaces(run), _phrases(run), _training_sets(run), *grid_tables(run)
     return [table for table in tables if table.rows]
 
 
@@ -124,6 +125,22 @@ def fit_table(fits: list[Fit]) -> Table:
     ]
     header = ["space", "training", "seed", "model", "relation", "phrases", "epochs"]
     return Table("Fits", [*header, "dev cosine", "seconds"], rows)
+
+
+def grid_tables(run: RunContents) -> list[Table]:
+    """One for each model that has a grid."""
+    lines: dict[str, list[dict[str, Any]]] = {}
+    for row in grid_rows(run):
+        lines.setdefault(row.pop("model"), []).append(row)
+    tables = []
+    for label, rows in lines.items():
+        texts = [key for key in rows[0] if key not in ("dev_cosine", "diverged", "seconds")]
+        body: list[list[Cell]] = [
+            [*(str(row.get(key)) for key in texts), Figure(row["dev_cosine"], ".3f")]
+            for row in rows
+        ]
+        tables.append(Table(f"The grid of {label}", [*texts, "dev cosine"], body))
+    return tables
 
 
 def timing_table(run: RunContents) -> Table:
