@@ -80,3 +80,33 @@ sp10k-an:
   layout: sp10k
   address: HKUST-KnowComp/SP-10K/0017183faf54f8bb372704419940f286b728d650/data/amod_annotation.txt
   sha256: af3e93169438aabe787215c4c6a958c8b075bb0179aff4c84e6d1164db2f63a7
+relpron-dev:
+  title: mean average precision in ranking the relative clauses that describe a term
+  layout: relpron
+  address: aaronlolo326/TCSfromDMRS/3a63b75c9ca4a06811e34b0234b33d3189aa0641/eval_data_sets/RELPRON/relpron.dev
+  sha256: ad5bb6b1666967f59d869e4d18b19f8c164c71e95ad1aa5c0facbdc092738102
+relpron-test:
+  title: mean average precision in ranking the relative clauses that describe a term
+  layout: relpron
+  address: aaronlolo326/TCSfromDMRS/3a63b75c9ca4a06811e34b0234b33d3189aa0641/eval_data_sets/RELPRON/relpron.test
+  sha256: 3a336fb039593371fa7ead73ebdc3e42614f39b6dfa7aa162a0ad0ede6a0aed8
+stsb-dev:
+  title: Spearman's rho with people's ratings of sentence similarity
+  layout: stsb
+  address: PhilipMay/stsb-multi-mt/30de0dec4ee199b7f42351d3f1a0b19592955385/data/stsb-en-dev.csv
+  sha256: d29586e96558c4eb52cf5ea5d14e9c24d3bf0e44f111b017caba43a5adc33226
+stsb-test:
+  title: Spearman's rho with people's ratings of sentence similarity
+  layout: stsb
+  address: PhilipMay/stsb-multi-mt/30de0dec4ee199b7f42351d3f1a0b19592955385/data/stsb-en-test.csv
+  sha256: 11523b625219e94e9ca05d2816b5f02cac1614c5894fe657376fa0806378d053
+sick-dev:
+  title: Spearman's rho with people's ratings of sentence relatedness
+  layout: sick
+  address: PrincetonML/SIF/84b5b4c1c1ca20b6af19fc78cae005a1818ec571/data/sickdev
+  sha256: 388e1a5603b7fa0517e6e06c9764ad214dff188d42585e6213c17cf2bc30f088
+sick-test:
+  title: Spearman's rho with people's ratings of sentence relatedness
+  layout: sick
+  address: PrincetonML/SIF/84b5b4c1c1ca20b6af19fc78cae005a1818ec571/data/sicktest
+  sha256: 8a628e3cc9b29f2eed6d40f53b6e9898d4fa4f03c21a8832d0865ae4d191cdc1

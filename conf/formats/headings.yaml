@@ -12,16 +12,24 @@ phrases:
   phrase: phrases?|compounds?|expression|kompositum
   split: split
 tasks:
-  first: (word|phrase|term|item)[1a]
-  second: (word|phrase|term|item)[2b]
+  first: (word|phrase|term|item|sentence|text)[1a]
+  second: (word|phrase|term|item|sentence|text)[2b]
   phrase: phrase|compound|expression|question|stem|query
   dependent: dependent|modifier
   head: head
-  score: score|rating|similarity|sim|relatedness|gold|compositionality|mean
+  score: score|rating|similarity|sim|relatedness|gold|compositionality|plausibility|value|mean(rat|rating)?
   answer: answer|correct|correctanswer
   foil: (foil|distractor|choice|option|wrong|candidate)s?\w{0,2}
   label: label|class|category
   relation: relation|rel
+  split: split|set|fold
+  subject: subject
+  verb: verb
+  object: object
+ranking:
+  query: query|term|question
+  item: item|candidate|property|document|text
+  relevant: relevant|relevance
 substitution:
   target: target|word
   context: context|partner

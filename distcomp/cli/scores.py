@@ -41,17 +41,22 @@ def results(
 
 def evaluate(
     path: RunOrBundle,
-    task: Annotated[str, typer.Argument(help="A published task's name, or with --kind a file.")],
+    task: Annotated[str, typer.Argument(help="A published task's name, or a file.")],
     kind: Annotated[
         str | None,
         typer.Option(
             help="word-similarity, phrase-similarity, multiple-choice, compositionality, "
-            "classification or substitution."
+            "classification, plausibility, ranking or substitution. "
+            "By default, what the file shows."
         ),
     ] = None,
     encoder: Annotated[
         str | None,
         typer.Option(metavar="MODEL", help="Also score this sentence-transformers model."),
+    ] = None,
+    train: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="For classification: train on this, and test on TASK."),
     ] = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
@@ -59,7 +64,7 @@ def evaluate(
 ) -> None:
     """Score a finished run on another task, without training again."""
     run = distcomp.open(path)
-    found = run.ask(run.evaluate, task, kind, encoder=encoder)
+    found = run.ask(run.evaluate, task, kind, encoder=encoder, train=train)
     _print_rows(list(found.rows), found.notes, as_json, as_csv, as_latex)
 
 

@@ -1,12 +1,16 @@
 """How each published task's file is laid out."""
 
+import csv
+from collections.abc import Iterable
+
 from distcomp.core.errors import InputError
 from distcomp.core.phrase import Phrase
 from distcomp.core.tree import Branch, Tree
 from distcomp.evaluation.choice import MultipleChoice, Question
+from distcomp.evaluation.ranking import Judgement, Ranking
 from distcomp.evaluation.similarity import Compositionality, Landmarks, Similarity, gather
 from distcomp.evaluation.substitution import Plausibility
-from distcomp.evaluation.task import Task, Term, Typed, Word
+from distcomp.evaluation.task import Task, Term, Text, Typed, Word
 from distcomp.files.spreadsheet import Line, read_lines
 from distcomp.files.tables import repeats, split_header
 
@@ -84,6 +88,38 @@ def read_ks2013(name: str, path: str) -> Task:
 def read_ks2014(name: str, path: str) -> Task:
     lines = ((line.cells, line.score(6)) for line in _lines(path, 7))
     return Similarity(name, gather((_clause(*f[:3]), _clause(*f[3:6]), None, n) for f, n in lines))
+
+
+def read_relpron(name: str, path: str) -> Task:
+    """A relative clause is composed as the transitive clause that has its noun in the gap."""
+
+    def judgement(line: Line) -> Judgement:
+        term, head, _, first, second = (
+            cell.rstrip(":").rsplit("_", 1)[0] for cell in line.cells[1:]
+        )
+        of_subject = (
+            line.choice(line.cells[0], "gap", {"SBJ": "subject", "OBJ": "object"}) == "subject"
+        )
+        clause = _clause(head, first, second) if of_subject else _clause(first, second, head)
+        return Judgement(Word(term, "n"), clause)
+
+    return Ranking(name, list(map(judgement, _lines(path, 6))))
+
+
+def _sentence_pairs(name: str, path: str, rows: Iterable[list[str]]) -> Task:
+    lines = [
+        Line(path, n, [cell.strip() for cell in row]) for n, row in enumerate(rows, 1) if any(row)
+    ]
+    pairs = ((Text(x.cell(0)), Text(x.cell(1)), None, x.score(2)) for x in lines)
+    return Similarity(name, gather(pairs))
+
+
+def read_stsb(name: str, path: str) -> Task:
+    return _sentence_pairs(name, path, csv.reader(read_lines(path)[0]))
+
+
+def read_sick(name: str, path: str) -> Task:
+    return _sentence_pairs(name, path, (text.split("\t") for text in read_lines(path)[0]))
 
 
 def read_simverb(name: str, path: str) -> Task:

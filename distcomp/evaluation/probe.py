@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -34,18 +35,33 @@ class Probe(Task):
         )
         finite = np.isfinite(composed).all(axis=1)
         composed[~finite] = 0
-        hits = np.where(
-            covered & ~finite, 0, _cross_validate(unit(composed[covered]), labels, covered)
-        )
-        apart = _cross_validate(np.hstack([u, v]), labels, covered)
+        score = partial(_accuracy, labels=labels, covered=covered, folds=list(self.folds(labels)))
+        hits, apart = score(unit(composed[covered])), score(np.hstack([u, v]))
+        hits[~finite & ~np.isnan(hits)] = 0
+        inputs = {"composed": hits, "concatenated": apart, "majority": score(np.zeros((len(u), 1)))}
+        tested = np.any(list(self.folds(labels)), axis=0)
         return [
-            Measure("composed", "accuracy", hits),
-            Measure("concatenated", "accuracy", apart),
-            Measure(
-                "majority", "accuracy", _cross_validate(np.zeros((len(u), 1)), labels, covered)
-            ),
-            Measure("gain", "accuracy", hits - apart),
+            Measure(n, "accuracy", x[tested]) for n, x in (inputs | {"gain": hits - apart}).items()
         ]
+
+    def folds(self, labels: Array) -> Iterator[Array]:
+        """The items that each classifier is tested on: the same for every model, and stratified."""
+        shuffled = np.random.default_rng(0).permutation(len(labels))
+        folds = np.empty(len(labels), int)
+        folds[shuffled[np.argsort(labels[shuffled], kind="stable")]] = (
+            np.arange(len(labels)) % FOLDS
+        )
+        return (folds == fold for fold in range(FOLDS))
+
+
+@dataclass
+class SplitProbe(Probe):
+    """One classifier, tested on the items that the user held out."""
+
+    held_out: Sequence[bool]
+
+    def folds(self, labels: Array) -> Iterator[Array]:
+        yield np.array(self.held_out)
 
 
 def _words(terms: Sequence[Term], candidate: Candidate) -> tuple[Matrix, Matrix]:
@@ -57,21 +73,13 @@ def _words(terms: Sequence[Term], candidate: Candidate) -> tuple[Matrix, Matrix]
     return inputs_of(candidate.space, located, normalise=True)[:2]
 
 
-def _folds(labels: Array) -> Iterator[Array]:
-    """The same for every model, with each label spread evenly."""
-    shuffled = np.random.default_rng(0).permutation(len(labels))
-    folds = np.empty(len(labels), int)
-    folds[shuffled[np.argsort(labels[shuffled], kind="stable")]] = np.arange(len(labels)) % FOLDS
-    return (folds == fold for fold in range(FOLDS))
-
-
-def _cross_validate(features: Matrix, labels: Array, covered: Array) -> Array:
+def _accuracy(features: Matrix, labels: Array, covered: Array, folds: Sequence[Array]) -> Array:
     """Ridge regression on one-hot labels. `features` has a row for each covered item."""
     hits, own = np.full(len(labels), np.nan), labels[covered]
     if len(np.unique(own)) < 2:
         return hits
     targets = np.eye(labels.max() + 1)[own]
-    for fold in _folds(labels):
+    for fold in folds:
         if (test := fold[covered]).any() and not test.all():
             fitted = solve_ridge(features[~test].astype(float), targets[~test], "gcv")
             scores = features[test] @ fitted.weights.T + fitted.intercept

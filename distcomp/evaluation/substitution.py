@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distcomp.composition.slot_filling import Arc, arcs_of, plausibility
-from distcomp.core.arrays import Array
+from distcomp.composition.slot_filling import arcs_of, plausibility
+from distcomp.core.arrays import Array, cosines
 from distcomp.core.phrase import Phrase
+from distcomp.core.tree import Branch, branches
 from distcomp.evaluation.measures import Measure, rated
-from distcomp.evaluation.similarity import RatedPair, Similarity
 from distcomp.evaluation.task import Candidate, Task, Term, Word
 
 _SUBSETS = {"n": "nouns", "v": "verbs", "j": "adjectives", "r": "adverbs"}
@@ -55,22 +55,30 @@ class Substitution(Task):
 
 @dataclass
 class Plausibility(Task):
-    """How natural a phrase is. A model that knows no slots answers by its two words' cosine."""
+    """How natural a phrase is. A model without slots answers by the cosines along its arcs."""
 
-    items: Sequence[tuple[Phrase, list[float]]]
+    items: Sequence[tuple[Term, list[float]]]
 
     def terms(self) -> Iterable[Term]:
         return (phrase for phrase, _ in self.items)
 
     def measure(self, candidate: Candidate) -> list[Measure]:
-        space = candidate.space
-        if candidate.fills_slots:
-            trees = map(candidate.locate, self.terms())
-            found = plausibility(
-                space, [arcs_of(space, t)[0] if t else Arc(-1, -1, -1) for t in trees]
-            )
-        else:
-            words = (map(Word, p.words, space.classes_in(p.relation)) for p, _ in self.items)
-            pairs = [RatedPair(first, second, None, []) for first, second in words]
-            found = Similarity(self.name, pairs).cosines(candidate)
+        space, found = candidate.space, np.full(len(self.items), np.nan)
+        for number, term in enumerate(self.terms()):
+            # An encoder is also asked about words that the space lacks.
+            stated = candidate.encode and isinstance(term, Phrase | Branch)
+            tree = Branch(*term) if stated else candidate.locate(term)
+            if not isinstance(tree, Branch):
+                continue
+            if candidate.fills_slots:
+                scores = plausibility(space, arcs_of(space, tree))
+            else:
+                phrases = [branch.phrase for branch in branches(tree)]
+                words = [
+                    w for p in phrases for w in map(Word, p.words, space.classes_in(p.relation))
+                ]
+                vectors = candidate.vectors(words)[0]
+                scores = cosines(vectors[::2], vectors[1::2])
+            if (known := ~np.isnan(scores)).any():
+                found[number] = scores[known].mean()
         return [rated("all", "spearman", found, [ratings for _, ratings in self.items])]

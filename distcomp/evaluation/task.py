@@ -1,9 +1,10 @@
 """What every task offers, and how its words and phrases become vectors."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from distcomp.composition.composer import Composer
 from distcomp.composition.recursion import compose_trees, covers_trees
 from distcomp.composition.slot_filling import Gap
 from distcomp.core.arrays import Array, Matrix, cosines
+from distcomp.core.errors import excerpt
 from distcomp.core.phrase import Phrase, nominal_relation
 from distcomp.core.space import Space
 from distcomp.core.tree import Branch, Tree, branches, typed_words
@@ -18,6 +20,9 @@ from distcomp.corpus.grammar import DEFAULT_RELATIONS
 from distcomp.evaluation.measures import Measure, Row
 from distcomp.text.reader import Reader
 from distcomp.text.spelling import find_key, find_tree, spellings
+
+_TAGGED = re.compile(r"(.+)[-_/]([nvjra])", re.IGNORECASE)  # sun-n
+_NEXT_TO_NONE = 0.2  # of the items
 
 
 class Word(NamedTuple):
@@ -76,7 +81,9 @@ class Candidate:
         """The term in the space's own keys, if it has them."""
         vocabulary = self.space.vocabulary
         if isinstance(term, Word):
-            return find_key(term.text, vocabulary, term.pos)
+            tagged = _TAGGED.fullmatch(term.text)
+            key = find_key(term.text, vocabulary, term.pos)
+            return key or (find_key(tagged[1], vocabulary, tagged[2].lower()) if tagged else None)
         if isinstance(term, Text):
             return self.reader.tree(term.text, term.stated.relation if term.stated else None)
         if isinstance(term, Typed):
@@ -154,6 +161,23 @@ class Task:
         own += [word for phrase in self.phrases() for word in phrase.words]
         return {spelling for word in own for spelling in spellings(word)}
 
+    def why_uncovered(self, candidate: Candidate, measures: Sequence[Measure]) -> str | None:
+        """If next to no item was scored, and the cause lies in the words or the phrases."""
+        if any(len(m.values) and m.covered.mean() > _NEXT_TO_NONE for m in measures):
+            return None
+        terms = list(dict.fromkeys(self.terms()))
+        lacking, cause = [t for t in terms if candidate.locate(t) is None], "a word with no vector"
+        if self.needs_observed and len(lacking) < len(terms) / 2:
+            rows, cause = candidate.observed_rows(terms), "no observed vector"
+            lacking = [term for term, row in zip(terms, rows, strict=True) if row < 0]
+        if len(lacking) < _NEXT_TO_NONE * len(terms):
+            return None
+        some = ", ".join(excerpt(candidate.text_of(term), 30) for term in lacking[:3])
+        return (
+            f"few items are covered, since {len(lacking):,} of the task's {len(terms):,} words and "
+            f"phrases have {cause} in this run, such as {some}"
+        )
+
     @property
     def texts(self) -> list[Text]:
         return [term for term in self.terms() if isinstance(term, Text)]
@@ -163,7 +187,9 @@ class Task:
         return next(self.phrases(), None) is None
 
 
-def rows_of(measures: Sequence[Measure], composer: Composer, words_only: bool = False) -> list[Row]:
-    note = None if words_only else composer.prototype.caveat(composer.space)
-    extra: dict[str, Any] = {"note": note, "words_only": words_only}
-    return [{**measure.row(), **extra} for measure in measures]
+def rows_of(measures: Sequence[Measure], candidate: Candidate, task: Task | None) -> list[Row]:
+    """With no task, they are those of `rank`."""
+    words_only = bool(task and task.words_only)
+    note = None if words_only else candidate.composer.prototype.caveat(candidate.space)
+    note = note or (task.why_uncovered(candidate, measures) if task else None)
+    return [{**measure.row(), "note": note, "words_only": words_only} for measure in measures]

@@ -2,20 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.core.phrase import Phrase, Relation
+from distcomp.core.tree import Branch
 from distcomp.evaluation.choice import MultipleChoice, Question
-from distcomp.evaluation.probe import Probe
+from distcomp.evaluation.probe import Probe, SplitProbe
+from distcomp.evaluation.ranking import Judgement, Ranking
 from distcomp.evaluation.similarity import Compositionality, Similarity, gather
-from distcomp.evaluation.substitution import Blank, Substitution
+from distcomp.evaluation.substitution import Blank, Plausibility, Substitution
 from distcomp.evaluation.task import Task, Term, Text, Typed, Word
 from distcomp.files.shipped import shipped_data
-from distcomp.files.spreadsheet import Line, is_number, keyword
+from distcomp.files.spreadsheet import SEPARATORS, Line, is_number, keyword
 from distcomp.files.tables import Sheet, read_sheet, usual_width
+from distcomp.text.phrase_lists import SPLITS
 
 _HEADINGS = shipped_data("formats/headings")["tasks"]
 _LABELS_COMPARED = 200
@@ -27,6 +30,7 @@ class Kind(NamedTuple):
     header: str  # as an error suggests it
     read: Callable[["_Reader", str], Task]
     headings: Mapping[str, str] = _HEADINGS
+    others: Sequence[str] = ()  # sets of columns that will do as well
 
 
 def find_kind(given: str) -> str:
@@ -36,17 +40,28 @@ def find_kind(given: str) -> str:
     return kinds[keyword(given)]
 
 
-def read_user_task(
-    name: str, kind: str, path: str, relations: Mapping[str, Relation]
-) -> tuple[Task, list[str]]:
-    """The task, and notes on its file."""
-    wanted = KINDS[kind].columns
-    splits = [{"dependent", "head"}, {"first", "second"}] if "phrase" in wanted else []
-    needs = [set(wanted), *({*pair, *wanted[1:]} for pair in splits)]
-    needs += [needed - {"label"} | {"relation"} for needed in needs if "label" in needed]
+def read_task_sheet(path: str, kind: str) -> Sheet:
+    wanted, _, _, headings, others = KINDS[kind]
     usual = {} if "score" in wanted else {**_HEADINGS, "other": "text|type"}
-    needs += [{"target", "context", "gold", "foil"}] * ("gold" in wanted)
-    sheet = read_sheet(path, KINDS[kind].headings, needs, usual)
+    needs = [set(names.split()) for names in (" ".join(wanted), *others)]
+    return read_sheet(path, headings, needs, usual, SEPARATORS + ":" * (kind == "word-similarity"))
+
+
+def read_user_task(
+    name: str, kind: str, path: str, relations: Mapping[str, Relation], train: str | None = None
+) -> tuple[Task, list[str]]:
+    """The task, and notes on its file. With `train`, the file holds a classifier's test items."""
+    if train:
+        (test, notes), (rest, more) = (
+            read_user_task(name, kind, p, relations) for p in (path, train)
+        )
+        if not (isinstance(test, Probe) and isinstance(rest, Probe)):
+            raise InputError(f"only classification has a file to train on, and {path} is {kind}.")
+        items = [*rest.items, *test.items]
+        return SplitProbe(
+            name, items, [n >= len(rest.items) for n in range(len(items))]
+        ), notes + more
+    wanted, sheet = KINDS[kind].columns, read_task_sheet(path, kind)
     if "score" in wanted and (scores := sheet.meanings.count("score")) > 1:
         raise InputError(
             f"{path} has {scores} columns that could be the score.\n"
@@ -78,26 +93,71 @@ def _classification(reader: "_Reader", name: str) -> Task:
         if labels[phrase] != label:
             raise line.error("a later line gives this phrase another label. Keep one.")
     reader.notes += _slips(reader.lines, [label for _, label in given])
-    return Probe(name, list(labels.items()))
+    if "split" not in reader.columns:
+        return Probe(name, list(labels.items()))
+    splits = [x.choice(reader.cell(x, "split"), "split", SPLITS) for x in reader.lines]
+    if not {"train", "test"} <= set(splits):
+        raise InputError(f"{reader.lines[0].path} has a split, so it needs train and test items.")
+    used = [(item, split) for item, split in zip(given, splits, strict=True) if split != "dev"]
+    return SplitProbe(name, [item for item, _ in used], [split == "test" for _, split in used])
+
+
+def _plausibility(reader: "_Reader", name: str) -> Task:
+    ratings: dict[Term, list[float]] = defaultdict(list)
+    for line in reader.lines:
+        ratings[reader.stem(line)].append(reader.score(line))
+    return Plausibility(name, list(ratings.items()))
+
+
+def _ranking(reader: "_Reader", name: str) -> Task:
+    def judgement(line: Line) -> Judgement:
+        relevant = "relevant" not in reader.columns or line.score(reader.columns["relevant"]) > 0
+        return Judgement(
+            Text(reader.cell(line, "query")), Text(reader.cell(line, "item")), relevant
+        )
+
+    return Ranking(name, list(map(judgement, reader.lines)))
 
 
 def _substitution(reader: "_Reader", name: str) -> Task:
     return Substitution(name, list(map(reader.blank, reader.lines)))
 
 
+def _of_pairs(*others: str) -> list[str]:
+    """A phrase may be given in two columns."""
+    return [f"{pair} {other}" for pair in ("dependent head", "first second") for other in others]
+
+
+_OWN_HEADINGS = shipped_data("formats/headings")
+_LABELLED = ["phrase relation", *_of_pairs("label", "relation")]
 KINDS = {
     "word-similarity": Kind(["first", "second", "score"], "word1, word2, score", _similarity),
     "phrase-similarity": Kind(["first", "second", "score"], "phrase1, phrase2, score", _similarity),
     "multiple-choice": Kind(
-        ["phrase", "answer"], "phrase, answer, foil1, foil2 and so on", _choice
+        ["phrase", "answer"],
+        "phrase, answer, foil1, foil2 and so on",
+        _choice,
+        others=_of_pairs("answer"),
     ),
-    "compositionality": Kind(["phrase", "score"], "phrase, score", _compositionality),
-    "classification": Kind(["phrase", "label"], "phrase, label", _classification),
+    "compositionality": Kind(
+        ["phrase", "score"], "phrase, score", _compositionality, others=_of_pairs("score")
+    ),
+    "classification": Kind(["phrase", "label"], "phrase, label", _classification, others=_LABELLED),
+    "plausibility": Kind(
+        ["phrase", "score"],
+        "phrase, score; or subject, verb, object, score",
+        _plausibility,
+        others=["subject verb object score", *_of_pairs("score")],
+    ),
+    "ranking": Kind(
+        ["query", "item"], "query, item and optionally relevant", _ranking, _OWN_HEADINGS["ranking"]
+    ),
     "substitution": Kind(
         ["phrase", "target", "gold", "foil"],
         "phrase, target, gold, foils; or target, context, relation, role, gold, foils",
         _substitution,
-        shipped_data("formats/headings")["substitution"],
+        _OWN_HEADINGS["substitution"],
+        ["target context gold foil"],
     ),
 }
 
@@ -176,6 +236,9 @@ class _Reader:
     def stem(self, line: Line, words: int | None = None) -> Term:
         if "phrase" in self.columns:
             parts = self.cell(line, "phrase").split()
+        elif {"subject", "verb", "object"} <= self.columns.keys():
+            subject, verb, object_ = (self.cell(line, c) for c in ("subject", "verb", "object"))
+            return Branch("SV", subject, Branch("VO", object_, verb))
         elif "head" in self.columns:
             parts = [self.cell(line, "dependent"), self.cell(line, "head")]
             return (
@@ -236,8 +299,6 @@ class _Reader:
         return Blank(phrase, Word(target, pos), votes)
 
     def _parse(self, line: Line, words: list[str], stated: bool = True) -> Term:
-        if len(words) > 2:
-            raise line.error(f"{excerpt(' '.join(words))} has more than two words.")
         return Text(" ".join(words), self._stated(line, words) if stated else None)
 
     def _stated(self, line: Line, words: list[str]) -> Phrase | None:

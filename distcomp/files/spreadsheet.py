@@ -13,7 +13,7 @@ from typing import NamedTuple
 from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.files.streams import read_user_text
 
-LOOK_AHEAD = 200
+LOOK_AHEAD, SEPARATORS = 200, "\t;,|"
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\0\u200b\ufeff]")
 _SCORE = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
@@ -70,7 +70,9 @@ def read_lines(path: str) -> tuple[list[str], list[str]]:
     return texts, [guess] * (encoding != "utf_8")
 
 
-def split_cells(path: str, texts: list[str], separators: str = "\t;,|") -> tuple[list[Line], bool]:
+def split_cells(
+    path: str, texts: list[str], separators: str = SEPARATORS
+) -> tuple[list[Line], bool]:
     """The lines that hold something, and whether only spaces tell their cells apart."""
     sample = "\n".join([text.strip() for text in texts if text.strip()][:LOOK_AHEAD])
     # With quoted cells emptied: those over several lines too, or only those within one.

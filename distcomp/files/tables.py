@@ -6,7 +6,15 @@ from statistics import mode
 from typing import NamedTuple
 
 from distcomp.core.errors import InputError, plural
-from distcomp.files.spreadsheet import LOOK_AHEAD, Line, is_number, keyword, read_lines, split_cells
+from distcomp.files.spreadsheet import (
+    LOOK_AHEAD,
+    SEPARATORS,
+    Line,
+    is_number,
+    keyword,
+    read_lines,
+    split_cells,
+)
 
 Headings = Mapping[str, str]  # for each column, a pattern for the keywords that name it
 MOST_TITLES = 20
@@ -38,11 +46,15 @@ class Sheet(NamedTuple):
 
 
 def read_sheet(
-    path: str, headings: Headings, needs: Collection[set[str]], usual: Headings = _NONE
+    path: str,
+    headings: Headings,
+    needs: Collection[set[str]],
+    usual: Headings = _NONE,
+    separators: str = SEPARATORS,
 ) -> Sheet:
     """A header names one of the sets of columns in `needs`, or else is guessed."""
     texts, notes = read_lines(path)
-    lines, spaced = split_cells(path, texts)
+    lines, spaced = split_cells(path, texts, separators)
     for place, line in enumerate(lines[:MOST_TITLES]):
         named = line._replace(cells=line.cells[spaced and line.cells[0] == "#" :])
         found = meanings(named, headings)

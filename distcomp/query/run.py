@@ -300,12 +300,19 @@ class Run:
 
     @question
     def evaluate(
-        self, task: str | os.PathLike[str], kind: str | None = None, *, encoder: str | None = None
+        self,
+        task: str | os.PathLike[str],
+        kind: str | None = None,
+        *,
+        encoder: str | None = None,
+        train: str | os.PathLike[str] | None = None,
     ) -> Answer["pandas.DataFrame"]:
-        """Score on a published task, or on a file of some `kind`, without training again."""
+        """Score on a published task, or on a file, without training again."""
         from distcomp.query.scoring import evaluate
 
-        rows, notes = evaluate(self.contents, os.fspath(task), kind, encoder)
+        rows, notes = evaluate(
+            self.contents, os.fspath(task), kind, encoder, os.fspath(train) if train else None
+        )
         return Answer(_frame(rows), notes, notes, rows)
 
     def export(

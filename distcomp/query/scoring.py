@@ -10,6 +10,7 @@ from distcomp.evaluation.encoded import measure_encoder
 from distcomp.evaluation.measures import Row, common_items, compare
 from distcomp.evaluation.published import PUBLISHED, locate
 from distcomp.evaluation.rank import RANK
+from distcomp.evaluation.recognise import read_any_task
 from distcomp.evaluation.task import Candidate, Task, rows_of
 from distcomp.evaluation.user_tasks import find_kind, read_user_task
 from distcomp.query.contents import RunContents
@@ -18,7 +19,11 @@ from distcomp.store.tables import read_table
 
 
 def evaluate(
-    run: RunContents, name: str, kind: str | None, encoder: str | None = None
+    run: RunContents,
+    name: str,
+    kind: str | None,
+    encoder: str | None = None,
+    train: str | None = None,
 ) -> tuple[list[Row], list[str]]:
     """The rows, and warnings. An `encoder` takes the place of the run's own."""
     if kind is None and name == RANK:
@@ -27,7 +32,7 @@ def evaluate(
         raise InputError(
             "rank needs held-out phrases. Add it to `tasks` and repeat `distcomp run`."
         )
-    task, notes = load_task(run, name, kind)
+    task, notes = load_task(run, name, kind, train)
     variants = run.record.variants
     usable = [
         number
@@ -50,7 +55,7 @@ def evaluate(
     rows = []
     for label, n in run.labelled():
         if measures := measured.get(n):
-            own = rows_of(measures, run.composer(n), task.words_only)
+            own = rows_of(measures, run.candidate(run.composer(n)), task)
             tested = zip(own, compare(measures, added[variants[n].space], common), strict=True)
             rows += [run.row(label, variants[n], task.name, *each) for each in tested]
     if chosen:
@@ -68,13 +73,18 @@ def _encoder(run: RunContents, name: str | None) -> Encoder | None:
     return Encoder(name) if name else None
 
 
-def load_task(run: RunContents, name: str, kind: str | None) -> tuple[Task, list[str]]:
-    if kind is not None:
-        return read_user_task(Path(name).stem, find_kind(kind), name, run.relations)
-    if name not in PUBLISHED:
-        hint = "For a file of your own, give its --kind." if os.path.exists(name) else None
-        raise InputError(f"unknown task {name!r}. {hint or suggest(name, [*PUBLISHED, RANK])}")
-    return PUBLISHED[name].read(str(locate(name, run.folder.task_copy(name)))), []
+def load_task(
+    run: RunContents, name: str, kind: str | None, train: str | None = None
+) -> tuple[Task, list[str]]:
+    if kind is not None or train:
+        return read_user_task(
+            Path(name).stem, find_kind(kind or "classification"), name, run.relations, train
+        )
+    if name in PUBLISHED:
+        return PUBLISHED[name].read(str(locate(name, run.folder.task_copy(name)))), []
+    if not (os.path.exists(os.path.expanduser(name)) or "://" in name):
+        raise InputError(f"unknown task {name!r}. {suggest(name, [*PUBLISHED, RANK])}")
+    return read_any_task(Path(name).stem, name, run.relations)
 
 
 def _guesses(candidate: Candidate, task: Task) -> list[str]:

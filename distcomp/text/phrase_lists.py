@@ -12,7 +12,8 @@ from distcomp.files.tables import Sheet, read_sheet, usual_width
 
 _HEADINGS = shipped_data("formats/headings")["phrases"]
 _PAIRS = [("dependent", "head"), ("first", "second")]
-_SPLITS = {"train": "train", "training": "train", "test": "test", "dev": "dev", "validation": "dev"}
+SPLITS = {"train": "train", "training": "train", "test": "test", "dev": "dev", "validation": "dev"}
+SPLITS |= {"val": "dev"}
 
 
 class Listed(NamedTuple):
@@ -56,7 +57,7 @@ def read_phrase_list(
             )
         if triples and not cells["phrase"]:
             raise line.error("the phrase's own key is missing.")
-        split = line.choice(cells["split"], "split", _SPLITS) if cells.get("split") else None
+        split = line.choice(cells["split"], "split", SPLITS) if cells.get("split") else None
         phrase = Phrase(name, *(relations[name].in_typed_order(*words) if typed else words))
         listed.append(Listed(phrase, cells["phrase"] if triples else None, split, typed))
     return listed, sheet.notes

@@ -77,9 +77,10 @@ class Reader:
         return Interpretation(tree, notes, passed_over)
 
     def tree(self, text: str, relation: str | None = None) -> Tree | None:
-        """As `read`, but None where that would fail."""
+        """As `read`, but None where that would fail. A longer text may lack a word or two."""
         found = self.sort_out(text, relation)
-        return None if found.unknown or len(text) > MAX_CHARACTERS else found.tree
+        too_few = found.unknown and len(found.kept) < max(2, len(found.unknown))
+        return None if too_few or len(text) > MAX_CHARACTERS else found.tree
 
     def key_in(self, tree: Tree, word: str) -> str | None:
         """The word of a tree that a typed word stands for."""

@@ -13,7 +13,14 @@ from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import plural
 from distcomp.core.space import Space
 from distcomp.evaluation.encoded import measure_encoder
-from distcomp.evaluation.measures import Row, common_items, compare, read_measures, write_measures
+from distcomp.evaluation.measures import (
+    Measure,
+    Row,
+    common_items,
+    compare,
+    read_measures,
+    write_measures,
+)
 from distcomp.evaluation.rank import DENSE_CELLS, RANK, measure_ranks, rival_cosines
 from distcomp.evaluation.task import Candidate, Task, rows_of
 from distcomp.pipeline.plan import Plan, Variant
@@ -169,14 +176,14 @@ def _score(reader: Callable[[Space], Reader], scoring: Scoring) -> dict[str, dic
     """For each task, what its manifest should say, or why it failed."""
     composer = scoring.variant.composer()
     candidate = Candidate(composer, reader(composer.space))
-    jobs = {
-        task.name: (partial(task.measure, candidate), task.words_only) for task in scoring.tasks
+    jobs: dict[str, tuple[Callable[[], list[Measure]], Task | None]] = {
+        task.name: (partial(task.measure, candidate), task) for task in scoring.tasks
     }
     if scoring.rivals:
         rivals = read_arrays(scoring.rivals / "rivals.safetensors.zst")
-        jobs[RANK] = partial(measure_ranks, composer, rivals["rows"], rivals["cosines"]), False
+        jobs[RANK] = partial(measure_ranks, composer, rivals["rows"], rivals["cosines"]), None
     found: dict[str, dict[str, Any] | str] = {}
-    for name, (measure, words_only) in jobs.items():
+    for name, (measure, task) in jobs.items():
         try:
             measures = measure()
         except (OSError, DamagedError):
@@ -185,7 +192,7 @@ def _score(reader: Callable[[Space], Reader], scoring: Scoring) -> dict[str, dic
             found[name] = repr(error)
         else:
             stored = write_measures(scoring.variant.scores[name], measures)
-            found[name] = {**stored, "rows": rows_of(measures, composer, words_only)}
+            found[name] = {**stored, "rows": rows_of(measures, candidate, task)}
     return found
 
 

@@ -1,0 +1,79 @@
+"""Tell what kind of task a file holds, whatever it is called."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+from distcomp.core.errors import InputError
+from distcomp.core.phrase import Relation
+from distcomp.evaluation import layouts
+from distcomp.evaluation.published import PUBLISHED
+from distcomp.evaluation.task import Task
+from distcomp.evaluation.user_tasks import KINDS, read_task_sheet, read_user_task
+from distcomp.files.shipped import shipped_data
+from distcomp.files.spreadsheet import LOOK_AHEAD, is_number, keyword, read_lines
+from distcomp.files.tables import usual_width
+
+_MOST_LINES = 0.9
+
+
+def read_any_task(
+    name: str, path: str, relations: Mapping[str, Relation]
+) -> tuple[Task, list[str]]:
+    """The task, and notes that say what it was taken for."""
+    texts = read_lines(path)[0]
+    checksum = hashlib.sha256("\n".join(texts).encode()).hexdigest()
+    if same := next((task for task in PUBLISHED.values() if task.sha256 == checksum), None):
+        return same.read(path), [f"{path} is the published task {same.name}."]
+    if layout := _published_layout([text.strip() for text in texts if text.strip()][:LOOK_AHEAD]):
+        task: Task = getattr(layouts, f"read_{layout}")(name, path)
+        return task, [f"{path} was read in the published layout of {layout}."]
+    task, notes = read_user_task(name, kind := _kind_of(path), path, relations)
+    return task, [f"{path} was taken for {kind}; --kind names another.", *notes]
+
+
+def _published_layout(texts: list[str]) -> str | None:
+    rows = [text for text in texts[len(texts) > 1 :] if not text.startswith("#")]
+    for layout, line in shipped_data("evaluation/layouts").items():
+        # Spaces alone part the words of ks2014, which sentences between tabs would otherwise fit.
+        pattern = re.sub(r"(?<![_\[A])N(?![V\]])", lambda _: r"[-\d.]+", line).replace(
+            "W", r"[^\s,;]+"
+        )
+        fits = re.compile(pattern if layout == "ks2014" else pattern.replace(" ", r"\s+")).fullmatch
+        if rows and sum(bool(fits(row)) for row in rows) >= _MOST_LINES * len(rows):
+            return str(layout)
+    return None
+
+
+def _kind_of(path: str) -> str:
+    """By its header, or else by which of its columns hold numbers."""
+    sheets = {}
+    for kind in KINDS:
+        with suppress(InputError):
+            sheets[kind] = read_task_sheet(path, kind)
+    pairs = sheets.get("word-similarity")
+    named = [kind for kind, sheet in sheets.items() if sheet.meanings]
+    if pairs and pairs.lines and (pairs.meanings or not named):
+        lines, columns = pairs.lines, pairs.columns or {"first": 0, "second": 1, "score": 2}
+        three = bool(pairs.meanings) or usual_width(lines) == 3
+        scores = [line.cell(columns["score"]) for line in lines]
+        if three and sum(map(is_number, scores)) > len(lines) / 2:
+            phrasal = any(
+                " " in line.cell(columns[c]) for line in lines for c in ("first", "second")
+            )
+            return "phrase-similarity" if phrasal else "word-similarity"
+        if three and len(set(scores)) <= len(lines) / 3:
+            return "classification"
+    headings = [
+        keyword(c) for kind in named if (header := sheets[kind].header) for c in header.cells
+    ]
+    named = [
+        kind for kind in named if kind in headings
+    ] or named  # a score may be headed by its kind
+    if len(named) == 1:
+        return named[0]
+    raise InputError(
+        f"it is unclear what kind of task {path} is. Give its --kind: {', '.join(named or KINDS)}."
+        + "\nA list of phrases with no ratings goes to `distcomp run --phrases`." * (not named)
+    )
