@@ -23,8 +23,10 @@ from distcomp.results.tables import (
 
 # A model that answers far fewer items may owe its score to skipping the hard ones.
 _COMPARABLE_COVERAGE = 0.9
-_DEVELOPMENT = ("turney2012", "bird", "men-dev")  # on which these were chosen
-_TUNED = ("cadd", "cadapt")
+_FIRST = ("turney2012", "bird", "men-dev")
+_LATER = (*_FIRST, "simlex999", "simverb-dev", "ks2013", "sp10k-vo", "sp10k-sv", "sp10k-an")
+# The tasks on which each model's settings were chosen.
+_TUNED = {"cadd": _FIRST, "cadapt": _FIRST, "expect": _LATER, "cexpect": _LATER}
 _STANDINGS = {
     "better": "Better than addition on",
     "worse": "Worse than addition on",
@@ -103,7 +105,7 @@ def answer(run: RunContents, rows: Sequence[Row]) -> Verdict:
 def _confidence(own: Sequence[Row], scores: Sequence[Row], is_addition: bool) -> str:
     judged = [row for row in own if row["task"] != "rank"]
     if judged and own[0]["formula"] in _TUNED:
-        judged = [row for row in judged if row["task"] not in _DEVELOPMENT]
+        judged = [row for row in judged if row["task"] not in _TUNED[row["formula"]]]
         if not judged:
             return "This run cannot confirm that: it was chosen on these very tasks. Add another."
     if not judged:

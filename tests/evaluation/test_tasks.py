@@ -210,9 +210,9 @@ def test_a_users_task_as_a_spreadsheet_saves_it(file, content):
         ("word-similarity", "word1,word2,score\na,,1\n", "line 2: cell 2 is empty"),
         ("word-similarity", "a,b,1,2\n", "line 1: it is unclear"),
         (
-            "phrase-similarity",
-            "big red car,van,1\n",
-            "line 1: 'big red car' has more than two words",
+            "compositionality",
+            "phrase,score\nbig red car,1\n",
+            "line 2: 'big red car' should be two words",
         ),
         (
             "multiple-choice",
