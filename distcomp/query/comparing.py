@@ -30,8 +30,8 @@ def compare(
     columns: list[dict[str, Any]] = []
     points = {("word", word): space[word] for word in words}
 
-    def add_column(name: str, vector: Array) -> dict[str, Any]:
-        found = plain.nearest(tree, vector, k)
+    def add_column(name: str, embedder: Embedder, vector: Array) -> dict[str, Any]:
+        found = embedder.nearest(tree, vector, k)
         if not isinstance(tree, str):
             points["model", name] = vector
         for key, (_, own) in found.items():
@@ -43,7 +43,7 @@ def compare(
     for name in [tree] if isinstance(tree, str) else dict.fromkeys(models):
         try:
             embedder = plain if isinstance(tree, str) else Embedder(run, name, space.name, relation)
-            column = add_column(name, vector := embedder.vector(text))
+            column = add_column(name, embedder, vector := embedder.vector(text))
         except InputError as error:
             columns.append({"name": name, "problem": str(error)})
         else:
@@ -51,7 +51,8 @@ def compare(
             if observed is not None:
                 column["cosine"] = float(cosines(vector[None], observed[None])[0])
     if observed is not None and observed.any():
-        add_column(OBSERVED, observed)["count"] = int(space.observed.counts[row])
+        column = add_column(OBSERVED, Embedder(run, "obs", space.name), observed)
+        column["count"] = int(space.observed.counts[row])
     elif not isinstance(tree, str):
         why = (
             "Only phrases of two words are observed."

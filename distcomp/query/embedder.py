@@ -119,7 +119,10 @@ class Embedder:
     ) -> dict[str, tuple[float, Array]]:
         """To some vector of the tree."""
         space, itself = self.space, " ".join(typed_words(tree, self.space.relations))
-        likely = None if among or measure != "cosine" else likely_neighbours(space, tree)
+        # An observed phrase may be an idiom, whose neighbours owe nothing to its words.
+        is_observed = self.composer.prototype.name == "obs" and not isinstance(tree, str)
+        plain = among or is_observed or measure != "cosine"
+        likely = None if plain else likely_neighbours(space, tree)
         among = among or ("words" if isinstance(tree, str) else "all")
         return space.nearest(query, k, among, [itself], measure, likely)
 

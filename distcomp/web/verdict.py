@@ -62,13 +62,14 @@ def is_headline(row: Row) -> bool:
 
 
 def _name(row: Row) -> str:
-    return f"{row['task']} ({heading(row)})" if heading(row) != row["metric"] else row["task"]
+    is_main = heading(row) == row["metric"] != "substitution"
+    return row["task"] if is_main else f"{row['task']} ({heading(row)})"
 
 
 def _listed(rows: Sequence[Row]) -> str:
     """Each task once: ml2010 (AN, NN), bird (all)."""
     return ", ".join(
-        task if _name(own[0]) == task else f"{task} ({', '.join(map(heading, own))})"
+        task if [*map(_name, own)] == [task] else f"{task} ({', '.join(map(heading, own))})"
         for task, own in by_task(rows).items()
     )
 

@@ -90,3 +90,8 @@ def test_a_phrases_neighbours_reflect_both_its_words(best_run):
         vector = best_run.compose(key, model="obs")
         weaker, stronger = np.sort([vector @ best_run.compose(w) for w in ("red", "violin")])
         assert weaker >= 0.39 * stronger
+
+
+def test_an_idioms_observed_neighbours_are_the_nearest(best_run):
+    found = best_run.neighbours("red tape", model="obs")
+    assert found == best_run.neighbours("red tape", model="obs", among="all")

@@ -228,3 +228,11 @@ def test_word_tasks_have_a_line_for_each_space():
 
 def test_a_long_latex_table_breaks_across_pages():
     assert r"\begin{longtable}" in tables.as_latex([row(f"m{n}") for n in range(52)])
+
+
+def test_two_metrics_of_a_task_are_never_set_against_each_other():
+    tested = {"task": "gs2011", "difference": 0.1, "p": 0.01}
+    high = {"metric": "substitution", "value": 0.8, "low": 0.7, "high": 0.9, **tested}
+    said = answer_to(row(**tested), row(**high), row("fadd", **high))
+    assert "clearly ahead" not in said
+    assert "Better than addition on gs2011 (spearman, substitution)" in said
