@@ -48,8 +48,8 @@ FIRST = [
     "composition/",
     "cluster/",
     "corpus/test_scanner.py",
-    "test_wheel.py",
     "web/",
+    "test_wheel.py",
     "store/",
     "pipeline/",
 ]

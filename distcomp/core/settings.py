@@ -111,4 +111,5 @@ def _nearest_key(key: str, valid: list[str]) -> str:
     elsewhere = [other for other in valid if other.endswith(f".{last}")]
     if section and siblings:
         return suggest(key, siblings)
-    return f"Did you mean {elsewhere[0]!r}?" if elsewhere else suggest(key, valid)
+    listed = " or ".join(map(repr, sorted(elsewhere, reverse=True)))
+    return f"Did you mean {listed}?" if elsewhere else suggest(key, valid)

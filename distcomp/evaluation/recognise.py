@@ -23,8 +23,8 @@ def read_any_task(
 ) -> tuple[Task, list[str]]:
     """The task, and notes that say what it was taken for."""
     texts = read_lines(path)[0]
-    checksum = hashlib.sha256("\n".join(texts).encode()).hexdigest()
-    if same := next((task for task in PUBLISHED.values() if task.sha256 == checksum), None):
+    checksums = [hashlib.sha256(end.join(texts).encode()).hexdigest() for end in ("\n", "\r\n")]
+    if same := next((task for task in PUBLISHED.values() if task.sha256 in checksums), None):
         return same.read(path), [f"{path} is the published task {same.name}."]
     if layout := _published_layout([text.strip() for text in texts if text.strip()][:LOOK_AHEAD]):
         task: Task = getattr(layouts, f"read_{layout}")(name, path)

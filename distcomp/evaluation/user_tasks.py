@@ -88,7 +88,7 @@ def _compositionality(reader: "_Reader", name: str) -> Task:
 
 
 def _classification(reader: "_Reader", name: str) -> Task:
-    labels = dict(given := [(reader.stem(x, words=2), reader.label(x)) for x in reader.lines])
+    labels = dict(given := [(reader.stem(x), reader.label(x)) for x in reader.lines])
     for line, (phrase, label) in zip(reader.lines, given, strict=True):
         if labels[phrase] != label:
             raise line.error("a later line gives this phrase another label. Keep one.")
@@ -181,7 +181,8 @@ def _columns_by_place(sheet: Sheet, kind: str) -> dict[str, int]:
         raise sheet.unclear(sheet.header, names)
     if kind in ("compositionality", "classification") and usual_width(lines) == 3:
         wanted = ["first", "second", wanted[1]]
-        if phrasal := [line for line in lines if " " in line.cell(0) + line.cell(1)]:
+        phrasal = [line for line in lines if " " in line.cell(0) + line.cell(1)]
+        if len(phrasal) > len(lines) / 4:  # a few modifiers may be compounds themselves
             raise sheet.unclear(phrasal[0], names)
     open_ended = kind == "multiple-choice" and not sheet.spaced
     fits = open_ended or 2 * sum(len(line.cells) == len(wanted) for line in lines) >= len(lines)

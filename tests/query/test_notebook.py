@@ -58,11 +58,11 @@ def test_a_vector_is_a_query_only_in_its_own_space(small_run, demo_run):
     for foreign in (
         nnse["car"],
         pickle.loads(pickle.dumps(-nnse["car"])),
-        svd["car"] + nnse["car"],
+        svd["car"] + nnse["car"][: svd.dimensions],
     ):
         with pytest.raises(InputError, match=r"comes from (nnse|several spaces)"):
             demo_run.neighbours(foreign)
-    assert svd.neighbours(np.asarray(nnse["car"]))
+    assert svd.neighbours(np.asarray(nnse["car"][: svd.dimensions]))
     with pytest.raises(InputError, match="svd in another run"):
         demo_run.similarity("car", vector)
 
@@ -75,7 +75,7 @@ def test_a_run_goes_to_workers(small_run, client):
 
 
 def test_the_vectoriser_in_a_pipeline(small_run):
-    texts, labels = ["red car", "old truck", "violin", "an old guitar"], [0, 0, 1, 1]
+    texts, labels = ["red car", "old truck", "violin", "old guitars"], [0, 0, 1, 1]
     pipeline = make_pipeline(Vectoriser(small_run), LogisticRegression()).fit(texts, labels)
     assert pickle.loads(pickle.dumps(pipeline)).predict(["vans", "piano"]).tolist() == [0, 1]
     plain = Vectoriser(small_run.path, model="add", normalise=False).set_output(transform="pandas")
