@@ -17,12 +17,13 @@ tasks:
   phrase: phrase|compound|expression|question|stem|query
   dependent: dependent|modifier
   head: head
-  score: score|rating|similarity|sim|relatedness|gold|compositionality|plausibility|value|mean(rat|rating)?
+  score: score|rating|similarity|sim|relatedness|gold|compositionality|mean
+  figure: value|plausibility|meanrat(ing)?  # the score, if nothing else is
   answer: answer|correct|correctanswer
   foil: (foil|distractor|choice|option|wrong|candidate)s?\w{0,2}
   label: label|class|category
   relation: relation|rel
-  split: split|set|fold
+  split: split
   subject: subject
   verb: verb
   object: object

@@ -36,12 +36,10 @@ def read_any_task(
 def _published_layout(texts: list[str]) -> str | None:
     rows = [text for text in texts[len(texts) > 1 :] if not text.startswith("#")]
     for layout, line in shipped_data("evaluation/layouts").items():
-        # Spaces alone part the words of ks2014, which sentences between tabs would otherwise fit.
-        pattern = re.sub(r"(?<![_\[A])N(?![V\]])", lambda _: r"[-\d.]+", line).replace(
-            "W", r"[^\s,;]+"
-        )
-        fits = re.compile(pattern if layout == "ks2014" else pattern.replace(" ", r"\s+")).fullmatch
-        if rows and sum(bool(fits(row)) for row in rows) >= _MOST_LINES * len(rows):
+        pattern = line.replace("<w>", r"[^\s,;]+").replace("<n>", r"[-\d.]+").replace(" ", r"\s+")
+        if rows and sum(bool(re.fullmatch(pattern, row)) for row in rows) >= _MOST_LINES * len(
+            rows
+        ):
             return str(layout)
     return None
 
@@ -58,19 +56,13 @@ def _kind_of(path: str) -> str:
         lines, columns = pairs.lines, pairs.columns or {"first": 0, "second": 1, "score": 2}
         three = bool(pairs.meanings) or usual_width(lines) == 3
         scores = [line.cell(columns["score"]) for line in lines]
+        texts = (line.cell(columns[name]) for line in lines for name in ("first", "second"))
         if three and sum(map(is_number, scores)) > len(lines) / 2:
-            phrasal = any(
-                " " in line.cell(columns[c]) for line in lines for c in ("first", "second")
-            )
-            return "phrase-similarity" if phrasal else "word-similarity"
+            return "phrase-similarity" if any(" " in text for text in texts) else "word-similarity"
         if three and len(set(scores)) <= len(lines) / 3:
             return "classification"
-    headings = [
-        keyword(c) for kind in named if (header := sheets[kind].header) for c in header.cells
-    ]
-    named = [
-        kind for kind in named if kind in headings
-    ] or named  # a score may be headed by its kind
+    header = sheets[named[0]].header if named else None  # a score may be headed by its kind
+    named = [kind for kind in named if header and kind in map(keyword, header.cells)] or named
     if len(named) == 1:
         return named[0]
     raise InputError(

@@ -44,7 +44,11 @@ def read_task_sheet(path: str, kind: str) -> Sheet:
     wanted, _, _, headings, others = KINDS[kind]
     usual = {} if "score" in wanted else {**_HEADINGS, "other": "text|type"}
     needs = [set(names.split()) for names in (" ".join(wanted), *others)]
-    return read_sheet(path, headings, needs, usual, SEPARATORS + ":" * (kind == "word-similarity"))
+    needs += [needed - {"score"} | {"figure"} for needed in needs if "score" in needed]
+    sheet = read_sheet(path, headings, needs, usual, SEPARATORS + ":" * (kind == "word-similarity"))
+    if "score" in sheet.meanings:
+        return sheet
+    return sheet._replace(meanings=["score" if m == "figure" else m for m in sheet.meanings])
 
 
 def read_user_task(
@@ -57,10 +61,8 @@ def read_user_task(
         )
         if not (isinstance(test, Probe) and isinstance(rest, Probe)):
             raise InputError(f"only classification has a file to train on, and {path} is {kind}.")
-        items = [*rest.items, *test.items]
-        return SplitProbe(
-            name, items, [n >= len(rest.items) for n in range(len(items))]
-        ), notes + more
+        held_out = [False] * len(rest.items) + [True] * len(test.items)
+        return SplitProbe(name, [*rest.items, *test.items], held_out), notes + more
     wanted, sheet = KINDS[kind].columns, read_task_sheet(path, kind)
     if "score" in wanted and (scores := sheet.meanings.count("score")) > 1:
         raise InputError(
@@ -203,12 +205,8 @@ class _Reader:
         if kind in ("classification", "word-similarity") and "relation" in self.columns:
             self.columns.setdefault("label", self.columns.pop("relation"))  # a semantic one
         self.foils = [place for place, column in enumerate(sheet.meanings) if column == "foil"]
-        self.kind, self.relations, self.lines, self.notes = (
-            kind,
-            relations,
-            sheet.lines,
-            sheet.notes,
-        )
+        self.kind, self.relations = kind, relations
+        self.lines, self.notes = sheet.lines, sheet.notes
 
     def cell(self, line: Line, column: str) -> str:
         if not (text := line.cell(self.columns[column])):
@@ -242,11 +240,8 @@ class _Reader:
             return Branch("SV", subject, Branch("VO", object_, verb))
         elif "head" in self.columns:
             parts = [self.cell(line, "dependent"), self.cell(line, "head")]
-            return (
-                Phrase(known, *parts)
-                if (known := self.relation(line))
-                else Typed(parts[0], parts[1])
-            )
+            relation = self.relation(line)
+            return Phrase(relation, *parts) if relation else Typed(parts[0], parts[1])
         else:
             parts = [self.cell(line, "first"), self.cell(line, "second")]
         if words and len(parts) != words:
@@ -278,17 +273,14 @@ class _Reader:
             phrase = Phrase(relation, *(pair[::-1] if side else pair))
         else:
             raise line.error("a target with a context needs its relation and its role.")
-        pos = (
-            self.relations[relation].parts_of_speech[side]
-            if relation and side is not None
-            else None
+        classes = self.relations[relation].parts_of_speech if relation else (None, None)
+        return Blank(
+            phrase, Word(target, None if side is None else classes[side]), self.votes(line)
         )
-        foils = (
-            part
-            for place in self.foils or [self.columns["foil"]]
-            for part in _parts(line.cell(place))
-        )
-        votes = dict.fromkeys(foils, 0.0)
+
+    def votes(self, line: Line) -> dict[str, float]:
+        foils = ";".join(map(line.cell, self.foils or [self.columns["foil"]]))
+        votes = dict.fromkeys(_parts(foils), 0.0)
         for answer in _parts(self.cell(line, "gold")):
             counted = re.fullmatch(r"(.+?)\s+(\d{1,9}(?:[.,]\d+)?)", answer)
             word, count = counted.groups() if counted else (answer, "1")
@@ -297,7 +289,7 @@ class _Reader:
             raise line.error(f"{excerpt(listed)} holds several words. Separate them by semicolons.")
         if not any(votes.values()):
             raise line.error("an item needs a gold substitute with at least one vote.")
-        return Blank(phrase, Word(target, pos), votes)
+        return votes
 
     def _parse(self, line: Line, words: list[str], stated: bool = True) -> Term:
         return Text(" ".join(words), self._stated(line, words) if stated else None)

@@ -80,6 +80,12 @@ def test_tagged_words_are_found_and_unknown_ones_are_named(scored):
     )
 
 
+def test_a_value_is_the_score_only_if_nothing_else_is(scored):
+    lines = "car\ttruck\t9\t1\ncar\tdog\t1\t9\n"
+    assert scored("word1\tword2\tscore\tvalue\n" + lines)["value"] == pytest.approx(1)
+    assert scored("word1\tword2\tid\tvalue\n" + lines)["value"] == pytest.approx(-1)
+
+
 def test_an_unclear_file_asks_for_its_kind(scored):
     with pytest.raises(InputError, match="--kind: compositionality, plausibility"):
         scored("phrase\tscore\nred car\t3\n")

@@ -13,7 +13,7 @@ from distcomp.core.arrays import Array
 from distcomp.core.errors import SettingError
 from distcomp.core.slots import Slots
 from distcomp.counting.arc_counts import commonest_slots
-from distcomp.counting.arc_text import read_block, relation_names
+from distcomp.counting.arc_text import read_block
 from distcomp.spaces.protocol import Info, Workers
 from distcomp.spaces.senses import write_slots
 from distcomp.spaces.slots.examples import Examples, Sampling, draw_examples
@@ -82,9 +82,8 @@ class Course(NamedTuple):
 
     def examples(self, sampling: Sampling, step: int) -> Examples:
         text = Text(**read_arrays(self.text_place(step % self.blocks)))
-        return draw_examples(
-            text, sampling, int(np.random.default_rng([self.seed, step]).integers(1 << 62))
-        )
+        seed = np.random.default_rng([self.seed, step]).integers(1 << 62)
+        return draw_examples(text, sampling, int(seed))
 
     def rates(self, step: int) -> tuple[float, float]:
         first, last = (self.rate * max(1 - at / self.steps, _LAST_RATE) for at in (step, step + 1))
@@ -132,7 +131,7 @@ def train(course: Course, into: Artefact, workers: Workers) -> Info:
                 (course.scratch / f"step-{before}").remove()
             advance(tasks=reached - done)
             before, done = done, reached
-    return workers.one("storing slots", partial(_store, course, relation_names(arcs)), into)
+    return workers.one("storing slots", partial(_store, course), into)
 
 
 def _code(course: Course, arcs: Artefact, block: int) -> None:
@@ -140,7 +139,7 @@ def _code(course: Course, arcs: Artefact, block: int) -> None:
         write_arrays(place, course.inventory().code(read_block(arcs, block))._asdict())
 
 
-def _store(course: Course, relations: list[str], into: Artefact) -> Info:
+def _store(course: Course, into: Artefact) -> Info:
     with ThreadPoolExecutor(1) as pool:
         inventory, (table, biases) = course.inventory(), course.load(course.steps, pool)
     if not np.isfinite(table).all():
@@ -149,7 +148,7 @@ def _store(course: Course, relations: list[str], into: Artefact) -> Info:
     o, w, t, g, f = (np.hstack(list(p))[:, : course.dimensions] for p in np.split(table, cuts, 1))
     units = inventory.units.reshape(-1, len(CLASSES))
     write_slots(into, Slots(units, inventory.counts, o, biases, w, t, g, inventory.pairs, f))
-    return {"relations": relations, "units": len(biases), "pairs": len(f)}
+    return {"units": len(biases), "pairs": len(f)}
 
 
 def train_from(course: Course, threads: int, step: int) -> int:
