@@ -63,6 +63,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     run, peer = arguments.run, skip_gram(arguments.run, arguments.folder)
     tasks = [(task["name"], None) for task in run.settings["tasks"] if task["name"] != "rank"]
+    tasks += [(name, None) for name in ("relpron-dev", "stsb-dev", "sick-dev")]
     print(f"| Task | Coverage | `best` | `add` in its space | Skip-gram | {ENCODER} |")
     print("|---|--:|---|---|---|---|")
     for task, kind in tasks + [(arguments.coinco, "substitution")] * bool(arguments.coinco):

@@ -115,7 +115,7 @@ def test_the_pages_that_go_on_from_the_tutorial(reader, encoder):
     assert (
         run.read("dark blue winter coats").notes[-1] == "read as AN(dark AN(blue NN(winter coat)))"
     )
-    assert run.interpret("cost of living") == ("NN", "living", "cost")
+    assert run.interpret("cost of living") == ("of", "living", "cost")
     assert encoder in set(run.results().model)
 
 

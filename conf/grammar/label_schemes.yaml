@@ -27,6 +27,10 @@ ud:
     predicate: [acomp, attr]
     copula: [cop*]
     case: [case*]
+    particle: [prt, "compound:prt"]
+    determiner: [det*, predet, poss, "nmod:poss"]
+    name: [flat*, name]
+    preposition: [prep]
   other: [acl*, acomp, advcl*, "advmod:*", agent, appos, attr, aux*, case*, cc*, clf, "compound:*",
           conj*, cop, csubj*, dative, dep, det*, discourse*, dislocated, expl*, fixed, flat*,
           goeswith, infmod, intj, iobj, list, mark*, mwe, name, neg, nmod*, npadvmod, "nsubj:*",
@@ -51,6 +55,8 @@ wacky:
     complement: [OPRD]
     conjunct: [COORD, CONJ]
     predicate: [PRD]
+    particle: [PRT]
+    determiner: [NMOD]
   verb_chains: rightwards
   other: [ADV, APPO, CC, CLF, CONJ, COORD, DEP, DIR, EXP, EXT, HMOD, HYPH, IM, IOBJ, LGS, LOC*, MNR,
           NAME, OPRD, P, PMOD, POSTHON, PRD, PRN, PRP, PRT, ROOT, SUB, SUFFIX, TITLE, TMP, VMOD]
@@ -73,6 +79,8 @@ tiger:
     relative-clause: [RC, rc]
     conjunct: [CJ, cj, CD, cd]
     predicate: [PD, pd]
+    particle: [SVP, svp]
+    determiner: [NK, nk]
   verb_chains: auxiliaries
   flat_prepositions: true
   other: [AC, AG, AMS, APP, AVC, CC, CD, CJ, CM, CP, CVC, DA, DM, EP, JU, MNR, NG, NMC, OA2, OG, OP,

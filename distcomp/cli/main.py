@@ -44,6 +44,7 @@ for command in (
     scores.results,
     saving.report,
     scores.evaluate,
+    meanings.read,
     meanings.neighbours,
     meanings.similarity,
     meanings.substitutes,

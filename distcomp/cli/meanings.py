@@ -10,6 +10,7 @@ from distcomp.cli.options import (
     HowMany,
     Measure,
     ModelName,
+    ParserName,
     RelationName,
     RunOrBundle,
     SpaceName,
@@ -17,6 +18,25 @@ from distcomp.cli.options import (
 from distcomp.cli.output import print_json, print_note, print_table, printable
 
 Text = Annotated[str, typer.Argument(metavar="TEXT", help='A word or a phrase: "Purple cars".')]
+
+
+def read(
+    path: RunOrBundle,
+    text: Text,
+    relation: RelationName = None,
+    parser: ParserName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the tree that a text is taken for."""
+    from distcomp.core.tree import bracketed
+
+    run = distcomp.open(path)
+    found = run.read(text, relation=relation, parser=parser)
+    if as_json:
+        print_json(found._asdict())
+    else:
+        print_note(*found.notes[: -1 if isinstance(found.tree, tuple) else None])
+        print(bracketed(found.tree, run.space().links))
 
 
 def neighbours(
@@ -31,6 +51,7 @@ def neighbours(
     ] = None,
     k: HowMany = 10,
     measure: Measure = "cosine",
+    parser: ParserName = None,
     as_json: AsJson = False,
 ) -> None:
     """List what is nearest to a word or a phrase."""
@@ -44,6 +65,7 @@ def neighbours(
         space=space,
         among=chosen,
         measure=measure,
+        parser=parser,
     )
     print_note(*found.notes)
     if as_json:
@@ -60,17 +82,31 @@ def similarity(
     model: ModelName = None,
     relation: RelationName = None,
     measure: Measure = "cosine",
+    parser: ParserName = None,
     as_json: AsJson = False,
 ) -> None:
     """Print how alike two words or phrases are."""
     run = distcomp.open(path)
     found = run.ask(
-        run.similarity, first, second, model=model, relation=relation, space=space, measure=measure
+        run.similarity,
+        first,
+        second,
+        model=model,
+        relation=relation,
+        space=space,
+        measure=measure,
+        parser=parser,
     )
     print_note(*found.notes)
     if as_json:
         print_json(
-            {"first": first, "second": second, "similarity": found.value, "notes": found.notes}
+            {
+                "first": first,
+                "second": second,
+                "similarity": found.value,
+                "notes": found.notes,
+                "trees": found.trees,
+            }
         )
     else:
         print(f"{found.value:.3f}")
@@ -83,11 +119,12 @@ def substitutes(
     k: HowMany = 10,
     space: SpaceName = None,
     relation: RelationName = None,
+    parser: ParserName = None,
     as_json: AsJson = False,
 ) -> None:
     """List what could stand for one word of a phrase."""
     run = distcomp.open(path)
-    found = run.ask(run.substitutes, text, word, k, relation=relation, space=space)
+    found = run.ask(run.substitutes, text, word, k, relation=relation, space=space, parser=parser)
     print_note(*found.notes)
     if as_json:
         print_json([each._asdict() for each in found.value])
@@ -100,11 +137,12 @@ def plausibility(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help='Phrases: "eat soup".')],
     space: SpaceName = None,
     relation: RelationName = None,
+    parser: ParserName = None,
     as_json: AsJson = False,
 ) -> None:
     """Say how natural each phrase is, whether or not the corpus has it."""
     run = distcomp.open(path)
-    found = run.ask(run.plausibility, texts, relation=relation, space=space)
+    found = run.ask(run.plausibility, texts, relation=relation, space=space, parser=parser)
     print_note(*found.notes)
     if as_json:
         print_json([each._asdict() for each in found.value])
@@ -119,11 +157,12 @@ def explain(
     model: ModelName = None,
     relation: RelationName = None,
     k: HowMany = 8,
+    parser: ParserName = None,
     as_json: AsJson = False,
 ) -> None:
     """Show the NNSE dimensions of a word or phrase, and what composing added or removed."""
 
-    found = distcomp.open(path).explain(text, k, model=model, relation=relation)
+    found = distcomp.open(path).explain(text, k, model=model, relation=relation, parser=parser)
     print_note(*found.notes)
     if as_json:
         print_json(found.as_json())

@@ -19,6 +19,12 @@ Workers = Annotated[
 SpaceName = Annotated[str | None, typer.Option("--space", help="By default, the recommended one.")]
 ModelName = Annotated[str | None, typer.Option("--model", help="By default, the recommended one.")]
 RelationName = Annotated[str | None, typer.Option("--relation", help="By default, the likeliest.")]
+ParserName = Annotated[
+    str | None,
+    typer.Option(
+        "--parser", metavar="MODEL", help="Read with this spaCy model, not as the run does."
+    ),
+]
 Measure = Annotated[str, typer.Option("--measure", help="cosine, dot, euclidean or lin.")]
 HowMany = Annotated[int, typer.Option("-k", help="How many.")]
 Column = Annotated[

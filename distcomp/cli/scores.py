@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import distcomp
-from distcomp.cli.options import AsCsv, AsJson, RunOrBundle
+from distcomp.cli.options import AsCsv, AsJson, ParserName, RunOrBundle
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import InputError
 
@@ -58,13 +58,14 @@ def evaluate(
         str | None,
         typer.Option(metavar="FILE", help="For classification: train on this, and test on TASK."),
     ] = None,
+    parser: ParserName = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
     as_latex: AsLatex = False,
 ) -> None:
     """Score a finished run on another task, without training again."""
     run = distcomp.open(path)
-    found = run.ask(run.evaluate, task, kind, encoder=encoder, train=train)
+    found = run.ask(run.evaluate, task, kind, encoder=encoder, train=train, parser=parser)
     _print_rows(list(found.rows), found.notes, as_json, as_csv, as_latex)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import distcomp
-from distcomp.cli.options import AsJson, Column, Header, HowMany, RunOrBundle, SpaceName
+from distcomp.cli.options import AsJson, Column, Header, HowMany, ParserName, RunOrBundle, SpaceName
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import InputError
 
@@ -29,6 +29,7 @@ def search(
     file_format: Annotated[
         str | None, typer.Option("--format", help="As for export. By default, by the file's name.")
     ] = None,
+    parser: ParserName = None,
     as_json: AsJson = False,
 ) -> None:
     """Rank a list of your own against a query by meaning, or embed the whole list."""
@@ -41,7 +42,7 @@ def search(
         items, query = query, items
     listed = read_list(items, column, header)
     print_note(*listed.notes)
-    listing = run.listing(listed.items, model=model, space=space)
+    listing = run.listing(listed.items, model=model, space=space, parser=parser)
     target = run.contents.output(output, items) if output else None
     if query is not None:
         answer = run.ask(run.search, query, listing, k)

@@ -36,6 +36,7 @@ class CorrectedAddition(Regression, ClosedFormModel):
     """
 
     fallback = "add"
+    over_arcs = True
 
     share: Amount = 1.2  # s
     uncorrected: list[str] = ["VO", "SV"]  # relations left at plain u + v
@@ -62,8 +63,7 @@ class Adaptation(Model):
     """
 
     trained = False
-    lexicalised = True
-    needs_space = True
+    lexicalised = needs_space = over_arcs = True
 
     strength: Amount = 0.5  # α
     temperature: Positive = 0.1

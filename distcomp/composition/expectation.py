@@ -1,7 +1,4 @@
-"""Addition, with each word moved towards what its partner expects in that slot.
-
-What an arc adds depends only on its two words, so a longer phrase is a sum over its words and arcs.
-"""
+"""Addition, with each word moved towards what its partner expects in that slot."""
 
 import numpy as np
 
@@ -9,8 +6,8 @@ from distcomp.composition.adaptive import Adaptation, correction, fit_correction
 from distcomp.composition.linear import Regression
 from distcomp.composition.protocol import Inputs, Model, Parameters, TrainingData
 from distcomp.composition.registry import register
-from distcomp.core.arcs import arc_relation
 from distcomp.core.arrays import Matrix, row_lengths, unit
+from distcomp.core.phrase import ANY_RELATION
 from distcomp.core.settings import Amount
 from distcomp.core.slots import class_numbers
 
@@ -25,7 +22,7 @@ class Expectation(Model):
     """
 
     trained = False
-    lexicalised = needs_space = needs_slots = takes_phrases = True
+    lexicalised = needs_space = needs_slots = over_arcs = True
 
     strength: Amount = 0.3  # α
 
@@ -36,11 +33,8 @@ class Expectation(Model):
     def _arcs(self, inputs: Inputs) -> tuple[Matrix, Matrix, Matrix]:
         """The vectors of the two words themselves, and what the arc adds."""
         space, slots, pairs = self.space, self.space.slots, inputs.words or ()
-        relation, d = self.relation, slots.dimensions
-        classes, arc = (
-            relation.parts_of_speech if relation else (None, None),
-            arc_relation(relation),
-        )
+        name, d = self._facts.get("relation") or ANY_RELATION, slots.dimensions
+        classes, arc = space.classes_in(name), space.arc_in(name)
         keys = [[pair[side] for pair in pairs] for side in (0, 1)]
         own = [space.lookup(keys[side], [classes[side]] * len(pairs)) for side in (0, 1)]
         pulls = np.zeros_like(inputs.u)

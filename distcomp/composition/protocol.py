@@ -61,6 +61,7 @@ class Model(Settings):
     needs_slots: ClassVar[bool] = False  # it works only in the spaces that have them
     needs_arcs: ClassVar[bool] = False  # the corpus's counts of them
     takes_phrases: ClassVar[bool] = False  # though trained on words, its formula is meant for more
+    over_arcs: ClassVar[bool] = False  # a longer text is its words' sum, plus what each arc adds
     supervised: ClassVar[bool] = True  # else it ignores p, and one fit serves all relations
     in_word_space: ClassVar[bool] = True  # else its phrases have another size than words
     effort: ClassVar[int] = 1  # roughly how long a fit takes, against least squares

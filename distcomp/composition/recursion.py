@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 
 from distcomp.composition.composer import Composer
+from distcomp.composition.sentences import compose_sentences
 from distcomp.composition.verbs import VerbMatrix
 from distcomp.core.arcs import OBJECT, SUBJECT, arc_relation
 from distcomp.core.arrays import Array, Matrix, cosines, reciprocal, row_lengths, unit
@@ -19,14 +20,22 @@ def compose_trees(
     """A row for each word or phrase, in the space of the words. NaN is an abstention."""
     heads = [head_word(tree) for tree in trees]
     vectors = composer.space.lookup(heads, parts_of_speech).astype(np.float32, copy=False)
-    if found := {n: tree for n, tree in enumerate(trees) if isinstance(tree, Branch)}:
-        vectors[list(found)] = _compose_branches(composer, list(found.values()))
+    groups: dict[bool, dict[int, Branch]] = {False: {}, True: {}}
+    for n, tree in enumerate(trees):
+        if isinstance(tree, Branch):
+            is_longer = tree.is_nested or tree.relation not in composer.space.links
+            groups[is_longer and composer.prototype.over_arcs][n] = tree
+    for over_arcs, found in groups.items():
+        if found:
+            compose = compose_sentences if over_arcs else _compose_branches
+            vectors[list(found)] = compose(composer, list(found.values()))
     return vectors
 
 
 def covers_trees(composer: Composer, trees: Sequence[Tree]) -> Array:
     found = [(n, branch) for n, tree in enumerate(trees) for branch in branches(tree)]
-    can = composer.covers([branch.phrase for _, branch in found])
+    upright = [_upright(composer, branch) for _, branch in found]
+    can = composer.covers([branch.phrase for branch in upright]) | _are_added(composer, upright)
     can &= ~np.array([_is_beyond(composer, branch) for _, branch in found], bool)
     return ~np.isin(np.arange(len(trees)), np.array([n for n, _ in found], int)[~can])
 
@@ -72,8 +81,21 @@ def _is_beyond(composer: Composer, branch: Branch) -> bool:
     )
 
 
+def _upright(composer: Composer, branch: Branch) -> Branch:
+    return Branch(*composer.space.links.upright(branch))
+
+
+def _are_added(composer: Composer, found: Sequence[Branch]) -> Array:
+    """Those that no relation of phrases joins, unless the model was fitted to such."""
+    if not composer.prototype.trained or composer.model(ANY_RELATION):
+        return np.zeros(len(found), bool)
+    named = composer.space.relations.keys() - {ANY_RELATION}
+    return np.array([branch.relation not in named for branch in found], bool)
+
+
 def _compose_branches(composer: Composer, found: list[Branch]) -> Matrix:
     space, model = composer.space, composer.prototype
+    found = [_upright(composer, branch) for branch in found]
     sides = [branch.dependent for branch in found] + [branch.head for branch in found]
     classes = [space.classes_in(branch.relation) for branch in found if space.load_senses]
     parts = compose_trees(composer, sides, [pair[side] for side in (0, 1) for pair in classes])
@@ -83,9 +105,8 @@ def _compose_branches(composer: Composer, found: list[Branch]) -> Matrix:
         parts[list(inner)] = unit(parts[list(inner)]) * row_lengths(heads)[:, None]
     u, v = np.split(parts, 2)
     composed = composer.apply([branch.phrase for branch in found], u, v)
-    if model.trained and composer.model(ANY_RELATION) is None:
-        unrelated = np.array([branch.relation == ANY_RELATION for branch in found])
-        composed[unrelated] = u[unrelated] + v[unrelated]
+    added = _are_added(composer, found)
+    composed[added] = u[added] + v[added]
     if rescaled:
         composed += _surplus(composer, found, u, v, composed)
     composed[[_is_beyond(composer, branch) for branch in found]] = np.nan
@@ -99,7 +120,7 @@ def _surplus(
 
     A verb's arguments get none, so that the subject keeps another weight than the object.
     """
-    relations = composer.space.relations
+    relations = composer.space.links
     weights = np.zeros((2, len(found), 1), np.float32)
     for row, branch in enumerate(found):
         if branch.is_nested and relations[branch.relation].predicate == "dependent":

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distcomp.core.arcs import CLASSES, NOISE_POWER, arc_relation
+from distcomp.core.arcs import CLASSES, NOISE_POWER
 from distcomp.core.arrays import Array, unit
 from distcomp.core.slots import class_numbers
 from distcomp.core.space import Space
-from distcomp.core.tree import Tree, branches
+from distcomp.core.tree import Tree, flattened
 
 # Of a substitute's score, beside the cosine of the two words' vectors.
 _DEMANDS, _FITS, _IS_FITTED, _TOPIC, _FREQUENCY = 0.7, 0.1, 0.08, 1.0, 0.03
@@ -28,13 +28,11 @@ def units_of(space: Space, keys: Sequence[str], parts_of_speech: Sequence[str | 
 
 
 def arcs_of(space: Space, tree: Tree) -> list[Arc]:
-    return [
-        Arc(
-            arc_relation(space.relations.get(phrase.relation)),
-            *units_of(space, phrase.words, space.classes_in(phrase.relation)).tolist(),
-        )
-        for phrase in (branch.phrase for branch in branches(tree))
-    ]
+    """The innermost first."""
+    flat = flattened(tree, space.links)
+    units = units_of(space, flat.words, flat.parts_of_speech).tolist()
+    arcs = (space.links.upright(arc) for arc in reversed(flat.arcs))
+    return [Arc(space.arc_in(relation), units[u], units[v]) for relation, u, v in arcs]
 
 
 def plausibility(space: Space, arcs: Sequence[Arc]) -> Array:

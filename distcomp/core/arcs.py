@@ -51,6 +51,10 @@ def slot_ids(words: Array, roles: Array) -> Array:
 class ArcCounts(Protocol):
     """What the corpus holds. Words are rows, in whatever class."""
 
+    @property
+    def prepositions(self) -> list[str]:
+        """Those whose arcs have relations of their own."""
+
     def partners(self, word: int, role: int) -> tuple[Array, Array]:
         """The words at the other end of its arcs, and how often each is there."""
 

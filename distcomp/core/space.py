@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 import numpy as np
 
-from distcomp.core.arcs import CLASSES, ArcCounts
+from distcomp.core.arcs import ARC_RELATIONS, CLASSES, ArcCounts, arc_relation
 from distcomp.core.arrays import (
     Array,
     Matrix,
@@ -21,6 +21,7 @@ from distcomp.core.arrays import (
     unit,
 )
 from distcomp.core.errors import InputError, suggest
+from distcomp.core.links import Relations
 from distcomp.core.phrase import ANY_RELATION, Phrase, Relation, typed_text
 from distcomp.core.similarities import similarities, similarity
 from distcomp.core.slots import Slots, class_numbers
@@ -219,8 +220,20 @@ class Space:
 
     def classes_in(self, relation: str | None) -> tuple[str | None, str | None]:
         """The parts of speech of its dependent and its head."""
-        known = self.relations.get(relation or "")
-        return known.parts_of_speech if known else (None, None)
+        return self.links[relation or ANY_RELATION].parts_of_speech
+
+    @cached_property
+    def links(self) -> Relations:
+        """Whatever a branch of a tree may be called."""
+        return Relations({ANY_RELATION: Relation(), **self.relations})
+
+    def arc_in(self, relation: str) -> int:
+        """The number of its arcs, or -1."""
+        if self.links.is_preposition(relation) and self.arc_counts:
+            named = [self.vocabulary.plain(key) for key in self.arc_counts.prepositions]
+            if relation in named:
+                return len(ARC_RELATIONS) + named.index(relation)
+        return arc_relation(self.links[relation])
 
     def unit(self) -> "Space":
         """The same space, with word vectors of length 1."""

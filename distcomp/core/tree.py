@@ -1,6 +1,6 @@
 """Phrases of any length."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from distcomp.core.phrase import Phrase, Relation
@@ -30,12 +30,37 @@ def head_word(tree: Tree) -> str:
     return tree
 
 
-def branches(tree: Tree) -> Iterator[Branch]:
+def branches(tree: Tree) -> list[Branch]:
     """The innermost first."""
-    if not isinstance(tree, str):
-        yield from branches(tree.dependent)
-        yield from branches(tree.head)
-        yield tree
+    found, waiting = [], [tree]
+    while waiting:
+        if not isinstance(part := waiting.pop(), str):
+            found.append(part)
+            waiting += part[1:]
+    return found[::-1]
+
+
+class Flat(NamedTuple):
+    """A tree's words, its head first, and for each branch the places of its sides' heads."""
+
+    words: list[str]
+    parts_of_speech: list[str | None]  # as the relations imply them
+    arcs: list[tuple[str, int, int]]  # relation, dependent, head
+
+
+def flattened(tree: Tree, relations: Mapping[str, Relation]) -> Flat:
+    flat, waiting = Flat([""], [None], []), [(tree, 0)]
+    while waiting:
+        part, place = waiting.pop()
+        while not isinstance(part, str):
+            dependent, head = relations[part.relation].parts_of_speech
+            flat.arcs.append((part.relation, len(flat.words), place))
+            waiting.append((part.dependent, len(flat.words)))
+            flat.words.append("")
+            flat.parts_of_speech.append(dependent)
+            flat.parts_of_speech[place], part = head or flat.parts_of_speech[place], part.head
+        flat.words[place] = part
+    return flat
 
 
 def _sides(branch: Branch, relations: Mapping[str, Relation]) -> tuple[Tree, Tree]:

@@ -81,6 +81,12 @@ class Vocabulary:
         """The first row of each key."""
         return dict(zip(reversed(self.keys), reversed(range(len(self.keys))), strict=True))
 
+    @cached_property
+    def shares(self) -> Array | None:
+        """Of the corpus's tokens, if the words were counted."""
+        counts = np.array(self.counts or ())
+        return counts / counts.sum() if counts.any() else None
+
     def rows_of(self, keys: Sequence[str]) -> Array:
         return np.fromiter(map(self.rows.__getitem__, keys), int, len(keys))
 

@@ -45,35 +45,38 @@ class Arcs(NamedTuple):
     heads: Array
     prepositions: Array  # the place of each one's, or -1
     classes: Array  # for each token, its place in CLASSES, or -1 if it is no content word
+    parents: Array  # for each token, its head in the normalised parse, or -1
+    markers: Array  # and its preposition
 
 
 def find_arcs(shard: Shard, lexicon: Lexicon) -> Arcs:
     scheme = lexicon.annotation.scheme or LabelScheme(roles={})
     found = np.empty((4, _MOST_FOR_A_TOKEN * len(shard.words)), np.int32)
-    classes = np.empty(len(shard.words), np.int8)
+    classes, hung = np.empty(len(shard.words), np.int8), np.empty((2, len(shard.words)), np.int32)
     count = _find(
         shard.starts,
         frozen(shard.words),
         frozen(shard.heads),
         frozen(shard.labels),
         masks(_is_of(lexicon, name) for name in _WORDS),
-        masks(_plays(shard, scheme, name) for name in ARC_ROLES),
+        masks(plays(shard, scheme, name) for name in ARC_ROLES),
         scheme.verb_chains == "rightwards",
         found,
         classes,
+        hung,
     )
     if not lexicon.annotation.scheme:
-        return _between_neighbours(shard, classes)
+        return _between_neighbours(shard, classes, hung)
     relations, dependents, heads, prepositions = found[:, :count]
-    return Arcs(relations, dependents, heads, prepositions, classes)
+    return Arcs(relations, dependents, heads, prepositions, classes, hung[0], hung[1])
 
 
-def _between_neighbours(shard: Shard, classes: Array) -> Arcs:
+def _between_neighbours(shard: Shard, classes: Array, hung: Array) -> Arcs:
     """Tags alone show what modifies the noun after it."""
     noun, adjective, first = CLASSES.index("n"), CLASSES.index("j"), adjacent_pairs(shard)
     first = first[(classes[first + 1] == noun) & np.isin(classes[first], (noun, adjective))]
     relations = np.where(classes[first] == noun, _COMPOUND, _ADJECTIVAL)
-    return Arcs(relations, first, first + 1, np.full(len(first), -1), classes)
+    return Arcs(relations, first, first + 1, np.full(len(first), -1), classes, hung[0], hung[1])
 
 
 def _is_of(lexicon: Lexicon, name: str) -> Array:
@@ -85,7 +88,7 @@ def _is_of(lexicon: Lexicon, name: str) -> Array:
     return tagged
 
 
-def _plays(shard: Shard, scheme: LabelScheme, role: str) -> list[bool]:
+def plays(shard: Shard, scheme: LabelScheme, role: str) -> list[bool]:
     """The roles of phrases count too, so a user's scheme gives arcs with nothing more."""
     own = [
         name
@@ -106,6 +109,7 @@ def _find(
     rightwards: bool,
     found: Array,
     classes: Array,
+    hung: Array,
 ) -> int:
     longest, count = np.diff(starts).max() if len(starts) > 1 else 0, 0
     work = np.empty((9, longest), np.int64)
@@ -121,6 +125,9 @@ def _find(
             parents[token], facts[token], markers[token] = parent if parent != token else -1, 0, -1
         _promote_main_words(kinds, roles, parents, facts, rightwards, work[5], work[6])
         _bridge_function_words(kinds, roles, parents, facts, markers)
+        for token in range(length):
+            hung[0, start + token] = parents[token] + start * (parents[token] >= 0)
+            hung[1, start + token] = markers[token] + start * (markers[token] >= 0)
         first, count = count, _emit(kinds, roles, parents, facts, markers, work[5:], found, count)
         for arc in range(first, count):
             for end in range(1, 4):

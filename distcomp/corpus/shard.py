@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from distcomp.core.arrays import Array, offsets
+from distcomp.core.arrays import Array, offsets, ranges
 from distcomp.store.location import Location
 from distcomp.store.tables import read_table, write_table
 
@@ -44,6 +44,14 @@ class Shard:
             offsets(read_table(folder / "sentences.parquet")["length"].to_numpy()),
             *(tokens[name].to_numpy() for name in names),
         )
+
+    def take(self, sentences: Array) -> "Shard":
+        """These sentences, with a lexicon of their own."""
+        lengths = np.diff(self.starts)[sentences]
+        tokens = ranges(self.starts[sentences], lengths)
+        entries, words = np.unique(self.words[tokens], return_inverse=True)
+        parse = words.astype(np.int32), self.heads[tokens], self.labels[tokens]
+        return Shard(self.lexicon.take(entries), self.label_names, offsets(lengths), *parse)
 
     def histograms(self) -> dict[str, dict[str, int]]:
         """How often each tag and label occurs, from which tagset and scheme are recognised."""

@@ -33,7 +33,7 @@ class Parser:
     @classmethod
     def named(cls, model: str) -> "Parser":
         model = os.path.abspath(model) if os.path.isfile(f"{model}/config.cfg") else model
-        nlp = _load(model)
+        nlp = load_model(model)
         import spacy
 
         release = ".".join(spacy.about.__version__.split(".")[:2])
@@ -74,7 +74,7 @@ class Parser:
         return _loaded.nlp
 
 
-def _load(model: str) -> Any:
+def load_model(model: str) -> Any:
     try:
         import spacy
     except ImportError as error:
@@ -90,12 +90,12 @@ def _load(model: str) -> Any:
     except Exception as error:  # a model runs code of its own as it loads
         raise InputError(
             f"{model} cannot be loaded as a spaCy model: {str(error).strip()}\n"
-            "Give --model a model's name, or the folder that holds its config.cfg."
+            "Give a model's name, or the folder that holds its config.cfg."
         ) from None
     if not any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
         raise InputError(
             f"the spaCy model {model} has no dependency parser.\n"
-            "Give --model one that has, such as en_core_web_sm."
+            "Give one that has, such as en_core_web_sm."
         )
     return nlp
 

@@ -50,6 +50,10 @@ class StoredArcCounts:
         self._counts = counts
         self._columns = lru_cache(32)(self._read)
 
+    @property
+    def prepositions(self) -> list[str]:
+        return list(self._counts.info["prepositions"])
+
     def _read(self, name: str, part: int) -> list[Array]:
         table = read_table(self._counts / f"{name}-{part}.parquet")
         return [column.to_numpy() for column in table.columns]

@@ -57,14 +57,19 @@ def usual_endings(forms: Iterable[str], lemmas: Iterable[str]) -> list[tuple[str
     return [ending for ending, count in endings.most_common() if count >= least]
 
 
-def rate_occurrences(shard: Shard, first: Array, second: Array) -> Array:
-    """Lower is better. Ties break by a hash of the sentence, and so not by how files were cut."""
+def sentence_hashes(shard: Shard) -> Array:
+    """Of their words, so that a choice by them does not depend on how files were cut."""
     forms = pc.binary_join_element_wise(shard.lexicon["form"], ".", "")
     mixed = word_hashes(forms).astype(np.uint64) * _MIX
     mixed = (mixed ^ mixed >> np.uint64(29)) * _MIX
+    hashes: Array = np.add.reduceat(mixed.take(shard.words), shard.starts[:-1])
+    return hashes
+
+
+def rate_occurrences(shard: Shard, first: Array, second: Array) -> Array:
+    """Lower is better. Ties break by a hash of the sentence."""
     sentences = np.searchsorted(shard.starts, first, "right") - 1
-    hashes = np.add.reduceat(mixed.take(shard.words), shard.starts[:-1])[sentences]
-    lengths = np.diff(shard.starts)[sentences]
+    hashes, lengths = sentence_hashes(shard)[sentences], np.diff(shard.starts)[sentences]
     faults = np.maximum(_SHORTEST - lengths, 0) + np.maximum(lengths - _LONGEST, 0) // 2
     faults += 2 * np.abs(first - second)
     ratings: Array = faults.astype(np.int64) << 40 | (hashes >> np.uint64(24)).astype(np.int64)

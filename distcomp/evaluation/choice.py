@@ -70,7 +70,7 @@ class MultipleChoice(Task):
     def _is_common(self, term: Term, candidate: Candidate) -> bool:
         if (found := candidate.locate(term)) is None:
             return False
-        vocabulary, keys = candidate.space.vocabulary, typed_words(found, candidate.space.relations)
+        vocabulary, keys = candidate.space.vocabulary, typed_words(found, candidate.space.links)
         counts = [vocabulary.counts[vocabulary.rows[key]] for key in keys if vocabulary.counts]
         return all(count == 0 or count >= self.min_count for count in counts)  # 0 is not known
 
@@ -78,7 +78,7 @@ class MultipleChoice(Task):
 def _own_words(stem: Term, candidate: Candidate) -> Sequence[object]:
     """An encoder is also asked about words that the space lacks."""
     if found := candidate.locate(stem):
-        return typed_words(found, candidate.space.relations)
+        return typed_words(found, candidate.space.links)
     return [candidate.locate(Word(word)) or word for word in candidate.text_of(stem).split()]
 
 

@@ -91,17 +91,15 @@ def read_ks2014(name: str, path: str) -> Task:
 
 
 def read_relpron(name: str, path: str) -> Task:
-    """A relative clause is composed as the transitive clause that has its noun in the gap."""
-
     def judgement(line: Line) -> Judgement:
         term, head, _, first, second = (
             cell.rstrip(":").rsplit("_", 1)[0] for cell in line.cells[1:]
         )
-        of_subject = (
-            line.choice(line.cells[0], "gap", {"SBJ": "subject", "OBJ": "object"}) == "subject"
+        link = line.choice(line.cells[0], "gap", {"SBJ": "subject-of", "OBJ": "object-of"})
+        clause = (
+            Branch("VO", second, first) if link == "subject-of" else Branch("SV", first, second)
         )
-        clause = _clause(head, first, second) if of_subject else _clause(first, second, head)
-        return Judgement(Word(term, "n"), clause)
+        return Judgement(Word(term, "n"), Branch(link, clause, head))
 
     return Ranking(name, list(map(judgement, _lines(path, 6))))
 

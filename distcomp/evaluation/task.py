@@ -74,7 +74,7 @@ class Candidate:
 
     def text_of(self, term: Term) -> str:
         if isinstance(term, Phrase | Branch):
-            return " ".join(typed_words(Branch(*term), self.space.relations))
+            return " ".join(typed_words(Branch(*term), self.space.links))
         return f"{term.first} {term.second}" if isinstance(term, Typed) else term.text
 
     def locate(self, term: Term) -> Tree | None:
@@ -91,7 +91,7 @@ class Candidate:
             first, second = (usual[row] if usual and row is not None else None for row in rows)
             is_clause = second == "v" and first != "j" and not term.nominal
             term = Phrase("SV" if is_clause else nominal_relation(first), *term[:2])
-        return find_tree(Branch(*term), vocabulary, self.space.relations)
+        return find_tree(Branch(*term), vocabulary, self.space.links)
 
     def pair(self, term: Term) -> Phrase | None:
         """As `locate`, if the term is two words."""
@@ -181,6 +181,10 @@ class Task:
     @property
     def texts(self) -> list[Text]:
         return [term for term in self.terms() if isinstance(term, Text)]
+
+    @property
+    def has_clauses(self) -> bool:
+        return any(isinstance(term, Branch) and term.is_nested for term in self.terms())
 
     @property
     def words_only(self) -> bool:

@@ -85,6 +85,10 @@ class Counting(Settings):
     contexts: Literal["words", "arcs"] = "words"
 
 
+class Reading(Settings):
+    tokens: Annotated[Whole, Field(le=50_000_000)] = 1_000_000
+
+
 class Composing(Settings):
     normalise: bool = False
 
@@ -195,6 +199,7 @@ class Config(_WithSpaces):
     weighting: Weighting = Weighting()
     spaces: Names[str] = []
     encoder: Annotated[str, Field(min_length=1)] | None = None
+    reader: Reading = Reading()
     compose: Composing = Composing()
     training: Training = Training()
     models: Names[ModelEntry] = Field(

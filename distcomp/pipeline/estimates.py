@@ -88,6 +88,9 @@ class Estimates:
         if kind in ("forms", "examples"):
             sentences = shape["phrases"] * self._config.phrases.examples
             return Cost(20 * rows if kind == "forms" else 60 * sentences, 10 * group)
+        if kind == "reader":
+            sample = min(self._config.reader.tokens, shape["tokens"])
+            return Cost(min(8 * sample, 16e6), 10 * group + 150 * sample, 10 * sample)
         if kind == "counts":
             partials = 3 * max(cells, 1.4 * shape["tokens"] * cells / max(1, shape["cells"]))
             return Cost(1.9 * cells, 30 * group + 30 * block, partials)

@@ -154,7 +154,7 @@ class Plan(Mapping[str, Artefact]):
     @property
     def reader(self) -> Callable[[Space], Reader]:
         """For a task, which opens the space on its worker."""
-        return partial(Reader, self.get("forms"), list(self.relations))
+        return partial(Reader, self.get("forms"), self.get("reader"), list(self.relations))
 
     def space(self, name: str) -> StoredSpace:
         return StoredSpace.among(self, name, self.config.known_relations)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Generic, ParamSpec, TypeVar
 
+from distcomp.core.tree import Tree
+
 Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")
 
@@ -16,6 +18,7 @@ class Answer(Generic[Value]):
     notes: Sequence[str] = ()  # all that was assumed or left out
     warnings: Sequence[str] = ()  # what must be said even where notes are not shown
     rows: Sequence[dict[str, Any]] = ()  # of a value that is a DataFrame, with None for NaN
+    trees: Sequence[Tree] = ()  # one for each text that was asked about
 
     def warned(self) -> Value:
         for warning in self.warnings:

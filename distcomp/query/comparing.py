@@ -25,7 +25,7 @@ def compare(
     """A model that has no answer gets a `problem` in place of neighbours."""
     plain = Embedder(run, "add", space_name, relation)
     space, tree, row = plain.space, plain.tree(text), plain.observed_row(text)
-    words = typed_words(tree, space.relations)
+    words = typed_words(tree, space.links)
     observed = dense(space.observed.vectors[[row]])[0] if row >= 0 else None
     columns: list[dict[str, Any]] = []
     points = {("word", word): space[word] for word in words}

@@ -11,6 +11,7 @@ from distcomp.composition.registry import make_model, model_class, settings_for
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.space import Space
+from distcomp.corpus.spacy_conllu import load_model
 from distcomp.evaluation.measures import Row, read_measures
 from distcomp.evaluation.task import Candidate
 from distcomp.files.output import Output
@@ -47,7 +48,7 @@ class RunContents:
         self.artefacts = self.folder.artefacts(self.record)
         self._spaces: dict[str, Space] = {}
         self._composers: dict[int | tuple[str, str], Composer] = {}
-        self._readers: dict[str, Reader] = {}
+        self._readers: dict[tuple[str, str | None], Reader] = {}
 
     def output(self, path: str | os.PathLike[str], source: str = "") -> Output:
         """Somewhere to write that is not the run's, one of its inputs or the list `source`."""
@@ -182,14 +183,20 @@ class RunContents:
     def examples(self) -> Examples:
         return Examples(self.built("examples"))
 
-    def reader(self, space: str) -> Reader:
-        if space not in self._readers:
-            forms, relations = self.built("forms"), self.record.relations_in_use
-            self._readers[space] = Reader(forms, relations, self.space(space))
-        return self._readers[space]
+    def reader(self, space: str, parser: str | None = None) -> Reader:
+        if (space, parser) not in self._readers:
+            self._readers[space, parser] = Reader(
+                self.built("forms"),
+                self.built("reader"),
+                self.record.relations_in_use,
+                self.space(space),
+                self.record.settings,
+                load_model(parser) if parser else None,
+            )
+        return self._readers[space, parser]
 
-    def candidate(self, composer: Composer) -> Candidate:
-        return Candidate(composer, self.reader(composer.space.name))
+    def candidate(self, composer: Composer, parser: str | None = None) -> Candidate:
+        return Candidate(composer, self.reader(composer.space.name, parser))
 
     def labelled(self) -> Iterator[tuple[str, int]]:
         """Each variant's label and place, and then the recommended one again as `default`."""

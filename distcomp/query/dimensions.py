@@ -12,6 +12,7 @@ from distcomp.core.space import Space
 from distcomp.core.tree import Branch, head_word, typed_words
 from distcomp.query.contents import RunContents
 from distcomp.query.embedder import Embedder
+from distcomp.text.reader import Text
 
 SPACE = "nnse"
 _TOP_WORDS, _MOST_CHANGES = 6, 3
@@ -68,14 +69,19 @@ def top_words(space: Space, numbers: Sequence[int], count: int = _TOP_WORDS) -> 
 
 
 def explain(
-    run: RunContents, text: str, k: int, model: str | None = None, relation: str | None = None
+    run: RunContents,
+    text: Text,
+    k: int,
+    model: str | None = None,
+    relation: str | None = None,
+    parser: str | None = None,
 ) -> Explanation:
     if k < 1:
         raise InputError(f"k is {k}, but should be at least 1.")
     space = nnse_space(run)
-    embedder = Embedder(run, model, SPACE, relation)
+    embedder = Embedder(run, model, SPACE, relation, parser=parser)
     tree, notes = embedder.tree(text), embedder.read(text).notes
-    columns = list(dict.fromkeys(typed_words(tree, space.relations)))
+    columns = list(dict.fromkeys(typed_words(tree, space.links)))
     vectors = [space[word] for word in columns]
     changes: list[list[int]] = []
     if isinstance(tree, Branch):

@@ -16,7 +16,7 @@ from distcomp.core.tree import Tree, branches, typed_words
 from distcomp.query.answer import Answer, Value
 from distcomp.query.contents import RunContents
 from distcomp.query.likely_neighbours import likely_neighbours
-from distcomp.text.reader import Interpretation
+from distcomp.text.reader import Interpretation, Text, is_text, words_of
 
 _CELLS_AT_ONCE = 7_500_000  # below 32 MB, which the allocator reuses without asking the system
 
@@ -48,43 +48,47 @@ class Embedder:
         space: str | None = None,
         relation: str | None = None,
         for_list: bool = False,
+        parser: str | None = None,
     ) -> None:
         """A list has its own default model, and its query needs only one known word."""
         self._lenient = for_list
         model = model or (run.list_label(run.stored(space).name) if for_list else None)
         self.composer = run.find_composer(model, space)
-        self.space, self._reader = self.composer.space, run.reader(self.composer.space.name)
+        self.space = self.composer.space
+        self.reader = run.reader(self.space.name, parser)
         self._relation = run.find_relation(relation) if relation else None
 
-    def read(self, text: str) -> Interpretation:
-        return self._reader.read(text, self._relation, self._lenient)
+    def read(self, text: Text) -> Interpretation:
+        return self.reader.read(text, self._relation, self._lenient)
 
-    def answer(self, value: Value, *queries: str | Array) -> Answer[Value]:
-        """With what was assumed in reading the texts."""
-        texts, notes, warnings = [query for query in queries if isinstance(query, str)], [], []
-        for text, found in zip(texts, map(self.read, texts), strict=True):
+    def answer(self, value: Value, *queries: Text | Array) -> Answer[Value]:
+        """With the texts' trees, and what was assumed in reading them."""
+        texts, notes, warnings, trees = list(filter(is_text, queries)), [], [], []
+        for text, found in zip(map(words_of, texts), map(self.read, texts), strict=True):
             notes += [f"{text}: {note}" if len(texts) > 1 else note for note in found.notes]
+            trees.append(found.tree)
             if listed := ", ".join(map(excerpt, found.passed_over)):
                 warnings.append(f"found no use for {listed} in {excerpt(text)}")
-        return Answer(value, notes, warnings)
+        return Answer(value, notes, warnings, trees=trees)
 
-    def tree(self, text: str) -> Tree:
+    def tree(self, text: Text) -> Tree:
         return self.read(text).tree
 
-    def observed_row(self, text: str) -> int:
+    def observed_row(self, text: Text) -> int:
         """Among the observed phrases, or -1."""
         if isinstance(tree := self.tree(text), str) or tree.is_nested:
             return -1
         return self.space.observed.row_of(tree.phrase)
 
-    def vector(self, text: str | Array) -> Array:
-        if not isinstance(text, str):
+    def vector(self, text: Text | Array) -> Array:
+        if not is_text(text):
             return self.space.vector(text)
         if isinstance(tree := self.tree(text), str):
             return self.space.vector(tree)
         if (matrix := clause_matrix(self.composer, tree)) is not None:
             return matrix
-        if tree.is_nested or self.composer.prototype.in_word_space:
+        is_phrase = not tree.is_nested and tree.relation in self.space.links
+        if not is_phrase or self.composer.prototype.in_word_space:
             self.need_word_space("cannot be part of a longer one")
             vector: Array = compose_trees(self.composer, [tree])[0]
         else:
@@ -93,15 +97,16 @@ class Embedder:
             phrases = [branch.phrase for branch in branches(tree)]
             relation = phrases[int(self.composer.covers(phrases).argmin())].relation
             raise InputError(
-                f"{self.composer.prototype.name} abstains from {excerpt(text)} ({relation}): the "
-                "corpus did not give it what it needs. The model add composes any phrase."
+                f"{self.composer.prototype.name} abstains from {excerpt(words_of(text))} "
+                f"({relation}): the corpus did not give it what it needs. "
+                "The model add composes any phrase."
             )
         return vector
 
     def neighbours(
-        self, text: str | Array, k: int, among: Among | None, measure: str
+        self, text: Text | Array, k: int, among: Among | None, measure: str
     ) -> list[Neighbour]:
-        if not isinstance(text, str):
+        if not is_text(text):
             return self.space.neighbours(text, k, among or "words", (), measure)
         if not isinstance(tree := self.tree(text), str):
             self.need_word_space("have no neighbours", tree)
@@ -112,13 +117,13 @@ class Embedder:
     def nearest(
         self,
         tree: Tree,
-        query: str | Array,
+        query: Text | Array,
         k: int,
         among: Among | None = None,
         measure: str = "cosine",
     ) -> dict[str, tuple[float, Array]]:
         """To some vector of the tree."""
-        space, itself = self.space, " ".join(typed_words(tree, self.space.relations))
+        space, itself = self.space, " ".join(typed_words(tree, self.space.links))
         # An observed phrase may be an idiom, whose neighbours owe nothing to its words.
         is_observed = self.composer.prototype.name == "obs" and not isinstance(tree, str)
         plain = among or is_observed or measure != "cosine"
@@ -126,16 +131,14 @@ class Embedder:
         among = among or ("words" if isinstance(tree, str) else "all")
         return space.nearest(query, k, among, [itself], measure, likely)
 
-    def analogy(self, texts: Sequence[str], k: int) -> list[Neighbour]:
+    def analogy(self, texts: Sequence[Text], k: int) -> list[Neighbour]:
         self.need_word_space("have no neighbours")
-        own = [
-            word for text in texts for word in typed_words(self.tree(text), self.space.relations)
-        ]
+        own = [word for text in texts for word in typed_words(self.tree(text), self.space.links)]
         a, b, c = map(self.vector, texts)
         return self.space.analogy(a, b, c, k, own)
 
-    def similarity(self, first: str | Array, second: str | Array, measure: str) -> float:
-        trees = [self.tree(each) if isinstance(each, str) else "" for each in (first, second)]
+    def similarity(self, first: Text | Array, second: Text | Array, measure: str) -> float:
+        trees = [self.tree(each) if is_text(each) else "" for each in (first, second)]
         if measure == "cosine" and (found := tree_similarity(self.composer, *trees)) is not None:
             return found
         vectors = self.vector(first), self.vector(second)
@@ -143,7 +146,7 @@ class Embedder:
             self.need_word_space("can be compared only with phrases of the same kind", tree)
         return similarity(measure, *vectors)
 
-    def embed(self, items: Sequence[str]) -> Iterator[Embedded]:
+    def embed(self, items: Sequence[Text]) -> Iterator[Embedded]:
         self.need_word_space("cannot stand in a list beside words")
         step = max(1, _CELLS_AT_ONCE // self.space.dimensions)
         for start in range(0, len(items), step):
@@ -151,10 +154,10 @@ class Embedder:
                 embedded = self._embed(items[start : start + step])
             yield embedded
 
-    def _embed(self, items: Sequence[str]) -> Embedded:
+    def _embed(self, items: Sequence[Text]) -> Embedded:
         trees, unknown = {}, []
         for row, item in enumerate(items):
-            found = self._reader.sort_out(item, self._relation)
+            found = self.reader.sort_out(item, self._relation)
             unknown += [*found.unknown, *found.lost]
             if found.tree is not None:
                 trees[row] = found.tree

@@ -17,7 +17,7 @@ def likely_neighbours(space: Space, tree: Tree) -> Array | None:
     """
     if not space.load_slots:
         return None
-    slots, words = space.slots, typed_words(tree, space.relations)
+    slots, words = space.slots, typed_words(tree, space.links)
     rows, counts = space.vocabulary.rows_of(words), np.array(space.vocabulary.counts)
     common = counts >= np.sqrt(counts[rows].min())
     if isinstance(tree, str):

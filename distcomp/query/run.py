@@ -20,7 +20,7 @@ from distcomp.query.embedder import Embedder
 from distcomp.query.idioms import Idiom, Idioms
 from distcomp.query.search import Listing, Match
 from distcomp.query.slot_questions import Plausible, Substitute, plausible, substitutes
-from distcomp.text.reader import Interpretation
+from distcomp.text.reader import Interpretation, Text, words_of
 
 if TYPE_CHECKING:
     import pandas
@@ -95,34 +95,44 @@ class Run:
         return table.drop_columns("row").to_pandas()
 
     def read(
-        self, text: str, *, relation: str | None = None, space: str | None = None
+        self,
+        text: Text,
+        *,
+        relation: str | None = None,
+        space: str | None = None,
+        parser: str | None = None,
     ) -> Interpretation:
         """The `tree` of lemmas that a text is taken for, and `notes` on what was assumed."""
-        return Embedder(self.contents, "add", space, relation).read(text)
+        return Embedder(self.contents, "add", space, relation, parser=parser).read(text)
 
-    def interpret(self, text: str, relation: str | None = None, space: str | None = None) -> Phrase:
+    def interpret(
+        self, text: Text, relation: str | None = None, space: str | None = None
+    ) -> Phrase:
         """The outermost relation of a phrase, with the head word of each side."""
         if not isinstance(tree := self.read(text, relation=relation, space=space).tree, Branch):
-            raise InputError(f"{excerpt(text)} is one word, not a phrase such as 'purple car'.")
+            raise InputError(
+                f"{excerpt(words_of(text))} is one word, not a phrase such as 'purple car'."
+            )
         return tree.phrase
 
     @question
     def compose(
         self,
-        text: str,
+        text: Text,
         *,
         model: str | None = None,
         relation: str | None = None,
         space: str | None = None,
+        parser: str | None = None,
     ) -> Answer[Array]:
         """The vector of a word or a phrase, as people type it: "Purple cars", "fought a war"."""
-        embedder = Embedder(self.contents, model, space, relation)
+        embedder = Embedder(self.contents, model, space, relation, parser=parser)
         return embedder.answer(embedder.space.own(embedder.vector(text)), text)
 
     @question
     def neighbours(
         self,
-        text: str | Array,
+        text: Text | Array,
         k: int = 10,
         *,
         model: str | None = None,
@@ -130,32 +140,34 @@ class Run:
         space: str | None = None,
         among: Among | None = None,
         measure: str = "cosine",
+        parser: str | None = None,
     ) -> Answer[list[Neighbour]]:
         """The words nearest to a word or a vector; for a phrase, observed phrases too."""
-        embedder = Embedder(self.contents, model, space, relation)
+        embedder = Embedder(self.contents, model, space, relation, parser=parser)
         return embedder.answer(embedder.neighbours(text, k, among, measure), text)
 
     @question
     def similarity(
         self,
-        first: str | Array,
-        second: str | Array,
+        first: Text | Array,
+        second: Text | Array,
         *,
         model: str | None = None,
         relation: str | None = None,
         space: str | None = None,
         measure: str = "cosine",
+        parser: str | None = None,
     ) -> Answer[float]:
         """Of two words or phrases: `cosine`, `dot`, `euclidean` or `lin`."""
-        embedder = Embedder(self.contents, model, space, relation)
+        embedder = Embedder(self.contents, model, space, relation, parser=parser)
         return embedder.answer(embedder.similarity(first, second, measure), first, second)
 
     @question
     def analogy(
         self,
-        a: str,
-        b: str,
-        c: str,
+        a: Text,
+        b: Text,
+        c: Text,
         k: int = 10,
         *,
         model: str | None = None,
@@ -165,64 +177,81 @@ class Run:
         embedder = Embedder(self.contents, model, space)
         return embedder.answer(embedder.analogy([a, b, c], k), a, b, c)
 
-    def contexts(self, text: str, k: int = 20, *, space: str = "ppmi") -> "pandas.Series[float]":
+    def contexts(self, text: Text, k: int = 20, *, space: str = "ppmi") -> "pandas.Series[float]":
         """The strongest contexts of a word or an observed phrase, in `ppmi` or `counts`."""
         import pandas
 
         embedder = Embedder(self.contents, "obs", space)
         if embedder.space.contexts is None:
             raise InputError(f"the dimensions of {space} are no contexts. Use ppmi or counts.")
-        found = pandas.Series(embedder.vector(text), embedder.space.contexts, name=text)
+        found = pandas.Series(embedder.vector(text), embedder.space.contexts, name=words_of(text))
         return found[found > 0].nlargest(k)
 
     @question
     def substitutes(
         self,
-        text: str,
+        text: Text,
         word: str,
         k: int = 10,
         *,
         relation: str | None = None,
         space: str | None = None,
+        parser: str | None = None,
     ) -> Answer[list[Substitute]]:
         """What could stand for one word of a phrase: `substitutes("hold a meeting", "hold")`."""
-        return substitutes(self.contents, text, word, k, space, relation)
+        return substitutes(self.contents, text, word, k, space, relation, parser)
 
     @question
     def plausibility(
-        self, *texts: str | Iterable[str], relation: str | None = None, space: str | None = None
+        self,
+        *texts: Text | Iterable[Text],
+        relation: str | None = None,
+        space: str | None = None,
+        parser: str | None = None,
     ) -> Answer[list[Plausible]]:
         """How natural each phrase is, and how often the corpus has it."""
-        listed = [text for each in texts for text in ([each] if isinstance(each, str) else each)]
-        return plausible(self.contents, listed, space, relation)
+        return plausible(self.contents, texts, space, relation, parser)
 
     def listing(
-        self, items: Iterable[str], *, model: str | None = None, space: str | None = None
+        self,
+        items: Iterable[Text],
+        *,
+        model: str | None = None,
+        space: str | None = None,
+        parser: str | None = None,
     ) -> Listing:
         """A list to `search`. After its `keep()`, it is embedded only once for many queries."""
-        return Listing(Embedder(self.contents, model, space, for_list=True), items)
+        return Listing(Embedder(self.contents, model, space, for_list=True, parser=parser), items)
 
     @question
     def embed(
-        self, items: Iterable[str], *, model: str | None = None, space: str | None = None
+        self,
+        items: Iterable[Text],
+        *,
+        model: str | None = None,
+        space: str | None = None,
+        parser: str | None = None,
     ) -> Answer[Matrix]:
         """A row for each text. Unknown words are passed over; with none known, the row is 0."""
-        vectors = (listing := self.listing(items, model=model, space=space)).vectors()
+        vectors = (
+            listing := self.listing(items, model=model, space=space, parser=parser)
+        ).vectors()
         return Answer(vectors, listing.notes, listing.notes)
 
     @question
     def search(
         self,
-        query: str,
-        items: Iterable[str] | Listing,
+        query: Text,
+        items: Iterable[Text] | Listing,
         k: int = 10,
         *,
         model: str | None = None,
         space: str | None = None,
+        parser: str | None = None,
     ) -> Answer[list[Match]]:
         """The k items that are nearest to the query in meaning."""
         if not isinstance(items, Listing):
-            items = self.listing(items, model=model, space=space)
+            items = self.listing(items, model=model, space=space, parser=parser)
         return items.search(query, k)
 
     @question
@@ -261,10 +290,16 @@ class Run:
         return Answer(pandas.DataFrame(rows), notes, notes, rows)
 
     def explain(
-        self, text: str, k: int = 8, *, model: str | None = None, relation: str | None = None
+        self,
+        text: Text,
+        k: int = 8,
+        *,
+        model: str | None = None,
+        relation: str | None = None,
+        parser: str | None = None,
     ) -> Explanation:
         """The k strongest NNSE dimensions of a word or phrase, and those that composing changed."""
-        return explain(self.contents, text, k, model, relation)
+        return explain(self.contents, text, k, model, relation, parser)
 
     def bundle(
         self,
@@ -306,12 +341,18 @@ class Run:
         *,
         encoder: str | None = None,
         train: str | os.PathLike[str] | None = None,
+        parser: str | None = None,
     ) -> Answer["pandas.DataFrame"]:
         """Score on a published task, or on a file, without training again."""
         from distcomp.query.scoring import evaluate
 
         rows, notes = evaluate(
-            self.contents, os.fspath(task), kind, encoder, os.fspath(train) if train else None
+            self.contents,
+            os.fspath(task),
+            kind,
+            encoder,
+            os.fspath(train) if train else None,
+            parser,
         )
         return Answer(_frame(rows), notes, notes, rows)
 

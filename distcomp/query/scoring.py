@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from distcomp.core.errors import InputError, plural, suggest
@@ -24,6 +25,7 @@ def evaluate(
     kind: str | None,
     encoder: str | None = None,
     train: str | None = None,
+    parser: str | None = None,
 ) -> tuple[list[Row], list[str]]:
     """The rows, and warnings. An `encoder` takes the place of the run's own."""
     if kind is None and name == RANK:
@@ -33,17 +35,16 @@ def evaluate(
             "rank needs held-out phrases. Add it to `tasks` and repeat `distcomp run`."
         )
     task, notes = load_task(run, name, kind, train)
-    variants = run.record.variants
+    variants, asking = run.record.variants, partial(run.candidate, parser=parser)
     usable = [
         number
         for number, variant in enumerate(variants)
         if not run.record.failures.keys() & set(variant.fits.values())
         and not (task.needs_observed and variant.model == "obs")
     ]
-    measured = {number: task.measure(run.candidate(run.composer(number))) for number in usable}
+    measured = {number: task.measure(asking(run.composer(number))) for number in usable}
     added = {
-        space: task.measure(run.candidate(run.untrained("add", space)))
-        for space in run.record.spaces
+        space: task.measure(asking(run.untrained("add", space))) for space in run.record.spaces
     }
     chosen = _encoder(run, encoder)
     if chosen and task.needs_observed:
@@ -55,14 +56,14 @@ def evaluate(
     rows = []
     for label, n in run.labelled():
         if measures := measured.get(n):
-            own = rows_of(measures, run.candidate(run.composer(n)), task)
+            own = rows_of(measures, asking(run.composer(n)), task)
             tested = zip(own, compare(measures, added[variants[n].space], common), strict=True)
             rows += [run.row(label, variants[n], task.name, *each) for each in tested]
     if chosen:
         variant = run.encoder_variant(chosen.label)
         tested = zip(own_rows, compare(encoded, added[first], common), strict=True)
         rows += [run.row(chosen.label, variant, task.name, *each) for each in tested]
-    candidate = run.candidate(run.untrained("add", first))
+    candidate = asking(run.untrained("add", first))
     return rows, notes + _guesses(candidate, task) + _overlaps(run, candidate, task)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,23 +14,24 @@ from distcomp.core.errors import InputError, excerpt, plural
 from distcomp.files.output import Output
 from distcomp.query.answer import Answer
 from distcomp.query.embedder import Embedder
-from distcomp.text.reader import MAX_CHARACTERS
+from distcomp.text.given_parses import is_conllu, is_doc
+from distcomp.text.reader import MAX_CHARACTERS, Text, is_text, words_of
 
 _FORMATS = {".txt": "word2vec", ".vec": "word2vec", ".bin": "word2vec-binary", ".zarr": "zarr"}
 _FORMATS |= {".dm": "dissect", ".parquet": "parquet", ".npy": "npy"}
 
 
 class Match(NamedTuple):
-    item: str
+    item: Text
     similarity: float
     position: int  # in the list, from 0
 
 
-def texts_of(items: Iterable[str]) -> list[str]:
-    if isinstance(items, str):
-        raise InputError(f"the items should be a list of texts, not the one {excerpt(items)}.")
+def texts_of(items: Iterable[Text]) -> list[Text]:
+    if isinstance(items, str) or is_doc(items):
+        raise InputError(f"the items should be a list of texts, not the one {excerpt(str(items))}.")
     for position, item in enumerate(texts := list(items)):
-        if not isinstance(item, str):
+        if not is_text(item):
             raise InputError(f"item {position} of the list is {item!r}, which is not text.")
     return texts
 
@@ -37,7 +39,7 @@ def texts_of(items: Iterable[str]) -> list[str]:
 class Listing:
     """Embeds a list a part at a time, and notes what it could not read."""
 
-    def __init__(self, embedder: Embedder, items: Iterable[str]) -> None:
+    def __init__(self, embedder: Embedder, items: Iterable[Text]) -> None:
         self._embedder, self.items = embedder, texts_of(items)
         self._unknown: Counter[str] = Counter()
         self._empty: list[str] = []
@@ -73,15 +75,15 @@ class Listing:
         if self._unknown:
             commonest = ", ".join(excerpt(word, 30) for word, _ in self._unknown.most_common(5))
             notes.append(f"found no use for {plural(len(self._unknown), 'word')}: {commonest}")
-        if long := sum(len(item) > MAX_CHARACTERS for item in self.items):
+        if long := sum(len(item) > MAX_CHARACTERS and not is_conllu(item) for item in self.items):
             notes.append(f"read only {MAX_CHARACTERS:,} characters of {plural(long, 'item')}")
         if self._empty:
-            some = ", ".join(excerpt(item, 30) for item in self._empty[:3])
+            some = ", ".join(excerpt(words_of(item), 30) for item in self._empty[:3])
             total = plural(len(self.items), "item")
             notes.append(f"no vector for {len(self._empty):,} of {total}: {some}")
         return notes
 
-    def search(self, query: str, k: int) -> Answer[list[Match]]:
+    def search(self, query: Text, k: int) -> Answer[list[Match]]:
         if k < 1:
             raise InputError(f"k is {k}, but should be at least 1.")
         self._embedder.need_word_space("cannot stand in a list beside words")
@@ -92,7 +94,8 @@ class Listing:
         best = (row for row in islice(descending(found), k) if found[row] > -np.inf)
         matches = [Match(self.items[row], min(float(found[row]), 1.0), row) for row in best]
         read = self._embedder.answer(matches, query)
-        return Answer(matches, [*read.notes, *self.notes], [*read.warnings, *self.notes])
+        notes, warnings = [*read.notes, *self.notes], [*read.warnings, *self.notes]
+        return replace(read, notes=notes, warnings=warnings)
 
     def write(self, output: Output, format: str | None, lines: Sequence[int]) -> list[Output]:
         from distcomp.spaces.keyed import Keyed

@@ -6,6 +6,7 @@ dependent is one in its relation, and a bonus for each pair that was observed.
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import product
 from math import log
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -15,11 +16,13 @@ from distcomp.core.space import Observed
 from distcomp.core.tree import Branch, Tree
 from distcomp.core.vocabulary import PREPOSITION
 from distcomp.text.senses import Sense
+from distcomp.text.tokens import Token
 
 AT_ONCE = 8  # words; a longer text is bracketed in pieces, which are then joined
 _BEAM = 5
 _USUAL_ROLE, _UNRELATED, _MISFIT = log(0.05), log(1e-5), log(1e-3)
 _OBSERVED_WEIGHT = 0.5
+_RARE_ORDER = 0.15
 _CLAUSE = 1.5  # for a verb with both its subject and its object
 _DEEP_MODIFIER = -0.2  # other things equal, "purple sports car" is a purple car
 
@@ -47,11 +50,25 @@ class _Rule(NamedTuple):
     head_first: bool
     is_argument: bool
     in_parses: bool
+    share: float  # of the relation's phrases that are in this order
 
     @classmethod
-    def of(cls, name: str, relation: Relation) -> "_Rule":
-        facts = relation.typed == "head-first", relation.predicate == "head", bool(relation.head)
-        return cls(name, *relation.parts_of_speech, *facts)
+    def of(cls, name: str, relation: Relation, head_first: float | None) -> list["_Rule"]:
+        """One for each order that the corpus has, the commoner first."""
+        first = float(relation.typed == "head-first") if head_first is None else head_first
+        facts = relation.predicate == "head", bool(relation.head)
+        orders = sorted([(first, True), (1 - first, False)], reverse=True)
+        return [
+            cls(
+                name,
+                *relation.parts_of_speech,
+                order,
+                *facts,
+                share if min(orders)[0] > _RARE_ORDER else 1,
+            )
+            for share, order in orders
+            if share > _RARE_ORDER
+        ]
 
     def parts(self, first: Tree, second: Tree) -> tuple[str, Tree, Tree]:
         """A branch's fields from its sides in typed order. A plain tuple is faster to look up."""
@@ -60,19 +77,42 @@ class _Rule(NamedTuple):
 
 class Bracketer:
     def __init__(
-        self, relations: Mapping[str, Relation], in_use: Sequence[str], observed: Observed
+        self,
+        relations: Mapping[str, Relation],
+        in_use: Sequence[str],
+        observed: Observed,
+        head_first: Mapping[str, float],
     ) -> None:
-        self._all = {name: _Rule.of(name, relation) for name, relation in relations.items()}
-        self._rules = [self._all[name] for name in in_use]
+        self._all = {name: _Rule.of(name, r, head_first.get(name)) for name, r in relations.items()}
+        self._rules = [rule for name in in_use for rule in self._all[name]]
+        self._printed = [_Rule.of(name, relations[name], None)[0] for name in in_use]
         counts = observed.counts.tolist()
         self._counts: dict[Any, int] = dict(zip(observed.phrases, counts, strict=True))
         self._fitting = cache(self._find_fitting)
 
     def observed(self, typed: Sequence[str], relation: str | None) -> Branch | None:
         """Two keys that the corpus has as a phrase are that phrase, in its commonest relation."""
-        rules = [self._all[relation]] if relation else self._rules
-        seen = [each for rule in rules if (each := rule.parts(*typed)) in self._counts]
-        return Branch(*max(seen, key=self._counts.__getitem__)) if seen else None
+        for rules in (self._all[relation] if relation else self._rules, self._printed):
+            own = [(rule.parts(*typed), rule) for rule in rules if relation in (None, rule.name)]
+            if seen := {p: self._counts[p] * rule.share for p, rule in own if p in self._counts}:
+                return Branch(*max(seen, key=seen.__getitem__))
+        return None
+
+    def pair(self, first: Token, second: Token, relation: str | None) -> Tree | None:
+        """Counts read two words as well as a parser, if each relation has its usual order."""
+        tree = self.tree(
+            [Slot(token.senses, None, token.tree) for token in (first, second)], relation
+        )
+        if tree not in self._counts and not (first.tree or second.tree):
+            seen = {
+                phrase: self._counts[phrase] * a.share * b.share * rule.share
+                for a, b in product(first.senses, second.senses)
+                for rule, _, misfits in self._fitting(a.pos, b.pos, None, relation)
+                if not misfits and (phrase := rule.parts(a.key, b.key)) in self._counts
+            }
+            tree = Branch(*max(seen, key=seen.__getitem__)) if seen else tree
+        is_sure = self._rules == self._printed and tree[0] != ANY_RELATION
+        return tree if is_sure or tree in self._counts else None
 
     def goes_before(self, first: Sense, second: Sense | None) -> bool:
         """Whether the corpus has these two senses as a phrase, in this order."""
@@ -91,14 +131,14 @@ class Bracketer:
             )
             sides = self.tree(slots[:cut]), self.tree(slots[cut:])
             return Branch(
-                *(self._all[relation].parts(*sides) if relation else (ANY_RELATION, *sides))
+                *(self._all[relation][0].parts(*sides) if relation else (ANY_RELATION, *sides))
             )
         chart = {
             (at, at + 1): [_Item(log(s.share), slot.tree or s.key, s) for s in slot.senses]
             for at, slot in enumerate(slots)
         }
         for width in range(2, len(slots) + 1):
-            forced = self._all[relation] if relation and width == len(slots) else None
+            forced = relation if width == len(slots) else None
             for start in range(len(slots) - width + 1):
                 items = [
                     item
@@ -113,11 +153,11 @@ class Bracketer:
         return chart[0, 1][0].tree
 
     def _find_fitting(
-        self, left: str | None, right: str | None, between: str | None, forced: _Rule | None
+        self, left: str | None, right: str | None, between: str | None, forced: str | None
     ) -> list[tuple[_Rule, bool, int]]:
         """The rules for these parts of speech, whether each is turned round, and its misfits."""
         found = []
-        for rule in [forced] if forced else self._rules:
+        for rule in self._all[forced] if forced else self._rules:
             # "cost of living" is a living cost.
             turned = between == PREPOSITION and rule.dependent == rule.head == "n"
             head, dependent = (left, right) if rule.head_first or turned else (right, left)
@@ -130,7 +170,7 @@ class Bracketer:
         return found
 
     def _joined(
-        self, left: _Item, right: _Item, between: str | None, forced: _Rule | None
+        self, left: _Item, right: _Item, between: str | None, forced: str | None
     ) -> Iterator[_Item]:
         for rule, turned, misfits in self._fitting(left.head.pos, right.head.pos, between, forced):
             head, dependent = (left, right) if rule.head_first or turned else (right, left)
@@ -145,7 +185,7 @@ class Bracketer:
     def _attached(
         self, rule: _Rule, dependent: _Item, head: _Item, turned: bool, misfits: int
     ) -> _Item:
-        score = dependent.score + head.score + misfits * _MISFIT
+        score = dependent.score + head.score + misfits * _MISFIT + log(rule.share)
         recorded = rule.in_parses and not turned and dependent.head.pos
         score += dependent.head.roles.get(rule.name, _USUAL_ROLE) if recorded else _USUAL_ROLE
         if (count := self._counts.get((rule.name, dependent.head.key, head.head.key))) is not None:

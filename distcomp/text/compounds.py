@@ -41,6 +41,6 @@ def _part(text: str, linked: bool, senses: Senses) -> Sense | None:
         if text.endswith(link) and len(stem := text.removesuffix(link)) >= _SHORTEST:
             for sense in (senses.recorded(stem) or senses.inflected(stem))[:1]:
                 usable = len(stem) > _SHORTEST or vocabulary.rows[sense.key] < common
-                if usable and sense.is_content:
+                if usable and sense.is_content and (linked or sense.pos != "v"):
                     found.append(sense._replace(frequency=senses.of_key(sense.key)[0].frequency))
     return max(found, key=lambda sense: sense.frequency, default=None)

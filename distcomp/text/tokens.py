@@ -7,8 +7,10 @@ from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
+from distcomp.core.links import PARTICLE
 from distcomp.core.phrase import ANY_RELATION, COMPOUND, nominal_relation
 from distcomp.core.tree import Branch, Tree
+from distcomp.core.vocabulary import PREPOSITION
 from distcomp.text.compounds import split_compound
 from distcomp.text.senses import Sense, Senses
 
@@ -23,6 +25,12 @@ class Token(NamedTuple):
     tree: Tree | None = None  # of a compound that was split
     note: str = ""
     is_content: bool = False
+    is_settled: bool = False  # its key and its place in the tree are not in doubt
+    is_silent: bool = False  # punctuation or a clitic, which only a parser has a use for
+
+    @property
+    def is_unknown(self) -> bool:
+        return not (self.senses or self.is_silent or len(self.text) == 1 or self.text == "not")
 
 
 class Tokeniser:
@@ -33,25 +41,54 @@ class Tokeniser:
     def _find(self, chunk: str) -> Iterator[Token]:
         """What stands between two spaces: a key such as C++, or words among punctuation."""
         senses, chunk = self._senses, chunk.translate(_UNSEEN)
+        if not chunk:
+            return
         if chunk.startswith("=") and (exact := senses.of_key(chunk[1:])):
-            yield Token(exact[0].key, [exact[0].as_content()], is_content=True)
-        elif any(map(str.isalnum, chunk)) and (found := senses.recorded(chunk)):
+            yield Token(exact[0].key, [exact[0].as_content()], is_content=True, is_settled=True)
+        elif any(map(str.isalnum, chunk)) and (found := self._whole(chunk)):
             if senses.is_function_word(found[0]):
                 yield Token(chunk, found)
             else:
                 yield Token(chunk, [found[0].as_content(), *found[1:]], is_content=True)
-        elif _NEGATED.fullmatch(chunk):
+        elif negated := _NEGATED.fullmatch(chunk):
+            yield Token(negated[1], is_silent=True)
             yield Token("not")
+        elif phrasal := self._phrasal(chunk):
+            yield phrasal
         elif (pieces := _pieces(chunk)) != [chunk]:
-            yield from (token for piece in pieces for token in self.tokens(piece))
+            for piece in filter(None, pieces):
+                if _CLITIC.fullmatch(f"x{piece}", 1) or not _letters(piece).strip():
+                    yield Token(piece.replace("’", "'"), is_silent=True)
+                else:
+                    yield from self.tokens(piece)
         elif found := senses.inflected(chunk):
             note = f"guessed that {chunk!r} is a form of {found[0].key!r}"
             yield Token(chunk, found, None, note, True)
         elif parts := split_compound(chunk, senses):
             note = f"split {chunk!r} into {' + '.join(part.key for part in parts)}"
-            yield Token(chunk, parts[-1:], self._compound(parts), note, True)
+            yield Token(chunk, parts[-1:], self._compound(parts), note, True, True)
         else:
             yield Token(chunk)
+
+    def _whole(self, chunk: str) -> list[Sense]:
+        """A tokeniser that cuts off clitics misses a few."""
+        found = self._senses.recorded(chunk)
+        if found and (mark := _NEGATED.fullmatch(chunk) or _CLITIC.search(chunk)):
+            clitic = chunk[-3:] if mark.re is _NEGATED else mark[0]
+            apart = self._senses.recorded(clitic.replace("’", "'"))
+            return [] if apart and apart[0].frequency > found[0].frequency else found
+        return found
+
+    def _phrasal(self, chunk: str) -> Token | None:
+        """Such as "spin-off", which is a verb or a noun as its first part is."""
+        if len(parts := chunk.split("-")) != 2 or not all(map(str.isalpha, parts)):
+            return None
+        first, second = map(self._senses.recorded, parts)
+        if any(s.pos == "v" for s in first) and second and second[0].pos == PREPOSITION:
+            own = [s for s in first if s.key == first[0].key and s.is_content]
+            tree = Branch(PARTICLE, second[0].key, first[0].key)
+            return Token(chunk, own, tree, "", True, True) if own else None
+        return None
 
     def _compound(self, parts: list[Sense]) -> Tree:
         def joined(tree: Tree, pair: tuple[Sense, Sense]) -> Tree:
@@ -64,12 +101,19 @@ class Tokeniser:
 
 
 def _pieces(chunk: str) -> list[str]:
-    """Without the punctuation at its ends; or, if it has none there, cut at what it has inside."""
+    """The punctuation at its ends apart; or, if it has none there, cut at what it has inside."""
     if re.fullmatch(r"\w[#+]+", chunk := unicodedata.normalize("NFC", chunk)):  # C#
         return [chunk]
-    # Not \w, which leaves out the vowel signs of many scripts.
-    spaced = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in chunk)
+    if not (spaced := _letters(chunk)).strip():
+        return ["", *chunk]
     start, stop = len(spaced) - len(spaced.lstrip()), len(spaced.rstrip())
-    if start < stop and stop - start < len(chunk):
-        return [chunk[start:stop]]
-    return [bare] if (bare := _CLITIC.sub("", chunk)) != chunk else spaced.split()
+    if stop - start < len(chunk):
+        return [*chunk[:start], chunk[start:stop], *chunk[stop:]]
+    if (clitic := _CLITIC.search(chunk)) and clitic.end() == len(chunk):
+        return [chunk[: clitic.start()], clitic[0]]
+    return [chunk[slice(*piece.span())] for piece in re.finditer(r"\S+| ", spaced)]
+
+
+def _letters(chunk: str) -> str:
+    """Anything else as a space. Not by \\w, which leaves out the vowel signs of many scripts."""
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in chunk)

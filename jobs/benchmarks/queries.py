@@ -9,6 +9,7 @@ import random
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from statistics import median
 from typing import Any
 
@@ -18,7 +19,7 @@ from gensim.models import KeyedVectors
 import distcomp
 from benchmarks.common import Bench, Result, timed
 
-LISTED, ASKED, COMMANDS = 100_000, 200, 7
+LISTED, ASKED, COMMANDS, LONGER = 100_000, 200, 7, 12
 _SCRIPT = """import sys, gensim.models as m
 print(m.KeyedVectors.load(sys.argv[1], mmap="r").most_similar(sys.argv[2].split()))"""
 
@@ -30,7 +31,18 @@ def _phrases(space: distcomp.Space) -> list[str]:
     return [f"{adjectives[p // len(nouns)]} {nouns[p % len(nouns)]}" for p in places]
 
 
-def _by_turns(texts: list[str], *functions: Callable[[str], Any]) -> list[list[float]]:
+def _sentences(space: distcomp.Space, phrases: list[str]) -> list[str]:
+    """Of ten words: "the red car hit the old man with big stone"."""
+    verbs = [phrase.head for phrase in space.observed.phrases if phrase.relation == "VO"]
+    parts = (phrases[3 * n : 3 * n + 3] for n in range(ASKED + 1))
+    return [f"the {a} {verbs[n]} the {b} with {c}" for n, (a, b, c) in enumerate(parts)]
+
+
+def _compose(run: distcomp.Run, texts: list[str], number: int) -> Any:
+    return run.ask(run.compose, f"{texts[number].rpartition(' ')[0]}.")  # not yet remembered
+
+
+def _by_turns(texts: list[Any], *functions: Callable[[Any], Any]) -> list[list[float]]:
     """Each function's times, without its first."""
     times = [[timed(function, text)[0] for function in functions] for text in texts]
     return [list(own[1:]) for own in zip(*times, strict=True)]
@@ -59,6 +71,22 @@ def measure(bench: Bench) -> Iterator[Result]:
 
     times = _by_turns(texts[: ASKED + 1], run.neighbours, lambda t: peer.most_similar(t.split()))
     yield result("A warm query", times, 0.05, all(map(nearest_agrees, texts[:20])))
+
+    sentences = _sentences(space, texts)
+    times = _by_turns(sentences, run.neighbours, lambda t: peer.most_similar(t.split()))
+    yield result("A warm query of 10 words", times, 0.02)
+    longer = [" ".join([text] * LONGER)[:1_000] for text in sentences]
+    times = _by_turns(
+        list(range(len(longer))), *(partial(_compose, run, x) for x in (longer, sentences))
+    )
+    short, long = (sum(map(len, each)) for each in (sentences, longer))
+    yield Result(
+        "Composing the longest text",
+        median(times[0]),
+        "10 words",
+        median(times[1]),
+        1.5 * long / short,
+    )
 
     def command(*arguments: Any) -> Callable[[str], Any]:
         start = [sys.executable, *arguments]

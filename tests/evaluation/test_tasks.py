@@ -29,7 +29,7 @@ def candidate_over(vectors, model=None, counts=None, observed=None):
         words, np.array(list(vectors.values()), float), relations=RELATIONS, load_observed=observed
     )
     composer = Composer(space, model or make_model("add"), {}, False)
-    return Candidate(composer, Reader(None, ["AN", "NN", "VO", "SV"], space))
+    return Candidate(composer, Reader(None, None, ["AN", "NN", "VO", "SV"], space))
 
 
 def scores(task, candidate):

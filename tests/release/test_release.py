@@ -5,9 +5,11 @@ import json
 import re
 import shutil
 import tarfile
+from itertools import filterfalse
 from pathlib import Path
 
 import pytest
+import yaml
 from release_questions import answer
 
 # Its wording may change; that it is there, and of that type, may not.
@@ -32,6 +34,15 @@ QUESTIONS = [
     for question in pinned["answers"]
 ]
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+
+
+def corrections(release, question):
+    """Whether a fault is at a place where the release's answer was wrong."""
+    patterns = yaml.safe_load((release / "corrected.yaml").read_text())
+    return lambda fault: (
+        " is gone" not in fault
+        and any(re.match(pattern, f"{question} {fault}") for pattern in patterns)
+    )
 
 
 def differences(old, new, place=""):
@@ -116,18 +127,22 @@ def homes(tmp_path_factory):
 def test_the_answer_is_the_releases(release, question, homes, cli, monkeypatch):
     monkeypatch.chdir(homes[release])
     monkeypatch.setenv("DISTCOMP_DATA", str(homes[release] / "data"))
-    faults = list(differences(RELEASES[release]["answers"][question], answer(question, cli)))
+    found = differences(RELEASES[release]["answers"][question], answer(question, cli))
+    faults = list(filterfalse(corrections(release, question), found))
     assert not faults, "\n".join([f"{len(faults)} differences from the release:", *faults[:20]])
 
 
 @each_release
-def test_repeating_the_command_rebuilds_nothing(release, tmp_path, cli, monkeypatch):
+def test_repeating_the_command_keeps_the_results(release, tmp_path, cli, monkeypatch):
     def stored():
         files = [*Path("run/artefacts").glob("*/*/*"), Path("run/report.html")]
         return {str(path): path.stat().st_mtime_ns for path in files}
 
     monkeypatch.chdir(unpack(release, tmp_path.resolve()))
-    before = stored()
+    released = set(stored())
+    assert cli("run", "-o", "run", "--cluster", "inline").returncode == 0
+    assert released <= set(before := stored())
+    assert (Path("run/artefacts") / "reader").exists()
     rows = RELEASES[release]["answers"]["command results run --json"]["json"]
     # With the last settings, then in full. The run has its own copy of each published task.
     for config in ([], ["run.yaml"]):
@@ -142,6 +157,7 @@ def test_repeating_the_command_rebuilds_nothing(release, tmp_path, cli, monkeypa
 @pytest.mark.parametrize(("model", "kinds"), [("head", set()), ("wadd", {"fit"})])
 def test_a_new_model_builds_on_the_stored_run(release, model, kinds, tmp_path, cli, monkeypatch):
     monkeypatch.chdir(unpack(release, tmp_path.resolve()))
+    assert cli("run", "-o", "run", "--cluster", "inline", "--until", "train").returncode == 0
     old = set(Path("run/artefacts").glob("*/*"))
     changes = ["--set", f"models=add,cadapt,{model}", "--set", "spaces=svd"]
     done = cli("run", "-o", "run", "--cluster", "inline", "--until", "evaluate", *changes)

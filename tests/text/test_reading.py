@@ -144,7 +144,7 @@ def test_recorded_forms_are_the_corpus_own(real_run, data):
         own = table[table.row == keys.index(lemma)].groupby("form")["count"].sum()
         assert own.to_dict() == Counter(token.form.lower() for token in tokens)
     assert real_run.read("took good pictures").tree == ("VO", ("AN", "good", "picture"), "take")
-    assert real_run.read("quality of service").tree == ("NN", "service", "quality")
+    assert real_run.read("quality of service").tree == ("of", "service", "quality")
 
 
 def test_every_observed_phrase_is_read_back_as_itself(real_run):

@@ -95,7 +95,8 @@ def _count_arcs(arcs: Artefact, into: Artefact, session: Session) -> None:
     count = partial(_count_share, arcs, into, parts)
     shares = session.map("counting arcs", count, block_shares(arcs))
     distinct = session.map("merging arcs", partial(_merge_counts, into, shares), range(parts))
-    into.commit({"parts": parts, "distinct": sum(distinct) // 2})
+    named = list(arcs.info["prepositions"])
+    into.commit({"parts": parts, "distinct": sum(distinct) // 2, "prepositions": named})
 
 
 def _count_share(arcs: Artefact, into: Artefact, parts: int, share: range) -> Location:

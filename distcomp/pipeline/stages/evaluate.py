@@ -85,11 +85,13 @@ def _declare_scores(plan: Plan, variant: Variant, contents: dict[str, str]) -> N
     if variant.model.fallback and (shared := fallback_of(variant.model)) != type(shared)():
         recipe["fallback"] = shared
     for task in plan.tasks:
-        forms = [plan["forms"]] if "forms" in plan and task.texts else []
+        forms = [plan[name] for name in ("forms", "reader") if name in plan and task.texts]
+        is_summed = variant.model.over_arcs and (task.texts or task.has_clauses)
+        own = {**recipe, "over_arcs": True} if is_summed else recipe
         if task.words_only:
             add(task.name, {"task": contents[task.name]}, inputs[:1] + forms)
         elif composes or not task.needs_observed:
-            add(task.name, {**recipe, "task": contents[task.name]}, inputs + forms)
+            add(task.name, {**own, "task": contents[task.name]}, inputs + forms)
     if RANK in plan.config.task_entries and composes and variant.model.in_word_space:
         add(RANK, recipe, [*inputs, _rivals(plan, variant)])
 

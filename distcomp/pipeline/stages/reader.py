@@ -1,0 +1,76 @@
+"""Part of the train stage: learn to read typed text, from a sample of the parsed sentences."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from distcomp.core.errors import plural
+from distcomp.core.phrase import Relation
+from distcomp.corpus.shard import Shard
+from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.session import Session
+from distcomp.pipeline.stages.groups import Group, shard_groups, tokens_of
+from distcomp.spaces.stored import read_vocabulary
+from distcomp.store.artefact import Artefact
+from distcomp.store.location import Location
+from distcomp.store.tables import read_table, write_table
+
+
+def declare(plan: Plan) -> None:
+    if plan.config.corpus and (tokens := plan.config.reader.tokens):
+        rules = {name: scheme.arcs for name, scheme in plan.config.all_schemes.items()}
+        inputs = [plan[name] for name in ("words", "forms", "phrases")]
+        plan.add("train", "reader", "reader", {"tokens": tokens, "rules": rules}, inputs)
+
+
+def build(plan: Plan, session: Session) -> None:
+    if "reader" not in plan.unfinished():
+        return
+    into, tokens = plan["reader"], plan.config.reader.tokens
+    groups = [
+        group._replace(shards=shards)
+        for group in shard_groups(plan, session)
+        if (shards := [shard for shard in group.shards if shard.annotation.scheme])
+    ]
+    sizes = tokens_of(groups)
+    share = tokens / max(1, sum(shard.tokens for group in groups for shard in group.shards))
+    parts = session.stream("sampling", partial(_sample, into, plan.relations, share), groups, sizes)
+    learn = partial(_learn, into, into.inputs, plan.relations, tokens)
+    into.commit(session.map("learning to read", learn, [parts])[0])
+
+
+def _sample(
+    into: Artefact, relations: Mapping[str, Relation], share: float, group: Group
+) -> Location:
+    from distcomp.text.parser.training import sample_table
+
+    if not (place := into.scratch / f"{group.name}.parquet").exists():
+        found = (
+            sample_table(Shard.read(s.place), s.annotation, relations, share) for s in group.shards
+        )
+        tables = [table for table in found if table is not None]
+        write_table(place, pa.concat_tables(tables) if tables else pa.table({}))
+    return place
+
+
+def _learn(
+    into: Artefact,
+    inputs: list[Artefact],
+    relations: Mapping[str, Relation],
+    tokens: int,
+    parts: list[Location],
+) -> dict[str, Any]:
+    from distcomp.text.parser.training import train
+
+    if not (tables := [table for table in map(read_table, parts) if len(table)]):
+        return {"tokens": 0, "head_first": {}}
+    words, forms, phrases = inputs
+    sample = pa.concat_tables(tables)
+    return train(sample, read_vocabulary(words), forms, phrases, relations, tokens, into)
+
+
+def summary(plan: Plan) -> list[str]:
+    tokens = "reader" in plan and plan["reader"].info["tokens"]
+    return [f"learnt to read from {plural(tokens, 'parsed token')}"] if tokens else []

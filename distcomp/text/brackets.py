@@ -1,0 +1,63 @@
+"""Structure that a user gives by hand: brackets in a text, or nested tuples."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from distcomp.core.errors import InputError, excerpt
+from distcomp.core.phrase import Relation
+
+DEEPEST = 100
+_MARKS = re.compile(r"(?:(?<![^\s(\[])([^\s()\[\]]+))?([(\[])|([)\]])")
+Named = Callable[[str], str | None]  # the relation that a label stands for, if any
+
+
+class Group(NamedTuple):
+    """Its words form one phrase. With a relation and two parts, these are dependent and head."""
+
+    relation: str | None
+    parts: list["str | Group"]
+
+    @property
+    def text(self) -> str:
+        return " ".join(part if isinstance(part, str) else part.text for part in self.parts)
+
+
+def _too_deep() -> InputError:
+    return InputError(f"the text is nested more than {DEEPEST} deep, which is the limit.")
+
+
+def from_brackets(text: str, named: Named, relations: Mapping[str, Relation]) -> Group | None:
+    """`[red car] dealer`, or `NN(AN(red car) dealer)`. Unpaired brackets are punctuation."""
+    stack, end = [Group(None, [])], 0
+    for mark in _MARKS.finditer(text):
+        label, opening, _ = mark.groups()
+        relation = named(label) if label and opening == "(" else None
+        stack[-1].parts.extend(text[end : mark.start(2 if opening and not relation else 0)].split())
+        end = mark.end()
+        if opening:
+            stack.append(Group(relation, []))
+        elif len(stack) == 1:
+            return None
+        else:
+            relation, parts = stack.pop()
+            if relation and len(parts) == 2:
+                parts = list(relations[relation].in_typed_order(*parts))
+            stack[-1].parts.append(Group(relation, parts))
+        if len(stack) > DEEPEST:
+            raise _too_deep()
+    stack[0].parts.extend(text[end:].split())
+    return stack[0] if end and len(stack) == 1 else None
+
+
+def from_tuple(given: Sequence[Any], named: Named, depth: int = 0) -> Group:
+    """`("AN", "red", "car")` as in a tree, or `(("red", "car"), "dealer")` in the order typed."""
+    if depth == DEEPEST:
+        raise _too_deep()
+    relation = named(given[0]) if len(given) == 3 and isinstance(given[0], str) else None
+    parts: list[str | Group] = []
+    for part in given[1:] if relation else given:
+        if not isinstance(part, str | tuple | list):
+            raise InputError(f"a tree holds words and tuples, not {excerpt(repr(part))}.")
+        parts.append(part if isinstance(part, str) else from_tuple(part, named, depth + 1))
+    return Group(relation, parts)

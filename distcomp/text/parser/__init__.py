@@ -1,0 +1,1 @@
+"""The tagger and parser that a run learns from its own corpus."""

@@ -1,0 +1,87 @@
+"""What the whole corpus says of a word, as the numbers that the parser reads."""
+
+from bisect import bisect
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+import pyarrow as pa
+
+from distcomp.core.arcs import CLASSES
+from distcomp.core.arrays import Array
+from distcomp.core.slots import class_numbers
+from distcomp.core.token_classes import FUNCTION, OTHER, PREPOSITION
+from distcomp.core.vocabulary import Vocabulary, fold
+from distcomp.text.parser.features import WORD_FACTS
+from distcomp.text.senses import Sense
+
+SHAPE, ALLOWED = WORD_FACTS.index("shape"), len(WORD_FACTS) + 1
+LOWER, TITLE, UPPER = 1, 2, 3
+MEANINGFUL = (2 << OTHER) - 1  # the classes that are parts of a tree, as bits
+_SHARES = (1e-9, 0.02, 0.1, 0.3, 0.6, 0.9, 0.99)
+_LEMMA_SHARES = (1e-9, 0.05, 0.3, 0.8)
+_ROLE_CHANCES = (-4.0, -2.0)
+_WELL_KNOWN = 20  # occurrences, below which a word may be of a class that it was not seen in
+
+
+def lemma_mixes(forms: pa.Table, words: int) -> Array:
+    """For each word, three bits for each class: its share over all of the word's forms."""
+    counts = np.zeros((words, len(CLASSES) + 1))
+    cells = forms["row"].to_numpy(), class_numbers(forms["pos"].to_pylist())
+    np.add.at(counts, cells, forms["count"].to_numpy())
+    levels = np.digitize(counts[:, :-1] / counts.sum(1, keepdims=True).clip(1), _LEMMA_SHARES)
+    return np.asarray(levels @ 8 ** np.arange(len(CLASSES)), np.int16)
+
+
+def key_for(word: str, senses: Sequence[Sense], kind: int, vocabulary: Vocabulary) -> str | None:
+    """The key of a word in a class. A lemma may have one that its own spelling was not seen in."""
+    pos = CLASSES[kind] if kind < OTHER else None
+    own = [sense.key for sense in senses if (sense.pos == pos if pos else not sense.is_content)]
+    if not own and senses and (row := vocabulary.find(word, pos)) is not None:
+        return vocabulary.keys[row]
+    return own[0] if own else senses[0].key if senses else None
+
+
+class Profiler(NamedTuple):
+    vocabulary: Vocabulary
+    mixes: Array
+    closed: Mapping[str, int]  # the classes of each function word, as bits
+
+    def of(self, word: str, senses: Sequence[Sense]) -> list[int]:
+        """WORD_FACTS; the classes in which it is inflected, and may be; and its row in each."""
+        vocabulary, mixes, closed = self
+        form, shares = fold(word), [0.0] * (OTHER + 1)
+        for sense in senses:
+            shares[CLASSES.find(sense.pos or "?")] += sense.share
+        as_lemma = vocabulary.find(form)
+        lemma_mix = 0 if as_lemma is None else int(mixes[as_lemma])
+        keys = [key_for(word, senses, kind, vocabulary) for kind in range(OTHER + 1)]
+        rows = [vocabulary.rows[key] if key else -1 for key in keys]
+        inflected = {key: key is not None and vocabulary.plain(key) != form for key in set(keys)}
+        is_rare = sum(sense.frequency for sense in senses) < _WELL_KNOWN
+        usual = 1 << OTHER | 1 << FUNCTION | 1 << PREPOSITION
+        allowed = closed.get(form, usual * bool(shares[OTHER] or not senses))
+        for kind in range(OTHER):
+            allowed |= bool(shares[kind] or lemma_mix >> 3 * kind & 7 or is_rare) << kind
+        roles = senses[0].roles.values() if senses else ()
+        return [
+            crc32(form.encode(errors="replace")),
+            _shape(word),
+            crc32(form[-3:].encode(errors="replace")),
+            crc32(form[-2:].encode(errors="replace")) if form[-1:] != "s" else 1,
+            closed.get(form, 0) | (shares.index(max(shares)) if senses else OTHER + 1),
+            is_rare | sum((share > 0.05) << kind for kind, share in enumerate(shares, 1)),
+            lemma_mix,
+            sum(bisect(_ROLE_CHANCES, chance) * 3**place for place, chance in enumerate(roles)),
+            *(bisect(_SHARES, share) + 8 * is_rare for share in shares),
+            sum(inflected[key] << kind for kind, key in enumerate(keys)),
+            allowed if any(map(str.isalnum, word)) else 1 << FUNCTION,
+            *rows,
+        ]
+
+
+def _shape(word: str) -> int:
+    if not word[:1].isalpha():
+        return UPPER + 1 + word[:1].isdigit() + word.isdigit()
+    return UPPER if word.isupper() and len(word) > 1 else TITLE if word[0].isupper() else LOWER

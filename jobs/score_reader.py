@@ -1,0 +1,150 @@
+"""How often a run reads English rightly, with its own reader and with spaCy's.
+
+python jobs/score_reader.py RUN en_ewt-ud-dev.conllu TASKS [--parser en_core_web_sm] [--errors N]
+
+RUN is built from a corpus with Penn tags, and TASKS holds ks2013.txt and relpron-dev.txt.
+"""
+
+import argparse
+import random
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import distcomp
+from distcomp.core.tree import Branch, Tree, bracketed, head_word
+from distcomp.corpus.shard import Shard
+from distcomp.text.given_parses import Line, from_conllu
+
+CONTENT = {"NOUN", "PROPN", "VERB", "ADJ", "ADV"}
+TRIPLES = 100
+
+
+class Item(NamedTuple):
+    text: str
+    tree: Tree | None = None
+    heads: tuple[str, ...] = ()  # if only the head is known: the words that may stand for it
+
+
+def treebank_phrases(path: Path) -> Iterator[Item]:
+    """Every unbroken subtree of 3 to 8 words under a content word. Any part of a name heads it."""
+    for lines in from_conllu(path.read_text()):
+        below = [[place] for place in range(len(lines))]
+        for place, line in enumerate(lines):
+            while line.head:
+                below[line.head - 1].append(place)
+                line = lines[line.head - 1]
+        for place, (head, span) in enumerate(zip(lines, below, strict=True)):
+            words = sum(lines[at].pos != "PUNCT" for at in span)
+            if head.pos in CONTENT and 3 <= words <= 8 and max(span) - min(span) < len(span):
+                own = [x for x in lines if x.head == place + 1 and x.label.startswith("flat")]
+                heads = tuple(word for x in (head, *own) for word in (x.form, x.lemma))
+                yield Item(written(lines[min(span) : max(span) + 1]), heads=heads)
+
+
+def written(lines: list[Line]) -> str:
+    joined = ("n't", "'", "’", ",", ".", "!", "?", ":", ";")
+    return "".join(" " * (not x.form.startswith(joined)) + x.form for x in lines).strip()
+
+
+def clauses(path: Path) -> Iterator[Item]:
+    for line in path.read_text().splitlines()[1:]:
+        a, subject, *verbs, b, object_ = line.split()[2:8]
+        for verb in verbs:
+            tree = Branch("VO", Branch("AN", b, object_), verb)
+            yield Item(
+                f"{a} {subject} {verb} {b} {object_}", Branch("SV", Branch("AN", a, subject), tree)
+            )
+
+
+def relative_clauses(path: Path) -> Iterator[Item]:
+    for line in path.read_text().splitlines():
+        gap, _, *tagged = line.split()
+        head, _, first, second = words = [word.rsplit("_", 1)[0] for word in tagged]
+        tree = Branch("subject-of", Branch("VO", second, first), head)
+        if gap == "OBJ":
+            tree = Branch("object-of", Branch("SV", first, second), head)
+        yield Item(" ".join(words), tree)
+
+
+def shape(tree: Tree) -> object:
+    """The relations alone: a lemma may be spelt otherwise, and some first words are nouns."""
+    if isinstance(tree, str) or tree.relation == "particle":
+        return ""
+    return tree.relation.replace("NN", "AN"), shape(tree.dependent), shape(tree.head)
+
+
+def score(run: distcomp.Run, items: list[Item], parser: str | None, errors: int) -> str:
+    reader, wrong, asked = run.contents.reader(run.space().name, parser), [], 0
+    for item in items:
+        found = reader.sort_out(item.text)
+        if found.unknown or found.tree is None:
+            continue
+        asked += 1
+        if item.tree:
+            is_right = shape(found.tree) == shape(item.tree)
+        else:
+            is_right = any(reader.key_in(head_word(found.tree), word) for word in item.heads)
+        if not is_right:
+            wrong.append(f"  {item.text}: {bracketed(found.tree, run.space().links)}")
+    for line in random.Random(0).sample(wrong, min(errors, len(wrong))):
+        print(line)
+    return f"{1 - len(wrong) / asked:.1%} of {asked:,} ({len(items) - asked} have an unknown word)"
+
+
+def triples(run: distcomp.Run) -> list[tuple[str, str, str]]:
+    """Clauses of the corpus: as they are, in the passive, and with the nouns exchanged."""
+    file = run.contents.artefacts["corpus/0"]
+    shard = Shard.read(file / next(iter(file.info["shards"])))
+    entries = shard.lexicon.sort_by("count").to_pylist()
+    forms = {(e["lemma"], e["tag"]): e["form"].lower() for e in entries}
+    entries, found = shard.lexicon.to_pylist(), set()
+    for start, stop in zip(shard.starts[:20_000], shard.starts[1:], strict=False):
+        arguments: dict[int, dict[str, str]] = {}
+        for at in range(start, stop):
+            if (entry := entries[shard.words[at]])["pos"] == "NOUN":
+                own = arguments.setdefault(start + int(shard.heads[at]) - 1, {})
+                own[shard.label_names[shard.labels[at]]] = entry["lemma"].lower()
+        for at, own in arguments.items():
+            verb, nouns = entries[shard.words[at]]["lemma"], (own.get("nsubj"), own.get("dobj"))
+            active, passive = forms.get((verb, "VBZ")), forms.get((verb, "VBN"))
+            if (
+                active
+                and passive
+                and all(n and n in run.space() for n in nouns)
+                and len({*nouns}) > 1
+            ):
+                s, o = nouns
+                found.add(
+                    (f"{s} {active} {o}", f"the {o} was {passive} by a {s}", f"{o} {active} {s}")
+                )
+    return random.Random(0).sample(sorted(found), TRIPLES)
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    for name in ("run", "treebank", "tasks"):
+        options.add_argument(name, type=Path)
+    options.add_argument("--parser")
+    options.add_argument("--errors", type=int, default=0, help="show so many of each kind")
+    given = options.parse_args()
+    warnings.simplefilter("ignore", UserWarning)
+    run = distcomp.open(given.run)
+    kinds = {
+        "heads of treebank phrases": treebank_phrases(given.treebank),
+        "ks2013": clauses(given.tasks / "ks2013.txt"),
+        "relpron-dev": relative_clauses(given.tasks / "relpron-dev.txt"),
+    }
+    for name, items in kinds.items():
+        print(f"{name}: {score(run, list(dict.fromkeys(items)), given.parser, given.errors)}")
+    nearer = [
+        run.similarity(active, passive, parser=given.parser)
+        > run.similarity(active, exchanged, parser=given.parser) + 1e-6
+        for active, passive, exchanged in triples(run)
+    ]
+    print(f"nearer to the passive than to the reverse: {sum(nearer)} of {len(nearer)}")
+
+
+if __name__ == "__main__":
+    main()
