@@ -20,7 +20,8 @@ from pathlib import Path
 from benchmarks.common import Bench, files_in
 
 PARTS = (
-    "counting", "svd", "nnse", "trainer", "rank", "queries", "scaling", "files", "overflow", "full",
+    "counting", "svd", "nnse", "trainer", "rank", "queries", "evidence", "scaling", "files",
+    "overflow", "full",
 )  # fmt: skip
 
 

@@ -20,7 +20,7 @@ from distcomp.pipeline.config import Config
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "deploy/README.md", *sorted((ROOT / "docs").glob("*.md"))]
-AFTER_THE_TUTORIAL = ["grammar", "queries", "idioms", "search", "explorer", "bundles", "encoders"]
+AFTER_THE_TUTORIAL = ["grammar", "queries", "evidence", "search", "explorer", "bundles", "encoders"]
 COMMANDS = get_command(app).commands
 # The first plain run is the one that is scored, and is typed as it stands. Others are made smaller,
 # by their output folder.

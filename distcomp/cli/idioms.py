@@ -1,19 +1,28 @@
 """The command that lists a corpus's idioms."""
 
-import sys
 from typing import Annotated, Any
 
 import typer
 
 import distcomp
-from distcomp.cli.options import AsCsv, AsJson, HowMany, RunOrBundle, SpaceName
-from distcomp.cli.output import print_json, print_note, print_table
-from distcomp.core.errors import InputError
+from distcomp.cli.options import AsCsv, AsJson, Column, Header, HowMany, RunOrBundle, SpaceName
+from distcomp.cli.output import print_note, print_rows, print_table
+
+_LATER = ("written", "figurative", "dependent", "head")  # columns that follow the examples
 
 
 def idioms(
     path: RunOrBundle,
+    texts: Annotated[
+        list[str] | None, typer.Argument(metavar="[PHRASE]...", help="Score these instead.")
+    ] = None,
     k: HowMany = 50,
+    items: Annotated[
+        str | None,
+        typer.Option("--list", metavar="FILE", help="Score this list's phrases instead."),
+    ] = None,
+    column: Column = None,
+    header: Header = None,
     relation: Annotated[str | None, typer.Option(help="Only phrases of this relation.")] = None,
     word: Annotated[str | None, typer.Option(help="Only phrases with this word.")] = None,
     min_count: Annotated[
@@ -29,11 +38,12 @@ def idioms(
     as_csv: AsCsv = False,
 ) -> None:
     """Rank the corpus's phrases by how little their words account for their meaning."""
-    from distcomp.results import tables
+    from distcomp.files.lists import read_list
 
-    if as_json and as_csv:
-        raise InputError("choose one of --json and --csv.")
     run = distcomp.open(path)
+    if items:
+        print_note(*(listed := read_list(items, column, header)).notes)
+        texts = [*(texts or ()), *listed.items]
     if evaluate:
         scored = run.ask(run.evaluate_idioms, evaluate, model=model, space=space)
         rows, notes = list(scored.rows), scored.notes
@@ -46,22 +56,19 @@ def idioms(
             word=word,
             model=model,
             space=space,
+            phrases=texts or None,
         )
         rows, notes = [each.as_json() for each in found.value], found.notes
-    if as_json:
-        print_json(rows)
-    elif as_csv:
-        sys.stdout.write(tables.as_csv(list(map(_flat, rows))))
-    elif evaluate:
-        _print_scores(rows)
-    elif rows:
-        _print_idioms(rows)
+    if not print_rows(list(map(_flat, rows)) if as_csv else rows, as_json, as_csv) and rows:
+        (_print_scores if evaluate else _print_idioms)(rows)
     print_note(*notes)
 
 
 def _flat(row: dict[str, Any]) -> dict[str, Any]:
     examples = {f"example_{n}": e["sentence"] for n, e in enumerate(row.get("examples", ()), 1)}
-    return {name: value for name, value in row.items() if name != "examples"} | examples
+    plain = {name: value for name, value in row.items() if name not in ("examples", *_LATER)}
+    later = {name: row[name] for name in _LATER if name in row}
+    return plain | examples | later | ({"figurative": " ".join(row["figurative"])} if later else {})
 
 
 def _print_scores(rows: list[dict[str, Any]]) -> None:
@@ -81,9 +88,10 @@ def _print_scores(rows: list[dict[str, Any]]) -> None:
 def _print_idioms(rows: list[dict[str, Any]]) -> None:
     quoted = any(row["examples"] for row in rows)
     lines = [
-        (row["phrase"], row["relation"], f"{row['count']:,}", f"{row['score']:.2f}")
+        (row["written"], row["relation"], ", ".join(row["figurative"]), f"{row['count']:,}")
+        + ("-" if row["score"] is None else f"{row['score']:.2f}",)
         + (_flat(row).get("example_1", ""),) * quoted
         for row in rows
     ]
-    header = ("phrase", "relation", "count", "score") + ("example",) * quoted
-    print_table(header, lines, left=2, prose=quoted)
+    header = ("phrase", "relation", "not literal", "count", "score") + ("example",) * quoted
+    print_table(header, lines, left=3, prose=quoted)

@@ -13,6 +13,7 @@ import typer
 import distcomp
 from distcomp.cli import (
     demo,
+    evidence,
     exploring,
     idioms,
     inspecting,
@@ -49,6 +50,9 @@ for command in (
     meanings.similarity,
     meanings.substitutes,
     meanings.plausibility,
+    evidence.concordance,
+    evidence.sketch,
+    evidence.senses,
     meanings.explain,
     idioms.idioms,
     searching.search,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from distcomp.core.credentials import redacted
+from distcomp.core.errors import InputError
 from distcomp.core.errors import printable as printable
 
 
@@ -27,6 +28,19 @@ def print_json(content: Any) -> None:
     if isinstance(content, dict) and "notes" in content:
         content = {**content, "notes": redacted(content["notes"])}
     print(json.dumps(content, indent=1, allow_nan=False))
+
+
+def print_rows(rows: Sequence[dict[str, Any]], as_json: bool, as_csv: bool) -> bool:
+    """Whether they were asked for in one of these forms."""
+    if as_json and as_csv:
+        raise InputError("choose one of --json and --csv.")
+    if as_json:
+        print_json(rows)
+    elif as_csv:
+        from distcomp.results import tables
+
+        sys.stdout.write(tables.as_csv(rows))
+    return as_json or as_csv
 
 
 def print_note(*texts: str) -> None:

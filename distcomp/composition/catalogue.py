@@ -6,6 +6,12 @@ from typing import Any
 from distcomp.composition.registry import registered
 
 
+def summary_of(name: str) -> str:
+    """A model in a few words."""
+    kind = registered().get(name)
+    return (kind.__doc__ or "").strip().split("\n")[0].partition(": p = ")[0] if kind else ""
+
+
 def describe_models(dimensions: int, words: int) -> list[dict[str, Any]]:
     """A docstring is `Summary: p = formula.`, then when to use it, then a citation."""
     rows = []

@@ -14,7 +14,6 @@ from distcomp.core.slots import class_numbers
 from distcomp.core.space import Space
 from distcomp.core.tree import Tree, flattened
 
-_RARITY = 1e-3  # a in a / (a + p): Arora et al. (2017)
 _VERB, _SUBJECT, _MARKED = 0.85, 1.05, 0.95  # weights by a word's part, so that the parts differ
 _PREPOSITION = 0.7
 _MAIN_ARC, _OTHER_ARC = 3.0, 0.5  # divided by the number of arcs, and at most 1
@@ -40,7 +39,7 @@ def compose_sentences(composer: Composer, trees: Sequence[Tree]) -> Matrix:
     arcs = np.array([*map(space.arc_in, forest.relations)], int)
     marked = np.array([*map(space.links.is_preposition, forest.relations)], bool)
     own = space.lookup(forest.words, forest.parts_of_speech).astype(np.float32, copy=False)
-    weights = _rarities(space, rows) * row_lengths(own) ** _LENGTH
+    weights = space.vocabulary.rarities[rows] * row_lengths(own) ** _LENGTH
     weights[[pos == "v" for pos in forest.parts_of_speech]] *= _VERB
     weights[u[arcs == SUBJECT]] *= _SUBJECT
     weights[u[marked]] *= _MARKED
@@ -60,7 +59,7 @@ def compose_sentences(composer: Composer, trees: Sequence[Tree]) -> Matrix:
     found = [space.vocabulary.find(forest.relations[arc], "x") for arc in np.flatnonzero(marked)]
     known = np.array([row is not None for row in found], bool)
     prepositions, below = np.array([r for r in found if r is not None], int), u[marked][known]
-    scales = _PREPOSITION * _rarities(space, prepositions) * row_lengths(own[below])
+    scales = _PREPOSITION * space.vocabulary.rarities[prepositions] * row_lengths(own[below])
     vectors = space.take(prepositions)
     parts[below] += (scales * row_lengths(vectors) ** _LENGTH)[:, None] * unit(vectors)
     if composer.prototype.needs_slots:
@@ -87,11 +86,6 @@ def _forest(space: Space, trees: Sequence[Tree]) -> _Forest:
         np.array(heads),
         np.array([arc[1] for arc in arcs]) != dependents,
     )
-
-
-def _rarities(space: Space, rows: Array) -> Array:
-    shares = space.vocabulary.shares
-    return np.ones(len(rows)) if shares is None else _RARITY / (_RARITY + shares[rows])
 
 
 def _implied(space: Space, forest: _Forest, arcs: Array) -> Matrix:

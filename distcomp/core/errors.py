@@ -32,6 +32,10 @@ class UnknownWordError(InputError, KeyError):
         return str(self.args[0])  # KeyError would print the message in quotes
 
 
+class AbstentionError(InputError):
+    """A model has no vector for a phrase that others could compose."""
+
+
 class StorageError(DistcompError, OSError):
     """A disk is full, or a server is out of reach. The same command works once that has passed."""
 

@@ -13,6 +13,7 @@ from distcomp.core.errors import UnknownWordError, excerpt
 
 # The coarse parts of speech of `lemma-pos` keys. Every other word is "x".
 POS_LETTERS = {"noun": "n", "name": "n", "verb": "v", "be": "v", "adjective": "j", "adverb": "r"}
+_RARE = 1e-3
 PREPOSITION = "p"  # told from other function words only where typed text is read
 
 
@@ -82,10 +83,10 @@ class Vocabulary:
         return dict(zip(reversed(self.keys), reversed(range(len(self.keys))), strict=True))
 
     @cached_property
-    def shares(self) -> Array | None:
-        """Of the corpus's tokens, if the words were counted."""
-        counts = np.array(self.counts or ())
-        return counts / counts.sum() if counts.any() else None
+    def rarities(self) -> Array:
+        """a / (a + a word's share of the corpus), after Arora et al. (2017); 1 if not counted."""
+        counts = np.array(self.counts or np.zeros(len(self)))
+        return np.asarray(_RARE / (_RARE + counts / max(1, counts.sum())))
 
     def rows_of(self, keys: Sequence[str]) -> Array:
         return np.fromiter(map(self.rows.__getitem__, keys), int, len(keys))

@@ -10,6 +10,7 @@ from typing import Any
 
 from distcomp.core.errors import InputError, size_text
 from distcomp.corpus.detect import SAMPLE_BYTES, detect
+from distcomp.corpus.documents import Mark, followed
 from distcomp.corpus.files import CorpusFile
 from distcomp.corpus.layout import Layout, ReadSettings
 from distcomp.files.streams import BLOCK, Stream, open_text
@@ -80,6 +81,7 @@ def read_pieces(
                             "sentences": len(shard.starts) - 1,
                             "tokens": len(shard.words),
                             "seen": shard.histograms(),
+                            "last_document": shard.documents[-1:],
                             **{key: value for key, value in vars(piece).items() if key != "shard"},
                         }
                     )
@@ -97,7 +99,11 @@ def summarise(records: Sequence[Record]) -> Record:
     records = sorted(records, key=lambda record: record["number"])
     seen: dict[str, Counter[str]] = {"pos": Counter(), "tag": Counter(), "label": Counter()}
     faults, lines = [], 0
+    documents, current = {}, Mark(0, "", "")
     for record in records:
+        if record["last_document"] or any(current[1:]):
+            documents[record["name"]] = [bool(record["last_document"]), *current[1:]]
+            *_, current = current, *followed(record["last_document"], current[1:])
         faults += [[lines + line, cause] for line, cause in record["faults"]]
         lines += record["lines"]
         for column, histogram in record["seen"].items():
@@ -107,6 +113,7 @@ def summarise(records: Sequence[Record]) -> Record:
         "layout": records[0]["layout"],
         "faults": faults[:MAX_FAULTS],
         "seen": seen,
+        "documents": documents,  # whether a shard starts any, and the one that it begins in
         "shards": {record["name"]: record["tokens"] for record in records if record["tokens"]},
     }
 

@@ -40,6 +40,7 @@ STATE = np.dtype(
             "staged",
             "words",
             "labels",
+            "marks",
             "length",  # this and the rest describe the open sentence
             "first_line",
             "furthest_head",
@@ -117,6 +118,22 @@ def _is_break(text: Array, start: int, stop: int, breaks: Array) -> bool:
     return False
 
 
+@inlined
+def _opens_with(text: Array, start: int, stop: int, openings: Array) -> bool:
+    """With one of them, space-separated. The line's own spaces do not count."""
+    at, matches = start, True
+    for letter in openings:
+        if letter == SPACE:
+            if matches:
+                return True
+            at, matches = start, True
+        elif matches:
+            while at < stop and text[at] == SPACE:
+                at += 1
+            matches, at = at < stop and text[at] == letter, at + 1
+    return False
+
+
 @bare_kernel
 def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
     text_array: Array,
@@ -126,6 +143,8 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
     rules: Rules,
     columns: Array,
     breaks: Array,
+    openings: Array,
+    marks: Array,
     states: Array,
     start_array: Array,
     stop_array: Array,
@@ -138,7 +157,7 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
     """Scan whole lines, up to the first sentence boundary at or past `stop_at`.
 
     `eights[i]` is the eight bytes from `text[i]`. `columns` gives form, lemma, pos, tag and label.
-    Returns the number of bytes used.
+    A line that may start a document is noted in `marks`. Returns the number of bytes used.
     """
     text, separators = pointer(text_array), pointer(separator_array)
     starts, stops = pointer(start_array), pointer(stop_array)
@@ -176,6 +195,7 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
             fields = last
 
         is_token = False
+        first = stop = 0
         is_boundary = rules.tokenised or (fields == 0 and rules.blank_breaks)
         fault = 0
         index = _ABSENT
@@ -221,6 +241,10 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
             continue
         state.lines += fields == 0 or not rules.transcoded
         line_number = state.lines + rules.transcoded
+        if stop and not is_token and _opens_with(text, first, stop, openings):
+            marks[3 * state.marks] = state.sentences + (state.length > 0 and not state.fault)
+            marks[3 * state.marks + 1], marks[3 * state.marks + 2] = first, stop
+            state.marks += 1
 
         for token in range(fields if rules.tokenised else int(is_token)):
             state.length += 1

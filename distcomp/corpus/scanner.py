@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from distcomp.core.arrays import Array, offsets
 from distcomp.core.intrinsics import LANES
 from distcomp.corpus import scan_kernel
+from distcomp.corpus.documents import OPENINGS, Mark, followed, read_mark
 from distcomp.corpus.layout import Layout, ReadSettings
 from distcomp.corpus.shard import Shard
 from distcomp.files.streams import Stream, decode
@@ -99,9 +100,11 @@ class _Scanner:
             reading.max_sentence,
         )
         self.columns = np.array([layout.form, layout.lemma, layout.pos, layout.tag, layout.label])
-        self.breaks = np.frombuffer(
-            "".join(f"{name} " for name in layout.breaks).encode(), np.uint8
+        self.breaks, self.openings = (
+            np.frombuffer("".join(f"{name} " for name in names).encode(), np.uint8)
+            for names in (layout.breaks, OPENINGS)
         )
+        self.marks, self.documents = np.empty(0, np.int64), list[Mark]()
         self.states = np.zeros(1, scan_kernel.STATE)
         self.state = self.states[0]
         self.faults = np.zeros((MAX_FAULTS, 3), np.int64)
@@ -129,6 +132,8 @@ class _Scanner:
             rules or self.rules,
             self.columns,
             self.breaks,
+            self.openings,
+            self.marks,
             self.states,
             self.starts,
             self.stops,
@@ -138,6 +143,9 @@ class _Scanner:
             self.lengths,
             self.faults,
         )
+        for sentence, start, stop in self.marks[: 3 * self.state["marks"]].reshape(-1, 3).tolist():
+            self.documents += filter(None, [read_mark(sentence, lines[start:stop])])
+        self.state["marks"] = 0
         tables = self.staged, self.tags, self.slots, self.pool
         scan_kernel.intern(self.states, *tables, self.words, self.labels)
         return used
@@ -147,7 +155,7 @@ class _Scanner:
         most = separators // self.layout.width + 1  # new tokens
         tokens = state["tokens"] + min(state["length"], self.reading.max_sentence) + most
         self.words, self.labels = _grown(self.words, tokens), _grown(self.labels, tokens)
-        self.heads = _grown(self.heads, tokens)
+        self.heads, self.marks = _grown(self.heads, tokens), _grown(self.marks, size)
         self.lengths = _grown(self.lengths, state["sentences"] + most)
         self.starts, self.stops = (_grown(a, separators + 1) for a in (self.starts, self.stops))
         # A token's two entries take 4 cells, and each of 5 fields its length and its bytes.
@@ -183,6 +191,7 @@ class _Scanner:
             words=words,
             heads=self.heads[: len(words)],
             labels=self.labels[: len(words)],
+            documents=list(followed(self.documents, (None, None))),
         )
         faults = [
             Fault(line, self._describe(fault, value))

@@ -1,12 +1,14 @@
 """Integer-coded tokens with their own dictionaries, in memory and in Parquet."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 
 from distcomp.core.arrays import Array, offsets, ranges
+from distcomp.corpus.documents import Mark, as_table
 from distcomp.store.location import Location
 from distcomp.store.tables import read_table, write_table
 
@@ -25,6 +27,7 @@ class Shard:
     words: Array
     heads: Array = field(default_factory=_nothing)  # from 1 within the sentence; 0 is none
     labels: Array = field(default_factory=_nothing)
+    documents: Sequence[Mark] = ()  # only written; `read_documents` has them
 
     def write(self, folder: Location) -> None:
         tokens = pa.table({"word": self.words, "head": self.heads, "label": self.labels})
@@ -33,6 +36,8 @@ class Shard:
         write_table(folder / "lexicon.parquet", self.lexicon, use_dictionary=["pos", "tag"])
         lengths = np.diff(self.starts).astype(np.int32)
         write_table(folder / "sentences.parquet", pa.table({"length": lengths}))
+        if self.documents:
+            write_table(folder / "documents.parquet", as_table(self.documents))
 
     @classmethod
     def read(cls, folder: Location, parse: bool = True) -> "Shard":
@@ -65,6 +70,10 @@ class Shard:
 
 def read_lexicon(folder: Location) -> pa.Table:
     return read_table(folder / "lexicon.parquet")
+
+
+def read_documents(folder: Location) -> list[Mark]:
+    return [Mark(**row) for row in read_table(folder / "documents.parquet").to_pylist()]
 
 
 def encoded(strings: pa.ChunkedArray) -> tuple[list[str], Array]:

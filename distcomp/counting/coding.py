@@ -53,12 +53,12 @@ class CodedShard:
         self.style = style
 
     @cached_property
-    def _keys(self) -> pa.Array:
+    def keys(self) -> pa.Array:
         return self.lexicon.keys(self.style)
 
     def entry_places(self, keys: Index) -> Array:
         """Where each lexicon entry's key is in `keys`, or -1."""
-        return keys.places(self._keys)
+        return keys.places(self.keys)
 
     def token_places(self, keys: Index) -> Array:
         return self.entry_places(keys).take(self.shard.words)

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array, offsets
+from distcomp.core.spacing import NO_SPACE_AFTER, NO_SPACE_BEFORE
 from distcomp.core.vocabulary import PREPOSITION, KeyStyle
 from distcomp.corpus.phrases import Occurrences
 from distcomp.corpus.shard import Shard
@@ -17,8 +18,6 @@ from distcomp.counting.vocabulary import summed, word_hashes
 
 _SHORTEST, _LONGEST = 12, 28  # tokens of a sentence that makes a good example
 _AROUND = 25  # tokens kept on each side of the phrase
-_NO_SPACE_BEFORE = r"^([,.;:!?%)\]”-]+|['’](s|re|ve|ll|d|m)|n['’]t)$"
-_NO_SPACE_AFTER = r"^[(\[$“-]$"
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _STEM, _USUAL_ENDING = 3, 0.01
 
@@ -66,12 +65,16 @@ def sentence_hashes(shard: Shard) -> Array:
     return hashes
 
 
+def length_faults(lengths: Array) -> Array:
+    faults: Array = np.maximum(_SHORTEST - lengths, 0) + np.maximum(lengths - _LONGEST, 0) // 2
+    return faults
+
+
 def rate_occurrences(shard: Shard, first: Array, second: Array) -> Array:
     """Lower is better. Ties break by a hash of the sentence."""
     sentences = np.searchsorted(shard.starts, first, "right") - 1
     hashes, lengths = sentence_hashes(shard)[sentences], np.diff(shard.starts)[sentences]
-    faults = np.maximum(_SHORTEST - lengths, 0) + np.maximum(lengths - _LONGEST, 0) // 2
-    faults += 2 * np.abs(first - second)
+    faults = length_faults(lengths) + 2 * np.abs(first - second)
     ratings: Array = faults.astype(np.int64) << 40 | (hashes >> np.uint64(24)).astype(np.int64)
     return ratings
 
@@ -95,7 +98,7 @@ def sentences_around(shard: Shard, first: Array, second: Array) -> dict[str, pa.
     forms = shard.lexicon["form"].combine_chunks()
     closes, opens = (
         pc.match_substring_regex(forms, pattern).to_numpy(zero_copy_only=False)[entries]
-        for pattern in (_NO_SPACE_BEFORE, _NO_SPACE_AFTER)
+        for pattern in (NO_SPACE_BEFORE, NO_SPACE_AFTER)
     )
     spaced = ~closes & ~np.roll(opens, 1)
     spaced[bounds[:-1]] = False

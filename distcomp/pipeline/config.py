@@ -200,6 +200,7 @@ class Config(_WithSpaces):
     spaces: Names[str] = []
     encoder: Annotated[str, Field(min_length=1)] | None = None
     reader: Reading = Reading()
+    index: bool = True
     compose: Composing = Composing()
     training: Training = Training()
     models: Names[ModelEntry] = Field(

@@ -7,6 +7,7 @@ from distcomp.counting.vocabulary import min_count
 from distcomp.files.streams import expansion
 from distcomp.pipeline.plan import Plan, Source
 from distcomp.pipeline.stages import ingest
+from distcomp.pipeline.stages.index import SEGMENT_TOKENS
 from distcomp.pipeline.stages.train import WORKER_ITSELF, fits_of
 from distcomp.spaces.protocol import Cost, SpaceKind
 
@@ -88,6 +89,8 @@ class Estimates:
         if kind in ("forms", "examples"):
             sentences = shape["phrases"] * self._config.phrases.examples
             return Cost(20 * rows if kind == "forms" else 60 * sentences, 10 * group)
+        if kind == "index":
+            return Cost(6 * shape["tokens"], 70 * min(group, SEGMENT_TOKENS))
         if kind == "reader":
             sample = min(self._config.reader.tokens, shape["tokens"])
             return Cost(min(8 * sample, 16e6), 10 * group + 150 * sample, 10 * sample)

@@ -7,16 +7,20 @@ import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, cosines, dense, unit
 from distcomp.core.errors import InputError
-from distcomp.core.tree import typed_words
+from distcomp.core.phrase import Phrase
+from distcomp.core.space import Space
+from distcomp.core.tree import Branch, Tree, typed_words
 from distcomp.query.contents import RunContents
 from distcomp.query.embedder import Embedder
+from distcomp.query.use_vectors import Observer
+from distcomp.text.reader import Text
 
 OBSERVED = "observed"
 
 
 def compare(
     run: RunContents,
-    text: str,
+    text: Text,
     models: Sequence[str],
     space_name: str | None,
     relation: str | None,
@@ -24,10 +28,12 @@ def compare(
 ) -> dict[str, Any]:
     """A model that has no answer gets a `problem` in place of neighbours."""
     plain = Embedder(run, "add", space_name, relation)
-    space, tree, row = plain.space, plain.tree(text), plain.observed_row(text)
+    space, tree = plain.space, plain.tree(text)
     words = typed_words(tree, space.links)
-    observed = dense(space.observed.vectors[[row]])[0] if row >= 0 else None
+    observed, count = (None, 0) if isinstance(tree, str) else plain.observed(tree)
+    row = -1 if isinstance(tree, str) or tree.is_nested else space.observed.row_of(tree.phrase)
     columns: list[dict[str, Any]] = []
+    trees: dict[str, Tree] = {word: word for word in words}
     points = {("word", word): space[word] for word in words}
 
     def add_column(name: str, embedder: Embedder, vector: Array) -> dict[str, Any]:
@@ -35,6 +41,7 @@ def compare(
         if not isinstance(tree, str):
             points["model", name] = vector
         for key, (_, own) in found.items():
+            trees[key] = _tree_of(space, key, own)
             if key not in words:
                 points["neighbour", key] = own
         columns.append({"name": name, "neighbours": [[key, c] for key, (c, _) in found.items()]})
@@ -52,21 +59,34 @@ def compare(
                 column["cosine"] = float(cosines(vector[None], observed[None])[0])
     if observed is not None and observed.any():
         column = add_column(OBSERVED, Embedder(run, "obs", space.name), observed)
-        column["count"] = int(space.observed.counts[row])
+        column["count"] = count
     elif not isinstance(tree, str):
-        why = (
-            "Only phrases of two words are observed."
-            if tree.is_nested
-            else "The run kept no vector for it: the corpus has it seldom or never."
-        )
+        why = "The run kept no vector for it: the corpus has it seldom or never."
+        if Observer.can_serve(run, space.name):
+            why = "The corpus does not have these words in these relations."
         columns.append({"name": OBSERVED, "problem": why})
     places = _flatten(np.stack(list(points.values()))).tolist()
     return {
         "notes": plain.read(text).notes,
+        "tree": tree,
         "columns": columns,
+        "trees": trees,
         "map": [[*point, *place] for point, place in zip(points, places, strict=True)],
         "examples": [example.pieces() for example in run.examples.of(row)],
     }
+
+
+def _tree_of(space: Space, key: str, vector: Array) -> Tree:
+    """So that a neighbour is asked about as it is, and not read again as text."""
+    splits = ((key[:at], key[at + 1 :]) for at, letter in enumerate(key) if letter == " ")
+    phrases = (
+        Phrase(name, *relation.in_typed_order(*pair))
+        for pair in splits
+        for name, relation in space.relations.items()
+    )
+    rows = [space.observed.rows[phrase] for phrase in phrases if phrase in space.observed.rows]
+    own = (row for row in rows if (dense(space.observed.vectors[[row]])[0] == vector).all())
+    return next((Branch(*space.observed.phrases[row]) for row in own), key)
 
 
 def _flatten(vectors: Matrix) -> Matrix:

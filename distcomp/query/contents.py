@@ -15,6 +15,7 @@ from distcomp.corpus.spacy_conllu import load_model
 from distcomp.evaluation.measures import Row, read_measures
 from distcomp.evaluation.task import Candidate
 from distcomp.files.output import Output
+from distcomp.index.segment import CorpusIndex
 from distcomp.query.examples import Examples
 from distcomp.spaces.encoder import ENCODER
 from distcomp.spaces.protocol import IMPORTED, WEIGHTED
@@ -48,6 +49,7 @@ class RunContents:
         self.artefacts = self.folder.artefacts(self.record)
         self._spaces: dict[str, Space] = {}
         self._composers: dict[int | tuple[str, str], Composer] = {}
+        self.kept: dict[Any, Any] = {}  # what a kind of question would be slow to make again
         self._readers: dict[tuple[str, str | None], Reader] = {}
 
     def output(self, path: str | os.PathLike[str], source: str = "") -> Output:
@@ -182,6 +184,18 @@ class RunContents:
     @cached_property
     def examples(self) -> Examples:
         return Examples(self.built("examples"))
+
+    @cached_property
+    def index(self) -> CorpusIndex:
+        shown = self.folder.shown
+        if built := self.built("index"):
+            files = [file.path.removeprefix(os.getcwd() + os.sep) for file in self.record.files]
+            return CorpusIndex(built, self.space().vocabulary, files)
+        if self.bundle or not self.record.corpus:
+            cause = "is a bundle" if self.bundle else "was not built from a corpus"
+            raise InputError(f"this needs the sentences of a corpus, and {shown} {cause}.")
+        setting = " --set index=true" * (not self.record.settings.get("index", True))
+        raise InputError(f"{shown} has no index yet. Add it: `distcomp run -o {shown}{setting}`.")
 
     def reader(self, space: str, parser: str | None = None) -> Reader:
         if (space, parser) not in self._readers:

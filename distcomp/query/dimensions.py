@@ -91,8 +91,8 @@ def explain(
         change = composed.clip(0) - head  # a trained model can go below 0
         changes = [_largest(each, _MOST_CHANGES) for each in (change, -change)]
     strongest = _largest(unit(vectors[-1][None])[0], k, least=0)
-    if (row := embedder.observed_row(text)) >= 0:
-        observed = unit(space.observed.vectors[[row]])[0]
+    if isinstance(tree, Branch) and (seen := embedder.observed(tree)[0]) is not None:
+        observed = unit(seen[None])[0]
         changes.append(_largest(observed - vectors[-1].clip(0), _MOST_CHANGES))
         columns, vectors = [*columns, "observed"], [*vectors, observed]
     numbers = list(dict.fromkeys([*strongest, *(number for own in changes for number in own)]))

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from distcomp.composition.recursion import clause_matrix, compose_trees, tree_similarity
-from distcomp.core.arrays import Array, Matrix
-from distcomp.core.errors import InputError, excerpt
+from distcomp.core.arrays import Array, Matrix, dense
+from distcomp.core.errors import AbstentionError, InputError, excerpt
 from distcomp.core.similarities import similarity
 from distcomp.core.space import Among, Neighbour
-from distcomp.core.tree import Tree, branches, typed_words
+from distcomp.core.tree import Branch, Tree, branches, typed_words
 from distcomp.query.answer import Answer, Value
 from distcomp.query.contents import RunContents
 from distcomp.query.likely_neighbours import likely_neighbours
+from distcomp.query.use_vectors import Observer
 from distcomp.text.reader import Interpretation, Text, is_text, words_of
 
 _CELLS_AT_ONCE = 7_500_000  # below 32 MB, which the allocator reuses without asking the system
@@ -51,7 +52,7 @@ class Embedder:
         parser: str | None = None,
     ) -> None:
         """A list has its own default model, and its query needs only one known word."""
-        self._lenient = for_list
+        self._run, self._lenient = run, for_list
         model = model or (run.list_label(run.stored(space).name) if for_list else None)
         self.composer = run.find_composer(model, space)
         self.space = self.composer.space
@@ -74,11 +75,14 @@ class Embedder:
     def tree(self, text: Text) -> Tree:
         return self.read(text).tree
 
-    def observed_row(self, text: Text) -> int:
-        """Among the observed phrases, or -1."""
-        if isinstance(tree := self.tree(text), str) or tree.is_nested:
-            return -1
-        return self.space.observed.row_of(tree.phrase)
+    def observed(self, tree: Branch) -> tuple[Array | None, int]:
+        """A phrase's own vector, stored or from the index, and its count."""
+        stored = self.space.observed
+        if not tree.is_nested and (row := stored.row_of(tree.phrase)) >= 0:
+            return dense(stored.vectors[[row]])[0], int(stored.counts[row])
+        if not Observer.can_serve(self._run, self.space.name):
+            return None, 0
+        return Observer.of(self._run, self.space.name).observe(tree)
 
     def vector(self, text: Text | Array) -> Array:
         if not is_text(text):
@@ -93,10 +97,12 @@ class Embedder:
             vector: Array = compose_trees(self.composer, [tree])[0]
         else:
             vector = self.composer.compose([tree.phrase])[0]
+        if np.isnan(vector).any() and self.composer.prototype.name == "obs":
+            vector = vector if (seen := self.observed(tree)[0]) is None else seen
         if np.isnan(vector).any():
             phrases = [branch.phrase for branch in branches(tree)]
             relation = phrases[int(self.composer.covers(phrases).argmin())].relation
-            raise InputError(
+            raise AbstentionError(
                 f"{self.composer.prototype.name} abstains from {excerpt(words_of(text))} "
                 f"({relation}): the corpus did not give it what it needs. "
                 "The model add composes any phrase."

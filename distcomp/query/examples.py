@@ -1,9 +1,9 @@
 """The sentences that a run kept for each observed phrase."""
 
 from bisect import bisect_left, bisect_right
-from itertools import pairwise
 from typing import NamedTuple
 
+from distcomp.core.spacing import pieces
 from distcomp.store.artefact import Artefact
 from distcomp.store.tables import read_table
 
@@ -14,8 +14,7 @@ class Example(NamedTuple):
 
     def pieces(self) -> list[str]:
         """Other text and the phrase's words, by turns."""
-        cuts = [0, *(cut for span in self.spans for cut in span), len(self.sentence)]
-        return [self.sentence[start:stop] for start, stop in pairwise(cuts)]
+        return pieces(self.sentence, self.spans)
 
 
 class Examples:

@@ -17,6 +17,7 @@ from distcomp.query.answer import Answer, Arguments, Value, question
 from distcomp.query.contents import RESULT_COLUMNS, RunContents
 from distcomp.query.dimensions import Explanation, explain
 from distcomp.query.embedder import Embedder
+from distcomp.query.evidence import Evidence
 from distcomp.query.idioms import Idiom, Idioms
 from distcomp.query.search import Listing, Match
 from distcomp.query.slot_questions import Plausible, Substitute, plausible, substitutes
@@ -26,12 +27,11 @@ if TYPE_CHECKING:
     import pandas
 
 
-class Run:
+class Run(Evidence):
     """What `distcomp.run` and `distcomp.open` return."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.contents = RunContents(path)
-        self._rankings: dict[tuple[str | None, str | None], Idioms] = {}
 
     def __repr__(self) -> str:
         return f"<Run {self.contents.folder.shown}>"
@@ -264,14 +264,15 @@ class Run:
         word: str | None = None,
         model: str | None = None,
         space: str | None = None,
+        phrases: Iterable[Text] | None = None,
     ) -> Answer[list[Idiom]]:
-        """The phrases that are furthest from the sum of their words, for their frequency."""
-        if (model, space) not in self._rankings:
-            self._rankings[model, space] = Idioms(self.contents, model, space)
-        found = self._rankings[model, space].top(k, relation, min_count, word)
-        notes = ["No observed phrase fits. Try a lower --min-count."] * (not found)
-        notes += ["This run holds no example sentences."] * (not self.contents.built("examples"))
-        return Answer(found, notes)
+        """The corpus's k least literal phrases; or all the `phrases` given, in that order."""
+        if (Idioms, model, space) not in (kept := self.contents.kept):
+            kept[Idioms, model, space] = Idioms(self.contents, model, space)
+        ranking: Idioms = kept[Idioms, model, space]
+        if phrases is not None:
+            return ranking.of_list(phrases, relation)
+        return ranking.top(k, relation, min_count, word)
 
     @question
     def evaluate_idioms(

@@ -1,6 +1,6 @@
 """The space `joint`: a `slots` vector and an SVD vector side by side."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Annotated
 
 import numpy as np
@@ -16,6 +16,7 @@ from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix
 from distcomp.store.keys import keyed
+from distcomp.store.location import Location
 from distcomp.store.sparse import Span
 
 _COMMON = 20_000  # words, whose mean is the centre
@@ -56,11 +57,23 @@ class Joint(SpaceKind):
         join = partial(_join_phrases, self, into.inputs)
         return store_rows(join, row_spans(rows), first + second, into, workers)
 
+    def of_phrases(self, slotted: Matrix, counted: Matrix, svd: Artefact) -> Matrix:
+        weights = np.full(len(slotted), self.weight)
+        return _side_by_side(slotted, self._topical(counted, svd), weights)
+
     def _topical(self, vectors: Matrix, svd: Artefact) -> Matrix:
         if not self.centre:
             return unit(vectors)
-        centre = unit(map_matrix(svd / "vectors.npy")[:_COMMON]).mean(axis=0)
-        return unit(unit(vectors) - centre * np.any(vectors, axis=1, keepdims=True))
+        return unit(unit(vectors) - _centre(svd) * np.any(vectors, axis=1, keepdims=True))
+
+
+def _centre(svd: Artefact) -> Array:
+    return _mean(place := svd / "vectors.npy", place.version())
+
+
+@lru_cache(4)
+def _mean(place: Location, version: str | None) -> Array:
+    return np.asarray(unit(map_matrix(place)[:_COMMON]).mean(axis=0))
 
 
 def _side_by_side(first: Matrix, second: Matrix, weights: Array) -> Matrix:
@@ -92,4 +105,4 @@ def _store_words(
 def _join_phrases(joint: Joint, inputs: list[Artefact], span: Span) -> Matrix:
     slotted, counted, svd = inputs
     first, second = (map_matrix(each / "vectors.npy")[slice(*span)] for each in (slotted, counted))
-    return _side_by_side(first, joint._topical(second, svd), np.full(len(first), joint.weight))
+    return joint.of_phrases(first, second, svd)

@@ -7,7 +7,7 @@ from typing import Any
 
 import xxhash
 
-from distcomp.store import dense, sparse, tables
+from distcomp.store import dense, pages, sparse, tables
 from distcomp.store.artefact import MANIFEST, Artefact, in_parallel
 from distcomp.store.location import SUSPECTS, DamagedError, Location
 
@@ -19,6 +19,7 @@ _READERS: dict[str, Callable[[Location], Any]] = {
     ".parquet": tables.read_table,
     ".zst": dense.read_arrays,
     ".npy": dense.check_matrix,
+    ".pages": pages.check_pages,
 }
 
 

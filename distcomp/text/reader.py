@@ -24,6 +24,7 @@ from distcomp.text.spelling import find_key
 from distcomp.text.tokens import Token, Tokeniser
 
 MAX_CHARACTERS = 1_000
+_OFTEN = 0.15
 _MARKED_UP = 100  # CoNLL-U takes at most this many times the room of its words
 _NEGATIONS = {"not", "no", "cannot", "without", "nicht", "kein", "keine", "ohne"}
 _SENTENCE_ENDS = set(".!?。！？।")
@@ -91,6 +92,13 @@ class Reader:
         return Bracketer(self.space.relations, self.relations, self.space.observed, orders)
 
     @cached_property
+    def other_orders(self) -> set[str]:
+        """The relations that the corpus often has the other way round than they are printed."""
+        orders = self.learnt.info["head_first"] if self.learnt else {}
+        typed = {name: self.space.relations[name].typed == "head-first" for name in orders}
+        return {name for name, share in orders.items() if abs(share - typed[name]) > _OFTEN}
+
+    @cached_property
     def _own_parser(self) -> LearntParser | None:
         is_learnt = self.learnt and self.learnt.info["tokens"]
         return (
@@ -106,7 +114,7 @@ class Reader:
     ) -> Interpretation:
         """A query. Every word of it must be known, or if `lenient` one."""
         if isinstance(text, str) and not given_parses.is_conllu(text[:MAX_CHARACTERS]):
-            _check_length(text)
+            check_length(text)
         sort_out = self._remembered if isinstance(text, str) else self.sort_out
         tree, kept, left_out, unknown, lost = sort_out(text, relation)
         if (unknown and not lenient) or (tree is None and (unknown or lost or left_out)):
@@ -133,6 +141,14 @@ class Reader:
         too_few = found.unknown and len(found.kept) < max(2, len(found.unknown))
         return None if too_few or len(text) > MAX_CHARACTERS else found.tree
 
+    def keys_for(self, word: str) -> list[str]:
+        """Every key that the corpus has for a spelling, the likeliest first."""
+        own = [sense.key for sense in self._senses.recorded(word)]
+        return list(dict.fromkeys([*own, *filter(None, [find_key(word, self.space.vocabulary)])]))
+
+    def is_function_word(self, key: str) -> bool:
+        return any(map(self._senses.is_function_word, self._senses.of_key(key)))
+
     def key_in(self, tree: Tree, word: str) -> str | None:
         """The word of a tree that a typed word stands for."""
         tokens = [token for token in self._tokens(word.strip()) if not token.is_silent]
@@ -146,17 +162,19 @@ class Reader:
     def sort_out(self, text: Text, relation: str | None = None) -> Sorted:
         """Unknown words, and all of a plain text that is past the limit, are passed over."""
         if given_parses.is_doc(text):
-            _check_length(text.text)
+            check_length(text.text)
             return self._given(given_parses.from_doc(text), relation)
         if isinstance(text, tuple | list):
-            _check_length((group := from_tuple(text, self._named)).text)
+            check_length((group := from_tuple(text, self._named)).text)
             return self._group(group, relation)
         if not isinstance(text, str):
             raise InputError(f"{excerpt(repr(text))} is no text, tree or spaCy Doc.")
         if given_parses.is_conllu(text[:MAX_CHARACTERS]):
-            _check_length(text, _MARKED_UP)
-            _check_length(words_of(text))
+            check_length(text, _MARKED_UP)
+            check_length(words_of(text))
             return self._given(given_parses.from_conllu(text), relation)
+        if text.startswith("=") and text[1:] in self.space.vocabulary.rows:
+            return Sorted(text[1:])
         chunks = (text := text[:MAX_CHARACTERS]).split()
         if len(chunks) > 1 and fold(whole := " ".join(chunks)) in self._spaced_keys:
             chunks = [whole]  # imported keys may hold spaces
@@ -274,7 +292,7 @@ class Reader:
         return f"took {token.text!r} for {key!r}"
 
 
-def _check_length(text: str, room: int = 1) -> None:
+def check_length(text: str, room: int = 1) -> None:
     if len(text) > room * MAX_CHARACTERS:
         raise InputError(
             f"{excerpt(text)} has {len(text):,} characters; the limit is {room * MAX_CHARACTERS:,}."

@@ -1,20 +1,32 @@
 """What the explorer's page asks of a run."""
 
+from bisect import bisect
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from importlib import import_module
+from itertools import groupby
 from pathlib import PurePath
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from distcomp.composition.catalogue import summary_of
 from distcomp.core.errors import InputError
+from distcomp.core.links import LINKS
+from distcomp.files.shipped import shipped_data
+from distcomp.index.uses import Line
 from distcomp.query import dimensions
 from distcomp.query.comparing import compare
+from distcomp.query.patterns import Patterns
 from distcomp.query.run import Run
 from distcomp.query.search import Listing
+from distcomp.query.sketch import heading
+from distcomp.text.reader import Text
 
 Json = dict[str, Any]
-_SUGGESTED = 6
+_SUGGESTED, _MOST_LINES, _EXAMPLES = 6, 2_000, 3
+_SLOW_TO_IMPORT = ("pandas", "scipy.sparse", "pyarrow.compute", "distcomp.text.parser.kernels")
+_NOISE = (300, 3_000, 30_000)  # a word's counts, at each of which a collocate needs one more
 
 
 class Question(BaseModel):
@@ -27,7 +39,18 @@ class Question(BaseModel):
     models: Annotated[list[str], Field(max_length=100)] = []
     relation: str | None = None
     k: Annotated[int, Field(ge=1, le=20_000)] = 10
+    tree: str | list[Any] | None = None  # exact keys, which take the place of the text
+    word: str = ""
+    offset: Annotated[int, Field(ge=0)] = 0
+    order: str | None = None
+    seed: int | None = None
+    min_count: Annotated[int, Field(ge=0)] = 0  # by default, by the word's frequency
+    sense: Annotated[int, Field(ge=0)] | None = None
     items: str = ""  # one on each line; by default, the list that the command was given
+
+    @property
+    def query(self) -> Text:
+        return f"={self.tree}" if isinstance(self.tree, str) else self.tree or self.text
 
 
 class Routes:
@@ -42,7 +65,13 @@ class Routes:
             "idioms": self.idioms,
             "dimensions": self.dimensions,
             "search": self.search,
+            "substitutes": self.substitutes,
+            "concordance": self.concordance,
+            "sketch": self.sketch,
+            "senses": self.senses,
         }
+        for name in _SLOW_TO_IMPORT:  # threads that import at once may get half a module
+            import_module(name)
 
     def _describe(self) -> Json:
         run, space = self._run.contents, self._run.space()
@@ -64,6 +93,15 @@ class Routes:
             "relations": run.record.relations_in_use,
             "suggestions": list(firsts.values()) or space.vocabulary.keys[:_SUGGESTED],
             "items": len(self._items),
+            "indexed": bool(run.built("index")),
+            "slots": any(run.stored(name).expectations for name in spaces),
+            "terms": shipped_data("formats/glossary")
+            | {v.label: summary_of(v.model) for v in run.record.variants}
+            | {"add": summary_of("add")},
+            "head_first": [
+                n for n, r in {**LINKS, **run.relations}.items() if r.typed == "head-first"
+            ],
+            "links": [*LINKS, *run.relations],
         }
 
     def _caveat(self, label: str, space: str) -> str | None:
@@ -73,7 +111,7 @@ class Routes:
     def neighbours(self, asked: Question) -> Json:
         return compare(
             self._run.contents,
-            asked.text,
+            asked.query,
             asked.models,
             asked.space,
             asked.relation,
@@ -81,26 +119,67 @@ class Routes:
         )
 
     def similarity(self, asked: Question) -> Json:
-        chosen: Json = {"space": asked.space, "relation": asked.relation}
-        found = self._run.ask(
-            self._run.similarity, asked.text, asked.other, model=asked.model, **chosen
-        )
-        return {"similarity": found.value, "notes": self._run.read(asked.other, **chosen).notes}
+        """The relation is that of the first text alone."""
+        run, space = self._run, asked.space
+        tree = run.read(asked.query, relation=asked.relation, space=space).tree
+        first = f"={tree}" if isinstance(tree, str) else tree
+        found = run.ask(run.similarity, first, asked.other, model=asked.model, space=space)
+        return {"similarity": found.value, "notes": run.read(asked.other, space=space).notes}
+
+    def substitutes(self, asked: Question) -> Json:
+        run, k = self._run, min(asked.k, 50)
+        found = run.ask(run.substitutes, asked.query, asked.word, k, relation=asked.relation)
+        return {"substitutes": [each._asdict() for each in found.value]}
+
+    def concordance(self, asked: Question) -> Json:
+        run, options = self._run, asked.model_dump(include={"relation", "offset", "order", "seed"})
+        found = run.ask(run.concordance, asked.query, min(asked.k, _MOST_LINES), **options)
+        lines = list(map(_line, found.value))
+        return {"lines": lines, "total": found.value.total, "notes": found.notes[:-1]}
+
+    def sketch(self, asked: Question) -> Json:
+        run, other = self._run, asked.other.strip() or None
+        key = Patterns(run.contents).key(asked.query)
+        least = asked.min_count or 1 + bisect(_NOISE, run.contents.index.count(key))
+        found = run.ask(run.sketch, f"={key}", other, min(asked.k, 200), min_count=least)
+        title = partial(heading, word="/".join(map(str, found.trees)))
+        groups = [
+            {"title": title(*own), "rows": [row._asdict() for row in rows]}
+            for own, rows in groupby(list[Any](found.value), lambda row: row[:2])
+        ]
+        counts = [run.contents.index.count(str(key)) for key in found.trees]
+        return {"keys": found.trees, "counts": counts, "groups": groups, "min_count": least}
+
+    def senses(self, asked: Question) -> Json:
+        """With `sense`, all the sampled lines of that one."""
+        run, k = self._run, _EXAMPLES if asked.sense is None else _MOST_LINES
+        found = run.ask(run.senses, asked.query, k, space=asked.space)
+        senses = [
+            each.as_json()
+            | {"examples": list(map(_line, each.examples if asked.sense in (None, n) else ()))}
+            for n, each in enumerate(found.value)
+        ]
+        return {"key": found.trees[0], "senses": senses, "notes": found.notes[-1:]}
 
     def idioms(self, asked: Question) -> Json:
-        word = asked.text.strip() or None
-        found = self._run.idioms(asked.k, relation=asked.relation, word=word, space=asked.space)
+        """Those with a word; or the one phrase that was typed."""
+        text, run = asked.query if asked.tree else asked.text.strip(), self._run
+        options: Json = {"word": text} if text else {}
+        if text and not isinstance(run.read(text, space=asked.space).tree, str):
+            options = {"phrases": [text]}
+        found = run.ask(run.idioms, asked.k, relation=asked.relation, space=asked.space, **options)
         return {
             "idioms": [
-                {**each._asdict(), "examples": [example.pieces() for example in each.examples]}
-                for each in found
-            ]
+                {**each.as_json(), "examples": [example.pieces() for example in each.examples]}
+                for each in found.value
+            ],
+            "notes": found.warnings,
         }
 
     def dimensions(self, asked: Question) -> Json:
         """Of a text; with none, the first k of all."""
         if asked.text.strip():
-            found = self._run.explain(asked.text, model=asked.model, relation=asked.relation)
+            found = self._run.explain(asked.query, model=asked.model, relation=asked.relation)
             return {**found.as_json(), "changes": found.changes()}
         space = dimensions.nnse_space(self._run.contents)
         numbers = range(min(asked.k, space.dimensions))
@@ -118,3 +197,8 @@ class Routes:
         listing = self._run.listing(items, model=model, space=space)
         listing.keep()
         return listing
+
+
+def _line(line: Line) -> Json:
+    source = {"file": PurePath(line.file).name, "document": line.document, "title": line.title}
+    return {"pieces": line.pieces(), **source}

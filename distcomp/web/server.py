@@ -15,18 +15,21 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
-from distcomp.core.errors import DistcompError, InputError, UnknownWordError, size_text
+from distcomp.core.errors import (
+    AbstentionError,
+    DistcompError,
+    InputError,
+    UnknownWordError,
+    size_text,
+)
 from distcomp.files.remote import is_loopback
 from distcomp.web.routes import Question, Routes
 
 USUAL_PORT = 8750
 MAX_REQUEST = 8 << 20
-_FILES = {
-    "/": ("explorer.html", "text/html"),
-    "/explorer.css": ("explorer.css", "text/css"),
-    "/explorer.js": ("explorer.js", "text/javascript"),
-    "/map.js": ("map.js", "text/javascript"),
-}
+_PAGE = Path(__file__).with_name("explorer")
+_KINDS = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_FILES = {f"/{path.name}": path for path in _PAGE.iterdir()} | {"/": _PAGE / "explorer.html"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -38,9 +41,10 @@ class Explorer(ThreadingTCPServer):
     """Serves from a thread of its own, until it is closed."""
 
     daemon_threads = allow_reuse_address = True
+    request_queue_size = 1_024
 
     def __init__(self, answers: Routes, host: str, port: int | None) -> None:
-        self.answers, self.lock = answers, threading.Lock()
+        self.answers = answers
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         if not host.strip():  # which would mean every address
             raise InputError("--host is empty. Leave it out to serve this machine alone.")
@@ -95,19 +99,17 @@ class _Handler(BaseHTTPRequestHandler):
             self._check_host()
             path = self.path.partition("?")[0]
             if self.command == "GET" and path in _FILES:
-                name, kind = _FILES[path]
-                self._send(
-                    HTTPStatus.OK, kind, (Path(__file__).with_name("page") / name).read_bytes()
-                )
+                self._send(HTTPStatus.OK, _KINDS[_FILES[path].suffix], _FILES[path].read_bytes())
             else:
                 self._send_json(HTTPStatus.OK, self._answer(path))
-        except _RefusedError as refusal:
-            self._send_json(refusal.args[0], {"error": refusal.args[1]})
+        except _RefusedError as error:
+            self._send_json(error.args[0], {"error": error.args[1]})
         except UnknownWordError as error:
             unknown = {"error": str(error).splitlines()[0], "word": error.word, "near": error.near}
             self._send_json(HTTPStatus.UNPROCESSABLE_ENTITY, unknown)
         except DistcompError as error:
-            self._send_json(HTTPStatus.UNPROCESSABLE_ENTITY, {"error": str(error)})
+            refusal = {"error": str(error), "abstains": isinstance(error, AbstentionError)}
+            self._send_json(HTTPStatus.UNPROCESSABLE_ENTITY, refusal)
         except (ConnectionError, TimeoutError):
             pass
         except Exception:
@@ -141,8 +143,7 @@ class _Handler(BaseHTTPRequestHandler):
             first = error.errors()[0]
             message = f"{'.'.join(map(str, first['loc'])) or 'The request'}: {first['msg']}."
             raise _RefusedError(HTTPStatus.BAD_REQUEST, message) from None
-        with self.server.lock:  # a run loads its parts as they are first needed
-            return answer(question)
+        return answer(question)
 
     def _send_json(self, status: HTTPStatus, content: Any) -> None:
         self._send(status, "application/json", json.dumps(content, allow_nan=False).encode())

@@ -30,7 +30,7 @@ def test_the_score_is_what_frequency_does_not_account_for(demo_run):
     space, found = demo_run.space(), demo_run.idioms(10_000, relation="AN")
     cosines = dict(zip(space.observed.phrases, cosines_to_addition(space), strict=True))
     counts = dict(zip(space.words, space.vocabulary.counts, strict=True))
-    pairs = [idiom.phrase.split() for idiom in found]
+    pairs = [idiom.keys.words for idiom in found]
     own = np.array([cosines["AN", u, v] for u, v in pairs])
     logs = np.log(
         [[i.count, counts[u], counts[v], np.e] for i, (u, v) in zip(found, pairs, strict=True)]
@@ -49,7 +49,9 @@ def test_filters_and_forms_of_output(cli, demo_run):
     rows = list(csv.DictReader(io.StringIO(cli("idioms", demo_run.path, *arguments).stdout)))
     assert [(row["relation"], int(row["count"]) >= 50) for row in rows] == [("VO", True)] * 3
     assert "bucket" in rows[0]["example_3"]
-    assert re.search(r"red tape +AN +\d+ +0\.\d\d +.*red tape", cli("idioms", demo_run.path).stdout)
+    assert re.search(
+        r"red tape +AN +[a-z, ]+\d+ +0\.\d\d +.*red tape", cli("idioms", demo_run.path).stdout
+    )
     assert "No observed phrase" in cli("idioms", demo_run.path, "--min-count", 10**9).stderr
     with pytest.raises(InputError, match="obs gives no vector"):
         demo_run.idioms(model="obs")
@@ -66,7 +68,7 @@ def test_examples_are_sentences_of_the_corpus(real_run, data):
         for sentence, spans in idiom.examples:
             assert sentence.replace(" ", "") in text
             for start, stop in spans:
-                assert {(sentence[start:stop], lemma) for lemma in idiom.phrase.split()} & forms
+                assert {(sentence[start:stop], lemma) for lemma in idiom.keys.words} & forms
 
 
 def test_examples_do_not_depend_on_how_the_corpus_is_cut(cut_run, build, cut_corpus):
@@ -98,7 +100,11 @@ def test_the_ranking_is_scored_beside_two_baselines(cli, demo_run, tmp_path):
     ratings = np.random.default_rng(0).random(len(chosen)).round(3)
     lines = [f"{idiom.phrase},{rating}\n" for idiom, rating in zip(chosen, ratings, strict=True)]
     (tmp_path / "r.csv").write_text("phrase,score\npurple car,1\n" + "".join(lines))
-    scores = demo_run.evaluate_idioms(tmp_path / "r.csv").set_index("method")
+    scores = (
+        demo_run.evaluate_idioms(tmp_path / "r.csv")
+        .query("subset == 'observed'")
+        .set_index("method")
+    )
     for method, values in {
         "idioms": [-idiom.score for idiom in chosen],
         "cosine to addition": [idiom.cosine for idiom in chosen],
@@ -109,3 +115,35 @@ def test_the_ranking_is_scored_beside_two_baselines(cli, demo_run, tmp_path):
     assert (
         "frequency alone" in cli("idioms", demo_run.path, "--evaluate", tmp_path / "r.csv").stdout
     )
+
+
+def test_a_list_of_the_users_own(cli, best_run, tmp_path):
+    (tmp_path / "l.txt").write_text("red car\nRed tape\nzzz car\npurple car\n")
+    done = cli("idioms", best_run.path, "kicked the bucket", "--list", tmp_path / "l.txt", "--json")
+    rows = {row["phrase"]: row for row in json.loads(done.stdout)}
+    assert list(rows)[-1] == "zzz car" and rows["zzz car"]["score"] is None
+    assert rows["Red tape"]["score"] > rows["red car"]["score"] < rows["kicked the bucket"]["score"]
+    assert set(rows["Red tape"]["figurative"]) & {"red", "tape"}
+    assert (rows["purple car"]["count"], rows["purple car"]["cosine"]) == (0, None)
+    assert np.isfinite(rows["purple car"]["score"]) and "the score is unsure" in done.stderr
+    (listed,) = [each for each in best_run.idioms(1_000) if each.phrase == "red tape"]
+    assert rows["Red tape"]["score"] == pytest.approx(listed.score)
+
+
+def test_phrases_print_as_people_write_them(build, tmp_path):
+    def sentence(n):
+        verb, article = ("kicked", "kicks")[n % 2], Token("the", "the", "DET", "DT", 5, "det")
+        return [
+            Token("United", "unite", "ADJ", "JJ", 2, "amod"),
+            Token("States", "state", "NOUN", "NN", 3, "nsubj"),
+            Token(verb, "kick", "VERB", "VB", 0, "root"),
+            article,
+            Token(*[("bucket", "ball", "can")[n % 3]] * 2, "NOUN", "NN", 3, "obj"),
+            Token(*[f"w{n % 4}"] * 2, "ADV", "RB", 3, "advmod"),
+        ]
+
+    (tmp_path / "c").write_text(write_conllu(map(sentence, range(24))))
+    found = build(tmp_path / "c", "train", svd__dimensions=3, tasks=[], reader__tokens=0).idioms()
+    assert {("united states", "United States"), ("kick bucket", "kick the bucket")} <= {
+        (each.phrase, each.written) for each in found
+    }

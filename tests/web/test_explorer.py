@@ -3,6 +3,8 @@ import json
 import os
 import signal
 import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
@@ -38,7 +40,7 @@ class Page:
         return self.page.locator(selector).all_text_contents()
 
     def column(self, name):
-        return self.texts(f'.columns section:has(h2:text-is("{name}")) a')
+        return self.texts(f'.columns section:has(h2:text-is("{name}")) a.key')
 
 
 @pytest.fixture
@@ -92,9 +94,9 @@ def test_a_relation_can_be_chosen_before_the_phrase(visit, demo_run):
 
 def test_links_and_back(visit, demo_run):
     page = visit(demo_run)
-    assert "seldom or never" in page.ask("purple car")
-    first = page.texts(".columns a")[0]
-    page.click(".columns a")
+    assert "does not have these words" in page.ask("purple car")
+    first = page.texts(".columns a.key")[0]
+    page.click(".columns a.key")
     assert page.page.input_value("#text") == first
     assert "dependent purple" in page.after(page.page.go_back)
 
@@ -102,13 +104,13 @@ def test_links_and_back(visit, demo_run):
 def test_idioms_dimensions_and_search(visit, demo_run):
     page = visit(demo_run, items=["old trucks", "a cello"])
     page.click("[data-view=idioms]")
-    assert page.texts(".idioms td:first-child") == [each.phrase for each in demo_run.idioms()]
+    assert page.texts(".idioms td:first-child") == [each.written for each in demo_run.idioms()]
     page.click("text=Show more")
     assert len(page.texts(".idioms tbody tr")) == 100
     page.ask("dogs")
     assert page.texts(".idioms a")[0] == "hot dog"
     assert "seen " in page.click(".idioms a")
-    assert page.page.input_value("#relation") == "AN"
+    assert "cadapt 0." in page.ask("steal violin", "#other")  # its relation is its own
     assert "read as VO" in page.ask("steal violin")
     page.ask("")
     assert "NNSE dimensions" in page.click("[data-view=dimensions]")
@@ -131,6 +133,9 @@ def test_idioms_dimensions_and_search(visit, demo_run):
     ("view", "blank"),
     [
         ("neighbours", "Type a word"),
+        ("sketch", "Type a word"),
+        ("senses", "Type a word"),
+        ("concordance", "Type a word"),
         ("idioms", "red tape"),
         ("dimensions", "top words"),
         ("search", "Type what"),
@@ -151,6 +156,93 @@ def test_empty_unknown_long_and_markup_input(visit, demo_run, view, blank):
         assert page.page.evaluate("document.documentElement.scrollWidth") == 380
 
 
+@pytest.mark.parametrize("width", [1200, 380])
+def test_numbers_lead_to_sentences_and_words_to_sketches(visit, best_run, width):
+    page = visit(best_run, width)
+
+    def fits():
+        return page.page.evaluate("document.documentElement.scrollWidth") == width
+
+    assert "What could stand for" in page.ask("the dog chased a cat") and fits()
+    assert page.texts(".tree .leaf") == ["dog", "chase", "cat"]
+    assert "verbs with dog as subject" in page.click(".tree .leaf a") and fits()
+    count = page.texts(".sketch td a.lines")[0]
+    assert f"of {count}" in page.click(".sketch td a.lines") and fits()
+    assert len(page.texts(".kwic tr")) == min(50, int(count))
+    with page.page.expect_download() as saving:
+        page.page.click("button.quiet")
+    assert len(saving.value.path().read_text().splitlines()) == int(count) + 1
+    page.after(page.page.go_back)
+    assert "Blue goes more with dog" in page.ask("cat", "#other") and fits()
+    assert "1. noun" in page.click("[data-view=senses]") and fits()
+    share = page.texts("h2 a")[0]
+    page.click("h2 a")
+    assert f"({len(page.texts('.kwic tr'))} lines)" in share
+    assert "Lines 1 to 50" in page.click("[data-view=concordance]")
+    assert "Lines 51 to" in page.click("text=Later")
+    assert "Expect, then correct" in page.page.text_content("#key")
+
+
+def test_every_neighbour_opens_as_itself(real_run):
+    with distcomp.explore(real_run, port=0) as server:
+        for text in ("find", "good food", "meeting", "take time"):
+            body = {"text": text, "models": ["add"], "k": 50}
+            for tree in post(server.url, "/api/neighbours", json.dumps(body))[1]["trees"].values():
+                body = {"text": "x", "tree": tree, "k": 1}
+                assert post(server.url, "/api/neighbours", json.dumps(body))[1]["tree"] == tree
+
+
+def test_the_page_keeps_its_place_its_focus_and_the_list(visit, demo_run):
+    page = visit(demo_run, width=380)
+    page.ask("red tape")
+    page.click("input[value=mul]")
+    assert page.page.evaluate("document.activeElement.value") == "mul"
+    page.page.locator("svg a").first.focus()
+    label = page.page.evaluate("document.activeElement.querySelector('title').textContent")
+    page.after(lambda: page.page.keyboard.press("Enter"))
+    assert page.page.input_value("#text") == label
+    page.click("[data-view=idioms]")
+    page.page.locator("text=Show more").scroll_into_view_if_needed()
+    before = page.page.evaluate("scrollY")
+    page.click("text=Show more")
+    assert page.page.evaluate("scrollY") == before > 0
+    page.click("[data-view=search]")
+    page.page.fill("#items", "a cello\nold trucks")
+    page.ask("violin")
+    page.page.reload()
+    page.page.wait_for_selector("#answer td")
+    assert page.texts("#answer td:first-child") == ["a cello", "old trucks"]
+
+
+def test_a_failed_request_is_no_abstention(visit, demo_run):
+    page = visit(demo_run)
+
+    def fail_one(route):
+        if route.request.post_data_json["model"] == "add":
+            route.fulfill(status=400, json={"error": "It went wrong."})
+        else:
+            route.continue_()
+
+    page.page.route("**/api/similarity", fail_one)
+    page.ask("red car")
+    answer = page.ask("truck", "#other")
+    assert "add failed" in answer and "It went wrong." in answer
+
+
+def test_64_clients_are_answered_while_one_waits(best_run):
+    routes = ["neighbours", "sketch", "concordance", "senses", "idioms"]
+    with distcomp.explore(best_run, port=0) as server, ThreadPoolExecutor(65) as clients:
+        released = threading.Event()
+        server.answers.routes["slow"] = lambda _: {"released": released.wait(120)}
+        slow = clients.submit(post, server.url, "/api/slow", "{}")
+        body = json.dumps({"text": "car", "models": ["cexpect"]})
+        asked = [clients.submit(post, server.url, f"/api/{route}", body) for route in routes * 40]
+        replies = [each.result() for each in asked]
+        released.set()
+        assert replies == replies[:5] * 40 and {status for status, _ in replies} == {200}
+        assert slow.result() == (200, {"released": True})
+
+
 def test_markup_in_the_corpus_stays_text(visit, build, tmp_path):
     sentences = [
         [
@@ -166,6 +258,9 @@ def test_markup_in_the_corpus_stays_text(visit, build, tmp_path):
     assert MARKUP in page.click("[data-view=idioms]")
     answer = page.click(".idioms a")
     assert "<i>car" in answer and MARKUP in answer
+    assert not page.page.locator("#answer :is(img, b, i)").count()
+    assert MARKUP in page.click("[data-view=concordance]")
+    assert "<i>car" in page.click("[data-view=sketch]")
     assert not page.page.locator("#answer :is(img, b, i)").count()
     assert "has no NNSE space" in page.click("[data-view=dimensions]")
 

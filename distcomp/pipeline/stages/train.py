@@ -16,7 +16,7 @@ from distcomp.pipeline.memory_scheduling import each_within_memory, most_memory,
 from distcomp.pipeline.plan import Plan, Variant, model_recipe
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages import reader, selection, usage
+from distcomp.pipeline.stages import index, reader, selection, usage
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
 from distcomp.store.location import DamagedError
@@ -48,6 +48,7 @@ def declare(plan: Plan) -> None:
     config = plan.config
     usage.declare(plan)
     reader.declare(plan)
+    index.declare(plan)
     selection.declare(plan)
     for space, training, label in product(config.space_names, config.training_sets, plan.models):
         grid = plan.models[label]
@@ -87,6 +88,7 @@ def fits_of(plan: Plan) -> Iterator[Fit]:
 
 def build(plan: Plan, session: Session) -> None:
     usage.build(plan, session)
+    index.build(plan, session)
     reader.build(plan, session)
     for name in plan.config.training_sets:
         if not plan[f"training/{name}"].finished:
@@ -191,7 +193,7 @@ def summary(plan: Plan) -> list[str]:
         lines.append("only models without parameters run in the unreduced space ppmi")
     for variant in plan.variants:
         lines += _choices(variant) if len(variant.grid) > 1 else []
-    return lines + reader.summary(plan)
+    return lines + reader.summary(plan) + index.summary(plan)
 
 
 def _choices(variant: Variant) -> list[str]:

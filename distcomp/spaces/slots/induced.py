@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array, Matrix, reciprocal, unit
 from distcomp.core.compiled import float_kernel
 from distcomp.core.phrase import Relation
@@ -131,11 +132,16 @@ def _store(job: Induction, parts: list[Location]) -> Info:
     classes[: len(teachers)] = slots.classes[teachers]
     classes[rows] = slots.classes[slots.find(table["head"].to_numpy(), asked)]
     teaching = seen & (np.arange(len(means)) < len(teachers))
-    for own in (classes == each for each in np.unique(classes[teaching])):
-        means[own & seen] -= means[own & teaching].mean(axis=0)
+    centres = np.zeros((len(CLASSES), means.shape[1]), np.float32)
+    for each in np.unique(classes[teaching]):
+        centres[each] = means[(classes == each) & teaching].mean(axis=0)
+        means[(classes == each) & seen] -= centres[each]
     x = means[: len(teachers)]
     y, gram = map_matrix(job.words / "vectors.npy")[slots.words[teachers]], (x.T @ x).astype(float)
     gram += (_RIDGE * gram.diagonal().mean() + 1e-9) * np.eye(len(gram))
-    vectors = unit(means[len(teachers) :] @ np.linalg.solve(gram, x.T @ y).astype(np.float32))
+    learnt = {"map": np.linalg.solve(gram, x.T @ y).astype(np.float32), "centres": centres}
+    learnt["keep"] = Inventory(slots.units.ravel(), slots.counts, slots.pairs).keep(job.sample)
+    write_arrays(job.into / "induction.safetensors.zst", {**learnt, "window": np.array(job.window)})
+    vectors = unit(means[len(teachers) :] @ learnt["map"])
     shape = write_matrix(job.into / "vectors.npy", y.shape[1], [vectors[finder.item_of_row]])
     return {"shape": shape, "cells": int(seen[rows].sum()) * shape[1]}

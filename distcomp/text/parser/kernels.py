@@ -155,7 +155,7 @@ def _score(
 
 
 @kernel
-def _search(
+def _search(  # noqa: C901
     words: Array, model: tuple[Array, Array, Array, Array], right: Array
 ) -> tuple[Array, int, int]:
     """The states, and the best at the end; or, given the `right` actions, a wrong and a right one.

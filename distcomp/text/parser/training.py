@@ -81,7 +81,7 @@ def train(
     fitting = np.zeros(len(names), np.int64)
     np.bitwise_or.at(fitting, text.links, 1 << text.classes)
     fitting[names.index(ANY_RELATION)] = -1
-    model = weights, pairs, facts, np.array([tagging, _BEAM, *fitting])
+    model = weights, pairs, facts, np.array([tagging, _BEAM, *[-1] * len(names)])
     starts, first, clock, done = offsets(np.bincount(text.sentences)), 0, 1, 0
     while done < tokens:
         last = min(int(np.searchsorted(starts, starts[first] + _TOKENS_AT_ONCE)), len(starts) - 1)

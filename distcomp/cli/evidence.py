@@ -1,0 +1,146 @@
+"""Commands that show what the corpus itself has."""
+
+import shutil
+import sys
+from collections.abc import Sequence
+from itertools import groupby
+from textwrap import fill
+from typing import Annotated, Any
+
+import typer
+
+import distcomp
+from distcomp.cli.options import AsCsv, AsJson, ParserName, RunPath, SpaceName
+from distcomp.cli.output import print_note, print_rows, print_table
+
+Word = Annotated[str, typer.Argument(metavar="WORD")]
+Relation = Annotated[str | None, typer.Option(help="AN, VO and so on; an arc; or a preposition.")]
+_SMALLEST_SHOWN, _SOURCE = 0.01, 20  # a share of the word's arcs; characters
+
+
+def concordance(
+    path: RunPath,
+    text: Annotated[str, typer.Argument(help='A word, a phrase, or a pattern: "fight *".')],
+    k: Annotated[int, typer.Option("-k", help="How many lines.")] = 20,
+    relation: Relation = None,
+    offset: Annotated[int, typer.Option(help="How many lines to pass over.")] = 0,
+    order: Annotated[str | None, typer.Option(help="corpus (default), best or random.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Draw a random sample with this seed.")] = None,
+    parser: ParserName = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """Show the sentences that hold a word or a phrase."""
+    run = distcomp.open(path)
+    options: dict[str, Any] = {"offset": offset, "order": order, "seed": seed, "parser": parser}
+    found = run.ask(run.concordance, text, k, relation=relation, **options)
+    rows = [line._asdict() for line in found.value]
+    if as_csv:
+        parts = ("left", "match", "right")
+        rows = [
+            dict(zip(parts, line.in_context(), strict=True))
+            | {n: row[n] for n in row if n != "spans"}
+            for line, row in zip(found.value, rows, strict=True)
+        ]
+    if not print_rows(rows, as_json, as_csv):
+        _print_lines(found.value)
+    print_note(*found.notes)
+
+
+def _print_lines(lines: Sequence[Any]) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    width = max(20, (shutil.get_terminal_size((140, 0)).columns - _SOURCE) // 2 - 12)
+    for line in lines:
+        left, match, right = line.in_context()
+        source = set_cell_size(line.title or line.document or line.file[-_SOURCE:], _SOURCE)
+        left = left[-width:]
+        while cell_len(left) > width:
+            left = left[1:]
+        rest = set_cell_size(f"«{match}»{right}", max(width + 18, cell_len(match) + 2))
+        print(f"{source}  {' ' * (width - cell_len(left))}{left}{rest}".rstrip())
+
+
+def sketch(
+    path: RunPath,
+    word: Word,
+    other: Annotated[str | None, typer.Argument(help="A word to set against it.")] = None,
+    k: Annotated[int, typer.Option("-k", help="How many for each relation and role.")] = 10,
+    relation: Relation = None,
+    min_count: Annotated[int, typer.Option(help="Leave out rarer collocates.")] = 1,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """List a word's collocates by relation; with another word, how the two differ."""
+    from distcomp.query.sketch import heading
+
+    run = distcomp.open(path)
+    found = run.ask(run.sketch, word, other, k, relation=relation, min_count=min_count)
+    print_note(*found.notes)
+    if print_rows([row._asdict() for row in found.value], as_json, as_csv):
+        return
+    keys, rows = list(map(str, found.trees)), list[Any](found.value)
+    groups = {own: list(rows) for own, rows in groupby(rows, lambda row: row[:2])}
+    sizes = {
+        own: sum(row.count + row.other_count for row in rows) if other else rows[0].total
+        for own, rows in groups.items()
+    }
+    least, usual = _SMALLEST_SHOWN * sum(sizes.values()), run.contents.index.relations
+    shown = [own for own in groups if sizes[own] >= least or own[0] in usual]
+    for name, role in shown:
+        own, title = groups[name, role], heading(name, role, "/".join(keys))
+        print(f"{title} ({name}, {role}{'' if other else f', {own[0].total:,}'})")
+        (_print_contrasts(own, keys) if other else _print_groups(own))
+    if hidden := len(groups) - len(shown):
+        print_note(f"--relation, --json and --csv show {hidden} rarer kinds of collocate")
+
+
+def _wrapped(text: str, start: str = "  ") -> str:
+    width = shutil.get_terminal_size((120, 0)).columns if sys.stdout.isatty() else 120
+    return fill(text, width, initial_indent=start, subsequent_indent=" " * len(start))
+
+
+def _print_groups(rows: list[Any]) -> None:
+    ordered = groupby(sorted(rows, key=lambda row: row.group), lambda row: row.group)
+    groups = (
+        ", ".join(f"{r.collocate} {r.count:,} ({r.logdice:.1f})" for r in own) for _, own in ordered
+    )
+    print(_wrapped(" | ".join(groups)))
+
+
+def _print_contrasts(rows: list[Any], keys: list[str]) -> None:
+    def cell(count: int, score: float | None) -> str:
+        return f"{count:,} ({score:.1f})" if count else "-"
+
+    lines = [(r.collocate, cell(*r[3:5]), cell(*r[5:7])) for r in rows]
+    print_table(("", *keys), lines)
+    print()
+
+
+def senses(
+    path: RunPath,
+    word: Word,
+    k: Annotated[int, typer.Option("-k", help="Examples of each sense.")] = 3,
+    number: Annotated[
+        int | None, typer.Option(help="Of senses. By default, as many as differ.")
+    ] = None,
+    space: SpaceName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Cluster a word's uses into senses."""
+    run = distcomp.open(path)
+    found = run.ask(run.senses, word, k, number=number, space=space)
+    print_note(*found.notes)
+    if print_rows([sense.as_json() for sense in found.value], as_json, False):
+        return
+    for place, sense in enumerate(found.value, 1):
+        print(f"{place}. {sense.part_of_speech or 'word'}, {sense.share:.0%}")
+        collocates = [f"{each.collocate} ({each.relation})" for each in sense.collocates]
+        for title, words in (
+            ("like", sense.substitutes),
+            ("with", collocates),
+            ("near", sense.topic),
+        ):
+            print(_wrapped(", ".join(words) or "-", f"   {title}  "))
+        for line in sense.examples:
+            print(_wrapped("{}«{}»{}".format(*line.in_context()), "   · "))

@@ -1,0 +1,1 @@
+"""Where each word and each arc occurs, and the sentences there."""

@@ -1,0 +1,165 @@
+"""Index some consecutive shards as one segment, which needs no other."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from distcomp.core.arcs import ARC_RELATIONS, CLASSES
+from distcomp.core.arrays import Array, offsets
+from distcomp.core.links import OBLIQUE, PARTICLE
+from distcomp.core.phrase import Relation
+from distcomp.core.vocabulary import KeyStyle
+from distcomp.corpus.arcs import find_arcs, plays
+from distcomp.corpus.documents import Mark, followed
+from distcomp.corpus.phrases import find_phrases
+from distcomp.corpus.shard import read_documents
+from distcomp.counting.coding import CodedShard, Index, StoredShard
+from distcomp.index import kernels
+from distcomp.index.good_examples import rate_sentences
+from distcomp.index.layout import HITS, NAMED_ROWS, TEXT, relation_names
+from distcomp.store.dense import write_arrays
+from distcomp.store.location import Location
+from distcomp.store.pages import write_pages
+from distcomp.store.tables import write_table
+
+_FURTHEST = (1 << 15) - 1  # tokens between the two words of an arc
+_IMPLIED = ARC_RELATIONS.index("subject-of-object")
+
+
+class Part(NamedTuple):
+    shard: StoredShard
+    file: int
+    documents: Sequence[Any]  # whether it starts any, and the id and title that it begins with
+
+
+class _Read(NamedTuple):
+    entries: pa.Table
+    words: Array
+    arcs: Array  # rows of relations, dependents and heads
+    lengths: Array
+    ratings: Array
+
+
+def build_segment(
+    place: Location,
+    parts: Sequence[Part],
+    words: Index,
+    style: KeyStyle,
+    relations: Mapping[str, Relation],
+) -> None:
+    """The file `words` comes last, and says that the others are there."""
+    shards = [_read(CodedShard(part.shard, style, True), words, relations) for part in parts]
+    entries = pa.concat_tables(shard.entries for shard in shards).combine_chunks()
+    ids, rare, hashes = _number_words(entries, len(words))
+    codes, forms = _number_forms(entries, ids)
+    firsts = offsets(np.array([len(shard.entries) for shard in shards]))
+    tokens = [shard.words + first for shard, first in zip(shards, firsts.tolist(), strict=False)]
+    text = np.concatenate([codes.take(own) for own in tokens])
+    frames = {"text": write_pages(place / "text.pages", TEXT, text[:, None])}
+    tokens = [ids.take(own) for own in tokens]
+    totals = np.zeros((len(words) + len(rare) + 1, 3), np.int32)
+    for shard, own in zip(shards, tokens, strict=True):
+        kernels.tally(own, shard.arcs, totals)
+    cursors, first = offsets(totals[:-1, 2]), 0
+    hits = np.empty((cursors[-1], HITS.columns), np.uint32)
+    for shard, own in zip(shards, tokens, strict=True):
+        kernels.scatter(own, shard.arcs, first, cursors, hits)
+        first += len(own)
+    frames["hits"] = write_pages(place / "hits.pages", HITS, hits)
+
+    write_table(place / "forms.parquet", entries.select(["form"]).take(forms))
+    write_table(place / "rare.parquet", entries.select(["key"]).take(rare))
+    write_table(place / "documents.parquet", _documents(parts, shards))
+    sentences = {
+        "lengths": np.concatenate([shard.lengths for shard in shards]),
+        "ratings": np.concatenate([shard.ratings for shard in shards]),
+        "ids": ids[forms],
+        "classes": entries["class"].to_numpy()[forms],
+        "frames": frames["text"],
+    }
+    write_arrays(place / "text.safetensors.zst", sentences)
+    counts = dict(zip(("tokens", "ends", "rows"), totals[:-1].T, strict=True))
+    write_arrays(
+        place / "words.safetensors.zst", {**counts, "hashes": hashes, "frames": frames["hits"]}
+    )
+
+
+def _read(coded: CodedShard, words: Index, relations: Mapping[str, Relation]) -> _Read:
+    shard, lexicon, rows = coded.shard, coded.lexicon, coded.entry_places(words)
+    is_word = rows >= 0
+    plain = lexicon.plain_keys(coded.style).filter(~is_word) if coded.style.tagged else None
+    spelt = pc.match_substring_regex(plain or coded.keys.filter(~is_word), r"[\pL\pN]")
+    is_word[~is_word] = spelt.to_numpy(zero_copy_only=False)
+    classes = pc.index_in(lexicon.letters, pa.array(CLASSES)).fill_null(-1).cast(pa.int8())
+    columns = {"key": coded.keys, "row": rows, "is_word": is_word, "class": classes}
+    entries = pa.table({**columns, "form": lexicon.table["form"], "count": lexicon.table["count"]})
+    arcs = _arcs(coded, rows, relations)
+    is_whole = is_word.take(shard.words.take(arcs[1:])).all(axis=0)
+    arcs = arcs.compress(is_whole & (abs(arcs[1] - arcs[2]) <= _FURTHEST), axis=1)
+    ratings = rate_sentences(shard, lexicon, rows, is_word)
+    return _Read(entries, shard.words, arcs, np.diff(shard.starts).astype(np.uint16), ratings)
+
+
+def _arcs(coded: CodedShard, rows: Array, relations: Mapping[str, Relation]) -> Array:
+    """The run's phrases, and then the arcs that are none of them."""
+    shard, lexicon, names = coded.shard, coded.lexicon, relation_names(relations)
+    if not lexicon.annotation.tagset:
+        return np.zeros((3, 0), np.int32)
+    phrases = find_phrases(shard, lexicon, list(relations.values()))
+    arcs, heads = find_arcs(shard, lexicon), np.full(len(shard.words), -1, np.int32)
+    heads[phrases.dependents] = phrases.heads
+    marked = np.flatnonzero((arcs.relations == len(ARC_RELATIONS) - 1) & (arcs.prepositions >= 0))
+    numbers, own = arcs.relations + 1, rows[shard.words[arcs.prepositions[marked]]]
+    is_named = (own >= 0) & (own < NAMED_ROWS)
+    numbers[marked] = np.where(is_named, len(names) + own, names.index(OBLIQUE))
+    is_new = (heads.take(arcs.dependents) != arcs.heads) & (arcs.relations != _IMPLIED)
+    is_new[marked] = True
+    found = [
+        np.stack([phrases.relations + len(names) - len(relations), *phrases[1:]]),
+        np.stack([numbers, arcs.dependents, arcs.heads]).compress(is_new, axis=1),
+    ]
+    if scheme := lexicon.annotation.scheme:
+        is_particle = np.array(plays(shard, scheme, PARTICLE), bool).take(shard.labels)
+        own = np.flatnonzero(is_particle & (arcs.parents >= 0))
+        found.append(np.stack([np.full(len(own), names.index(PARTICLE)), own, arcs.parents[own]]))
+    return np.concatenate(found, axis=1, dtype=np.int32)
+
+
+def _hashes(strings: pa.ChunkedArray) -> Array:
+    array = strings.combine_chunks()
+    if not len(array):
+        return np.zeros(0, np.int64)
+    ends = np.frombuffer(array.buffers()[1], np.int32)[array.offset :][: len(array) + 1]
+    return kernels.hash_strings(np.frombuffer(array.buffers()[2], np.uint8).copy(), ends.copy())
+
+
+def _number_words(entries: pa.Table, known: int) -> tuple[Array, Array, Array]:
+    """Each entry's id. Words with no row follow the others, in the order of their hashes."""
+    ids = entries["row"].to_numpy().astype(np.int32)
+    rare = np.flatnonzero(entries["is_word"].to_numpy() & (ids < 0))
+    hashes, firsts, places = np.unique(_hashes(entries["key"].take(rare)), True, True)
+    ids[rare] = known + places
+    return ids, rare[firsts], hashes
+
+
+def _number_forms(entries: pa.Table, ids: Array) -> tuple[Array, Array]:
+    """Each entry's code, and an entry for each code. Small codes are common, and pack well."""
+    senses = 8 * ids.astype(np.int64) + entries["class"].to_numpy()
+    _, firsts, places = np.unique(_hashes(entries["form"]) ^ senses, True, True)
+    order = np.lexsort((ids[firsts], -np.bincount(places, entries["count"].to_numpy())))
+    codes = np.empty(len(order), np.uint32)
+    codes[order] = np.arange(len(order))
+    return codes[places], firsts[order]
+
+
+def _documents(parts: Sequence[Part], shards: Sequence[_Read]) -> pa.Table:
+    rows, first = [], 0
+    for (stored, file, (has_own, *opening)), shard in zip(parts, shards, strict=True):
+        marks = [Mark(0, None, None), *(read_documents(stored.place) if has_own else ())]
+        for sentence, name, title in followed(marks, opening):
+            rows.append((first + sentence, file, name, title))
+        first += len(shard.lengths)
+    return pa.table([*zip(*rows, strict=True)], ["sentence", "file", "id", "title"])

@@ -1,0 +1,103 @@
+"""What stands around some occurrences: as text for people, and as words and arcs for vectors."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from distcomp.core.arrays import Array, offsets, ranges
+from distcomp.core.spacing import joined, pieces
+from distcomp.index.matching import Hit
+from distcomp.index.segment import CorpusIndex, Ends, Segment
+
+
+class Line(NamedTuple):
+    sentence: str
+    spans: list[tuple[int, int]]  # where the words that were asked for start and stop
+    file: str
+    document: str | None
+    title: str | None
+
+    def in_context(self) -> tuple[str, str, str]:
+        """What comes before those words, from the first to the last of them, and after."""
+        start, stop = self.spans[0][0], self.spans[-1][1]
+        return self.sentence[:start], self.sentence[start:stop], self.sentence[stop:]
+
+    def pieces(self) -> list[str]:
+        """Other text and those words, by turns."""
+        return pieces(self.sentence, self.spans)
+
+
+class Uses(NamedTuple):
+    """Other words are rows, and those without one are left out."""
+
+    classes: Array  # of each use's first word
+    ratings: Array
+    near: Array  # rows of: a use, a word, its class, and its distances to the first and nearest
+    arcs: Array  # rows of: a use, which of its words, that word's role, and the partner
+    linked: Array  # for each column of `near`, whether an arc joins it to the first word
+
+
+def _by_segment(index: CorpusIndex, hits: Sequence[Hit]) -> Iterator[tuple[Segment, Array, Array]]:
+    numbers = np.array([hit.segment for hit in hits], int)
+    for number in np.unique(numbers).tolist():
+        own = np.flatnonzero(numbers == number)
+        yield index.segments[number], own, np.array([hits[at].positions for at in own.tolist()])
+
+
+def lines(index: CorpusIndex, hits: Sequence[Hit]) -> list[Line]:
+    found = {}
+    for segment, own, positions in _by_segment(index, hits):
+        text = segment.text
+        (bounds, tokens, codes), sentences = text.around(positions[:, 0]), text.sentences(positions)
+        forms = text.forms.take(codes).to_pylist()
+        for at, (start, stop) in enumerate(pairwise(bounds.tolist())):
+            sentence, starts = joined(forms[start:stop])
+            words = sorted((positions[at] - tokens[start]).tolist())
+            spans = [(starts[word], starts[word] + len(forms[start + word])) for word in words]
+            file, name, title = text.source(sentences[at, 0])
+            found[own[at]] = Line(sentence, spans, index.files[file], name or None, title or None)
+    return [found[at] for at in range(len(hits))]
+
+
+def uses(index: CorpusIndex, hits: Sequence[Hit], keys: Sequence[str]) -> Uses:
+    """`keys` are those of the hits' words."""
+    classes, ratings = np.zeros((2, len(hits)), int)
+    near, arcs, linked = [np.zeros((5, 0), int)], [np.zeros((4, 0), int)], [np.zeros(0, bool)]
+    for segment, own, positions in _by_segment(index, hits):
+        text = segment.text
+        bounds, tokens, codes = text.around(positions[:, 0])
+        places = np.repeat(np.arange(len(own)), np.diff(bounds))
+        distances, words = abs(tokens[:, None] - positions[places]), text.ids[codes]
+        classes[own] = text.classes[codes[distances[:, 0] == 0]]
+        ratings[own] = text.ratings[text.sentences(positions[:, 0])]
+        is_linked = np.zeros(len(tokens), bool)
+        for column, key in enumerate(keys):
+            ends, wanted = segment.ends(key), positions[:, column].astype(np.uint32)
+            first, last = (np.searchsorted(ends.positions, wanted, s) for s in ("left", "right"))
+            ends = Ends(*(each[ranges(first, last - first)] for each in ends))
+            at, others = np.repeat(np.arange(len(own)), last - first), ends.partner_positions
+            is_linked[bounds[at] + others - tokens[bounds[at]]] |= not column
+            kept = (positions[at] != others[:, None]).all(axis=1)
+            kept &= ends.partners < len(index.vocabulary)
+            table = np.stack([own[at], np.full(len(at), column), ends.roles, ends.partners])
+            arcs.append(table[:, kept])
+        kept = (words >= 0) & (words < len(index.vocabulary)) & distances.all(axis=1)
+        table = np.stack(
+            [own[places], words, text.classes[codes], distances[:, 0], distances.min(1)]
+        )
+        near.append(table[:, kept])
+        linked.append(is_linked[kept])
+    return Uses(classes, ratings, np.hstack(near), np.hstack(arcs), np.concatenate(linked))
+
+
+def stretches(index: CorpusIndex, hits: Sequence[Hit]) -> list[tuple[list[str], bool]]:
+    """The forms from each hit's first word to its last, and whether its head begins them."""
+    found = []
+    for segment, _, positions in _by_segment(index, hits):
+        firsts, lengths = positions.min(axis=1), np.ptp(positions, axis=1) + 1
+        forms = segment.text.forms.take(segment.text.codes(ranges(firsts, lengths))).to_pylist()
+        bounds, begins = pairwise(offsets(lengths).tolist()), (firsts == positions[:, 0]).tolist()
+        found += [(forms[a:b], own) for (a, b), own in zip(bounds, begins, strict=True)]
+    return found

@@ -1,0 +1,81 @@
+"""Part of the train stage: index the shards, for concordances and sketches."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from distcomp.core.arrays import spans
+from distcomp.core.errors import plural
+from distcomp.core.phrase import Relation
+from distcomp.core.vocabulary import KeyStyle
+from distcomp.counting.coding import Index, StoredShard
+from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.progress import Sizes
+from distcomp.pipeline.session import Session
+from distcomp.pipeline.stages import ingest
+from distcomp.store.artefact import Artefact
+from distcomp.store.tables import read_keys
+
+if TYPE_CHECKING:
+    from distcomp.index.building import Part
+
+SEGMENT_TOKENS = 16_000_000  # a question looks into each segment, and a task holds one
+
+
+def declare(plan: Plan) -> None:
+    if plan.config.corpus and plan.config.index:
+        rules = {name: scheme.arcs for name, scheme in plan.config.all_schemes.items()}
+        settings = {"relations": list(plan.relations.items()), "rules": rules}
+        inputs = [plan["words"], *(file for _, file in ingest.files(plan))]
+        plan.add("train", "index", "index", settings, inputs)
+
+
+def build(plan: Plan, session: Session) -> None:
+    if "index" not in plan.unfinished():
+        return
+    from distcomp.index.building import Part
+
+    into, files = plan["index"], [file for _, file in ingest.files(plan)]
+    parts = [
+        Part(
+            StoredShard(file / name, tokens, ingest.annotations(plan)[number]),
+            number,
+            file.info["documents"].get(name, [False, "", ""]),
+        )
+        for number, file in enumerate(files)
+        for name, tokens in file.info["shards"].items()
+    ]
+    tokens = np.array([part.shard.tokens for part in parts])
+    bounds = spans(tokens, min(SEGMENT_TOKENS, plan.config.blocks.tokens))
+    # Segments that an interrupted attempt cut otherwise are of no use.
+    cuts, noted = [[part.shard.place.name for part in parts], bounds], into.scratch / "cuts"
+    if not noted.exists() or noted.read_bytes() != repr(cuts).encode():
+        into.discard()
+        noted.write_bytes(repr(cuts).encode())
+    task = partial(_segment, into, plan["words"], plan.config.vocabulary.style, plan.relations)
+    sizes = Sizes([int(tokens[start:stop].sum()) for start, stop in bounds], "tokens")
+    session.stream("indexing", task, list(enumerate(parts[a:b] for a, b in bounds)), sizes)
+    into.commit({"segments": len(bounds), "relations": list(plan.relations)})
+
+
+def _segment(
+    into: Artefact,
+    words: Artefact,
+    style: KeyStyle,
+    relations: Mapping[str, Relation],
+    segment: tuple[int, list["Part"]],
+) -> None:
+    from distcomp.index.building import build_segment
+
+    place = into / f"segment-{segment[0]}"
+    if not (place / "words.safetensors.zst").exists():
+        rows = Index(read_keys(words / "words.parquet"))
+        build_segment(place, segment[1], rows, style, relations)
+
+
+def summary(plan: Plan) -> list[str]:
+    if "index" not in plan:
+        return []
+    return [f"indexed the text in {plural(plan['index'].info['segments'], 'segment')}"]

@@ -1,0 +1,147 @@
+// The address after # holds the whole question, so that Back and bookmarks work.
+import { concordance, senses, sketch } from "./evidence.js";
+import { dimensions, idioms, search } from "./lists.js";
+import { neighbours } from "./neighbours.js";
+import { PAGE, address, ask, failure, make, number, run } from "./parts.js";
+
+const VIEWS = {
+  neighbours: [neighbours, "a word or a phrase"],
+  sketch: [sketch, "a word"],
+  senses: [senses, "a word"],
+  concordance: [concordance, "a word, a phrase, or a pattern: fight *"],
+  idioms: [idioms, "a word to choose by, or a phrase to score (optional)"],
+  dimensions: [dimensions, "a word or a phrase; or nothing, to browse them all"],
+  search: [search, "what to look for in the list"],
+};
+const FIELDS = ["text", "other", "space", "relation", "model", "order", "least"];
+const $ = (id) => document.getElementById(id);
+let latest = 0;
+
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+function question() {
+  const given = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const view = Object.hasOwn(VIEWS, given.view) ? given.view : "neighbours";
+  const space = Object.hasOwn(run.spaces, given.space) ? given.space : Object.keys(run.spaces)[0];
+  const { models, shown, searcher } = run.spaces[view === "dimensions" && run.spaces.nnse ? "nnse" : space];
+  const whole = (name) => Math.min(Math.max(parseInt(given[name]) || 0, 0), 1e12);
+  return {
+    view,
+    space,
+    text: given.text ?? "",
+    tree: parsed(given.tree),
+    other: given.other ?? "",
+    relation: run.relations.includes(given.relation) ? given.relation : "",
+    model: models.includes(given.model) ? given.model : view === "search" ? searcher : models[0],
+    models: given.models?.split(",").filter((name) => models.includes(name)) ?? shown,
+    choices: models,
+    order: ["corpus", "random"].includes(given.order) ? given.order : "best",
+    k: Math.min(whole("k") || PAGE, 20000),
+    sense: given.sense ? whole("sense") : null,
+    ...Object.fromEntries(["offset", "seed", "least"].map((name) => [name, whole(name)])),
+  };
+}
+
+// Controls are replaced only when they change, since the one in use would lose the focus.
+function offer(id, names, control) {
+  if ($(id).dataset.names !== JSON.stringify(names)) $(id).replaceChildren(...names.map(control));
+  $(id).dataset.names = JSON.stringify(names);
+}
+
+function fillForm(asked) {
+  const option = (name) => make("option", { value: name, title: run.terms[name] ?? "" }, name);
+  offer("space", Object.keys(run.spaces), option);
+  offer("model", asked.choices, option);
+  offer("relation", ["", ...run.relations], option);
+  $("relation").options[0].text = asked.view === "idioms" ? "all" : "likeliest";
+  offer("models", asked.choices, (name) => make("label", { title: run.terms[name] ?? "" }, make("input", { type: "checkbox", value: name }), ` ${name}`));
+  for (const box of $("models").querySelectorAll("input")) box.checked = asked.models.includes(box.value);
+  for (const field of FIELDS) if ($(field).value !== `${asked[field] || ""}`) $(field).value = asked[field] || "";
+  $("text").placeholder = VIEWS[asked.view][1];
+  for (const node of document.querySelectorAll("[data-views]")) node.hidden = !node.dataset.views.includes(asked.view);
+  for (const tab of document.querySelectorAll("nav a")) {
+    const { view, needs } = tab.dataset;
+    const isPattern = asked.text.includes("*") && view !== "concordance";
+    const cleared = (view === "idioms" || asked.view === "idioms" || isPattern) && { text: "", tree: "" };
+    const head = Array.isArray(asked.tree) && ["sketch", "senses"].includes(view) && asked.tree.slice(1).findLast((side) => typeof side === "string" && side !== "*");
+    tab.href = address({ view, relation: "", model: "", other: "", ...cleared, ...(head && { text: head, tree: JSON.stringify(head) }) });
+    tab.ariaCurrent = view === asked.view ? "page" : null;
+    tab.hidden = Boolean(needs) && !run.indexed;
+  }
+}
+
+// A new question starts at the top. One that only changes the answer leaves the page where it is.
+async function show(staying) {
+  const [asked, turn, answer] = [question(), ++latest, $("answer")];
+  const [top, hadFocus] = [staying ? scrollY : (history.state?.top ?? 0), answer.contains(document.activeElement)];
+  fillForm(asked);
+  answer.ariaBusy = "true";
+  const nodes = await VIEWS[asked.view][0](asked).catch((problem) => [failure(problem.error ? problem : { error: `${problem}` })]);
+  if (turn !== latest) return;
+  const place = staying ? scrollY : top;
+  answer.replaceChildren(...nodes.filter((node) => node));
+  if (hadFocus && document.activeElement === document.body) {
+    ((staying && answer.querySelector(".in-place")) || answer).focus({ preventScroll: true });
+  }
+  scrollTo(0, place);
+  answer.ariaBusy = "false";
+}
+
+function go(next, staying) {
+  history.replaceState({ top: scrollY }, "");
+  if (next !== location.hash) history.pushState(null, "", next);
+  show(staying);
+}
+
+function submit(event) {
+  event.preventDefault();
+  const shown = FIELDS.filter((field) => !$(field).closest("[hidden]"));
+  const changes = Object.fromEntries(shown.map((field) => [field, $(field).value]));
+  const ticked = [...$("models").querySelectorAll(":checked")].map((box) => box.value);
+  // A relation, and exact keys, belong to the text that they were chosen for.
+  const before = question();
+  const isNewText = changes.text !== before.text;
+  if (isNewText || (changes.relation ?? "") !== before.relation) changes.tree = "";
+  if (isNewText && before.text && before.view !== "idioms" && changes.relation === before.relation) changes.relation = "";
+  go(address({ ...changes, models: ticked.join(",") || "," }), true);
+}
+
+function follow(event) {
+  const target = event.target.closest('a[href^="#"]');
+  if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  go(target.getAttribute("href"), target.classList.contains("in-place"));
+}
+
+// The browser's own database holds more than its other stores do.
+async function keepList() {
+  const result = (request) => new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }));
+  const opening = Object.assign(indexedDB.open("distcomp"), { onupgradeneeded: () => opening.result.createObjectStore("lists") });
+  const database = await result(opening);
+  const lists = () => database.transaction("lists", "readwrite").objectStore("lists");
+  $("items").value ||= (await result(lists().get(run.name))) ?? "";
+  $("items").addEventListener("input", () => lists().put($("items").value, run.name));
+}
+
+Object.assign(run, await ask("run", {}));
+document.title = `${run.name} · distcomp`;
+$("about").textContent = `${run.name}: ${number(run.words)} words, ${number(run.phrases)} phrases`;
+$("items").placeholder = run.items
+  ? `Searching the ${number(run.items)} items of --list. Paste another list here, an item on each line.`
+  : "Paste your list here, an item on each line: job titles, products, terms.";
+const named = Object.entries(run.spaces).flatMap(([space, { models }]) => [space, ...models]);
+const explained = [...new Set([...named, ...run.relations, "observed", "cosine", "logDice"])].filter((name) => run.terms[name]);
+$("key").lastChild.append(...explained.flatMap((name) => [make("dt", {}, name), make("dd", {}, run.terms[name])]));
+$("form").addEventListener("submit", submit);
+$("form").addEventListener("change", (event) => event.target.matches("select, [type=checkbox], [type=number]") && submit(event));
+document.addEventListener("click", follow);
+history.scrollRestoration = "manual";
+addEventListener("popstate", () => show(false));
+await keepList().catch(() => {}); // a browser may refuse to store anything
+show(false);

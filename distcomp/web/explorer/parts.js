@@ -1,0 +1,79 @@
+// What the views are made of. Text from the run or the user only ever becomes text nodes.
+export const PAGE = 50;
+export const run = {};
+const BELONGS_TO_AN_ANSWER = { k: "", offset: "", sense: "", seed: "" };
+
+export function make(name, properties, ...children) {
+  const { style = {}, ...rest } = properties;
+  const node = Object.assign(document.createElement(name), rest);
+  for (const [key, value] of Object.entries(style)) node.style.setProperty(key, value);
+  node.append(...children.flat(3).filter((child) => child));
+  return node;
+}
+
+export const note = (text) => text && make("p", { className: "note" }, text);
+export const section = (title, ...children) => make("section", {}, title && make("h2", {}, title), ...children);
+export const cell = (...children) => make("td", {}, ...children);
+export const figure = (...children) => make("td", { className: "figure" }, ...children);
+export const number = (count) => count.toLocaleString("en");
+export const commas = (nodes) => nodes.flatMap((node, n) => (n ? [", ", node] : [node]));
+export const marked = (pieces) => pieces.map((piece, n) => (n % 2 ? make("mark", {}, piece) : piece));
+export const sentence = (pieces) => make("p", { dir: "auto" }, marked(pieces));
+export const term = (name) => (run.terms[name] ? make("abbr", { title: run.terms[name] }, name) : name);
+
+export function table(header, rows, className = "") {
+  const isFigure = (n) => rows[0]?.[n].classList.contains("figure");
+  const titles = header.map((title, n) => make("th", { className: isFigure(n) ? "figure" : "" }, term(title)));
+  const head = header.length && make("thead", {}, make("tr", {}, titles));
+  return make("table", { className }, head, make("tbody", {}, rows.map((row) => make("tr", {}, row))));
+}
+
+export function address(changes) {
+  const parts = new URLSearchParams(location.hash.slice(1));
+  for (const [key, value] of Object.entries({ ...BELONGS_TO_AN_ANSWER, ...changes })) {
+    if (value) parts.set(key, value);
+    else parts.delete(key);
+  }
+  return `#${parts}`;
+}
+
+export const link = (text, changes, more = {}) => make("a", { href: address(changes), dir: "auto", ...more }, text);
+// It adds to the answer, so the page stays where it is.
+export const inPlace = (text, changes) => link(text, changes, { className: "in-place" });
+export const more = (wanted, k, step = PAGE) => wanted && make("p", {}, inPlace("Show more", { k: k + step }));
+
+// A tree's two sides as they are typed, with the preposition between them if it has one.
+export function sides([name, dependent, head]) {
+  if (!run.links.includes(name)) return [head, name, dependent];
+  return run.head_first.includes(name) ? [head, "", dependent] : [dependent, "", head];
+}
+
+export const textOf = (tree) => (typeof tree === "string" ? tree : sides(tree).filter((side) => side).map(textOf).join(" "));
+
+// The keys travel with the text, so that they are not read again and taken for others.
+export const about = (view, tree) => ({ view, text: textOf(tree), tree: JSON.stringify(tree), relation: "", other: "" });
+export const wordLink = (key) => link(key, about(run.indexed ? "sketch" : "neighbours", key));
+export const words = (keys) => commas(keys.map(wordLink));
+export const toLines = (text, tree) =>
+  run.indexed ? link(text, about("concordance", tree), { className: "lines", title: `Sentences with “${textOf(tree)}”` }) : text;
+
+export async function ask(route, content) {
+  const request = { method: "POST", headers: { "Content-Type": "application/json" } };
+  const reply = await fetch(`api/${route}`, { ...request, body: JSON.stringify(content) }).catch(() => {
+    throw { error: "The explorer does not answer. Is `distcomp explore` still running?" };
+  });
+  if (!reply.ok) throw await reply.json();
+  return reply.json();
+}
+
+export function invitation(text, examples = run.suggestions) {
+  const links = examples.map((example) => link(example, { text: example, tree: "" }));
+  return [section("", make("p", {}, text), make("p", { className: "links" }, links))];
+}
+
+export function failure({ error, word, near = [] }, field = "text") {
+  const typed = new URLSearchParams(location.hash.slice(1)).get(field) ?? "";
+  const offers = near.map((spelling) => link(spelling, { [field]: typed.replace(word, () => spelling), tree: "" }));
+  const hint = offers.length && make("p", { className: "links" }, "Did you mean ", offers);
+  return make("section", { className: "error", role: "alert" }, make("p", {}, error), hint);
+}
