@@ -36,7 +36,9 @@ def write_conllu(sentences):
 
 
 def key_of(token, key="lemma", lowercase=True):
-    word = token.form if key == "form" or token.lemma in ("_", "", "<unknown>") else token.lemma
+    word = (
+        token.form if key == "form" or token.lemma in ("_", "", "<unknown>", "--") else token.lemma
+    )
     word = unicodedata.normalize("NFC", word)
     word = word.lower() if lowercase else word
     if len(word) < 2 or not any(letter.isalnum() for letter in word):

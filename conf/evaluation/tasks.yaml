@@ -110,3 +110,21 @@ sick-test:
   layout: sick
   address: PrincetonML/SIF/84b5b4c1c1ca20b6af19fc78cae005a1818ec571/data/sicktest
   sha256: 8a628e3cc9b29f2eed6d40f53b6e9898d4fa4f03c21a8832d0865ae4d191cdc1
+de-simlex:
+  title: Spearman's rho with people's ratings of the similarity of German words
+  language: de
+  layout: word_pairs
+  address: nmrksic/attract-repel/52f6914a4818030962c1cdce31fcdf0a7ad5bdf5/evaluation/simlex-german.txt
+  sha256: 148afca63aebf62971a431b4ad481626b4ef9d7445ee99077faf72c7dfc6d72e
+de-wordsim353:
+  title: Spearman's rho with people's ratings of the relatedness of German words
+  language: de
+  layout: word_pairs
+  address: nmrksic/attract-repel/52f6914a4818030962c1cdce31fcdf0a7ad5bdf5/evaluation/ws-353/wordsim353-german.txt
+  sha256: a5e56d416ec5e3cb9d4ca1774842ac12feab4c9e2cc42a2bfb80a75e94f5136e
+de-stsb-dev:
+  title: Spearman's rho with people's ratings of sentences, machine-translated into German
+  language: de
+  layout: stsb
+  address: PhilipMay/stsb-multi-mt/99a65f1b68667f69a57bea13f602c7c9c27a9fcd/data/stsb-de-dev.csv
+  sha256: 40ddf84ce3d2dfb957e11687edea30e5567c542219998f906ee552cfd3ef6769

@@ -1,4 +1,5 @@
-# The roles that each scheme's dependency labels play. Labels match exactly. `other` lists the
+# The roles that each scheme's dependency labels play. A subtype counts as its label, unless a role
+# names it. `other` lists the
 # remaining labels, so that a file's scheme can be recognised. `arcs` adds the roles that arcs need.
 # What a `modifier` is follows from the classes of its two words, and from any preposition.
 
@@ -27,7 +28,8 @@ ud:
     predicate: [acomp, attr]
     copula: [cop*]
     case: [case*]
-    particle: [prt, "compound:prt"]
+    particle: [prt, "compound:prt", "compound:preverb"]
+    none: ["nsubj:outer", "nsubj:cop", "compound:lvc", "compound:svc", "compound:redup"]
     determiner: [det*, predet, poss, "nmod:poss"]
     name: [flat*, name]
     preposition: [prep]

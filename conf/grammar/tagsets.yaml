@@ -82,3 +82,92 @@ stts:
     be: [werden, wird, wurde, wurden, worden, geworden, werde, würde, würden]
   other: [APZR, ART, CARD, FM, ITJ, KO*, PAV, PROAV, PDAT, PIAT, PIDAT, PPOSAT, PRELAT, PWAT, PWAV,
           PTK*, TRUNC, XY, "$.", "$,", "$("]
+
+# CLAWS7, as COCA and its sisters write it. A tag may have alternatives after _.
+claws7:
+  classes:
+    noun: [nn*, nd*, NN1*, NN2*, NNT*, NNU*, NNL*]
+    name: [np*, NP1*, NP2*]
+    pronoun: [pp*, pn*, PP*, PN*]
+    adjective: [jj*, JJ*]
+    adverb: [rr*, rl*, rt*, rg*, RR*, RL*, RT*, RG*]
+    verb: [vv*, vh*, vd*, VV*, VH*, VD*]
+    be: [vb*, VB*]
+    participle: [vvn*, VVN*]
+    auxiliary: [vm*, VM*]
+    possessive: [ge, GE]
+    preposition: [i*, II*, IO, IF, IW]
+  other: [a*, c*, d*, ex*, f*, m*, r*, to, uh*, xx, y, z*, AT, AT1, APPGE, CC*, CS*, DD*, DB*, DA*, MC*, MD, RP,
+          TO, XX, Y*, ".", ","]
+
+# Swedish, as Sparv writes it.
+suc:
+  classes:
+    noun: [NN]
+    name: [PM]
+    pronoun: [PN, HP]
+    adjective: [JJ, PC]
+    adverb: [AB]
+    verb: [VB]
+    preposition: [PP]
+  other: [DT, HA, HD, HS, IE, IN, KN, MAD, MID, PAD, PL, PS, RG, RO, SN, UO]
+
+# TreeTagger's Spanish, and its French and Italian.
+treetagger-es:
+  classes:
+    noun: [NC, NMEA, NMON]
+    name: [NP]
+    pronoun: [PPX, PPC, REL]
+    adjective: [ADJ]
+    adverb: [ADV]
+    verb: [VL*, VCLI*]
+    auxiliary: [VE*, VH*, VM*, VS*]
+    preposition: [PREP*, PAL, PDEL]
+  other: [ART, CARD, CC*, CM, COLON, CQUE, CSUB*, DASH, DM, FS, INT, LP, NEG, ORD, PPO, QT, QU, RP, SE, SEMICOLON, SYM]
+
+treetagger-fr:
+  classes:
+    noun: [NOM]
+    name: [NAM, NPR]
+    pronoun: [PRO*]
+    adjective: [ADJ]
+    adverb: [ADV]
+    verb: [VER*]
+    preposition: [PRP*, PRE*]
+  other: [ABR, CON, DET*, INT, KON, NUM, PON, PUN*, SENT, SYM]
+
+# Japanese, as MeCab writes it with IPADIC or UniDic: the first two features.
+mecab:
+  classes:
+    noun: [名詞-一般, 名詞-サ変接続, 名詞-普通名詞, 名詞-副詞可能]
+    name: [名詞-固有名詞]
+    pronoun: [名詞-代名詞, 代名詞*]
+    adjective: [形容詞*, 名詞-形容動詞語幹, 形状詞*]
+    adverb: [副詞*]
+    verb: [動詞-自立, 動詞-一般, 動詞-非自立可能]
+    auxiliary: [助動詞*]
+  other: [名詞*, 動詞*, 助詞*, 記号*, 補助記号*, 連体詞*, 接続詞*, 接頭*, 接尾*, 感動詞*, フィラー*]
+
+# Chinese: Peking University's tags, as ICTCLAS and jieba write them; and the Penn Chinese Treebank's.
+pku:
+  classes:
+    noun: [n, vn, an, ng, Ng]
+    name: [nr*, ns*, nt*, nz*]
+    pronoun: [r*]
+    adjective: [a, b, z, ag]
+    adverb: [d, ad, vd]
+    verb: [v, vi, vg]
+    preposition: [p]
+  other: [c, e, f, i, j, k, l, m*, o, q*, s, t*, u*, w*, x, y, eng]
+
+ctb:
+  classes:
+    noun: [NN, NT]
+    name: [NR]
+    pronoun: [PN]
+    adjective: [JJ, VA]
+    adverb: [AD]
+    verb: [VV, VE]
+    be: [VC]
+    preposition: [P]
+  other: [AS, BA, CC, CD, CS, DEC, DEG, DER, DEV, DT, ETC, FW, IJ, LB, LC, M, MSP, OD, PU, SB, SP]

@@ -30,7 +30,7 @@ def inspect(
         for kind, files in found["formats"].items():
             print(f"{plural(files, 'file')} of {kind}")
         sizes = f"{plural(found['tokens'], 'token')} in {plural(found['sentences'], 'sentence')}"
-        print(f"{sizes}; {found['skipped']:,} skipped\n")
+        print(f"{sizes}; {found['skipped']:,} skipped; language {found['language'] or 'unknown'}\n")
         rows = [
             (name, f"{count:,}", ", ".join(p["key"] for p in found["commonest"][name][:5]))
             for name, count in found["relations"].items()

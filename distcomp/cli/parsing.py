@@ -25,7 +25,7 @@ def parse(
     lines: Annotated[
         str, typer.Option(help="auto, wrapped (blank lines end paragraphs) or paragraphs.")
     ] = "auto",
-    format: Annotated[str, typer.Option(help="auto, text or jsonl.")] = "auto",
+    format: Annotated[str, typer.Option(help="auto, text, jsonl, documents or numbered.")] = "auto",
     encoding: Annotated[
         str | None, typer.Option(help="Needed only if not UTF-8, UTF-16 or cp1252.")
     ] = None,

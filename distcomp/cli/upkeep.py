@@ -35,6 +35,8 @@ def status(path: RunPath, as_json: AsJson = False) -> None:
         _print_progress(found["progress"])
     for file in found["changed_files"][:10]:
         print(f"new or changed: {file}")
+    for each in found["outdated"]:
+        print("repeating the command rebuilds {stage} and all after it: {why}".format(**each))
     for name, cause in found["failures"].items():
         print(f"failed: {name}: {cause}")
     for warning in found["warnings"]:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-_UNSPACED = "\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uff65"  # Thai, Lao, Chinese, Japanese
-NO_SPACE_BEFORE = rf"^([,.;:!?%)\]”।-]+|['’](s|re|ve|ll|d|m)|n['’]t|[{_UNSPACED}].*)$"
-NO_SPACE_AFTER = rf"^([(\[$“„-]|.*[{_UNSPACED}])$"
+UNSPACED = "\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uff65"  # Thai, Lao, Chinese, Japanese
+NO_SPACE_BEFORE = rf"^([,.;:!?%)\]”।-]+|['’](s|re|ve|ll|d|m)|n['’]t|[{UNSPACED}].*)$"
+NO_SPACE_AFTER = rf"^([(\[$“„-]|.*[{UNSPACED}])$"
 _CLOSES, _OPENS = re.compile(NO_SPACE_BEFORE).match, re.compile(NO_SPACE_AFTER).match
 
 

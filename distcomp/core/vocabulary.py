@@ -1,5 +1,6 @@
 """The words that have vectors, and how a word as people write it is found among them."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
@@ -10,27 +11,44 @@ import numpy as np
 
 from distcomp.core.arrays import Array
 from distcomp.core.errors import UnknownWordError, excerpt
+from distcomp.core.language import Language
 
 # The coarse parts of speech of `lemma-pos` keys. Every other word is "x".
 POS_LETTERS = {"noun": "n", "name": "n", "verb": "v", "be": "v", "adjective": "j", "adverb": "r"}
 _RARE = 1e-3
+_TAGGED = re.compile(r"(.+)[_|/]([A-Z][A-Z$]{0,5}\d?)")
+_TAG_STARTS = [("NUM", "x"), ("N", "n"), ("PROPN", "n"), ("V", "v"), ("ADJ", "j"), ("J", "j")]
+_TAG_STARTS += [("ADV", "r"), ("R", "r")]
 PREPOSITION = "p"  # told from other function words only where typed text is read
 
 
 class KeyStyle(NamedTuple):
     key: Literal["lemma", "form", "lemma-pos"] = "lemma"
     lowercase: bool = True
+    dotless: bool = False  # I is the capital of ı, as in Turkish
 
     @property
     def tagged(self) -> bool:
         return self.key == "lemma-pos"
 
     def normalise(self, word: str) -> str:
-        return fold(word) if self.lowercase else unicodedata.normalize("NFC", word)
+        return fold(word, self.dotless) if self.lowercase else unicodedata.normalize("NFC", word)
 
 
-def fold(word: str) -> str:
-    return unicodedata.normalize("NFC", word).lower()
+def fold(word: str, dotless: bool = False) -> str:
+    if word.isascii() and not dotless:
+        return word.lower()
+    word = unicodedata.normalize("NFC", word)
+    return (word.replace("I", "ı") if dotless else word).lower().replace("i\u0307", "i")
+
+
+def split_tag(key: str) -> tuple[str, str | None]:
+    """A key such as `dog-n`, `dog_NOUN` or `dog|NN`, as its word and its part of speech."""
+    if key[-2:-1] == "-":
+        return key[:-2], key[-1]
+    if found := _TAGGED.fullmatch(key):
+        return found[1], next((p for start, p in _TAG_STARTS if found[2].startswith(start)), "x")
+    return key, None
 
 
 class Vocabulary:
@@ -46,8 +64,9 @@ class Vocabulary:
         parts_of_speech: Sequence[str] | None = None,
         tagged: bool = False,
         counts: Sequence[int] | None = None,
+        language: Language = Language(),  # noqa: B008
     ) -> None:
-        self.counts = counts
+        self.counts, self.language = counts, language
         self.keys = list(keys)
         self.parts_of_speech = parts_of_speech
         self.tagged = tagged
@@ -70,9 +89,8 @@ class Vocabulary:
 
     def part(self, rows: slice) -> "Vocabulary":
         parts_of_speech = self.parts_of_speech and self.parts_of_speech[rows]
-        return Vocabulary(
-            self[rows], parts_of_speech, self.tagged, self.counts and self.counts[rows]
-        )
+        counts = self.counts and self.counts[rows]
+        return Vocabulary(self[rows], parts_of_speech, self.tagged, counts, self.language)
 
     def __contains__(self, word: str) -> bool:
         return self.find(word) is not None
@@ -96,25 +114,29 @@ class Vocabulary:
         """The most frequent row for each word, whatever its case or part of speech."""
         rows: dict[str, int] = {}
         for row, key in enumerate(self.keys):
-            rows.setdefault(fold(key), row)
+            rows.setdefault(self.fold(key), row)
             if self.tagged:
                 rows.setdefault(self.plain(key), row)
+                rows.setdefault(f"{self.plain(key)}-{split_tag(key)[1]}", row)
         return rows
+
+    def fold(self, word: str) -> str:
+        return fold(word, self.language.dotless)
 
     def plain(self, key: str) -> str:
         """A key without its case and part of speech."""
-        return fold(self.untagged(key))
+        return self.fold(self.untagged(key))
 
     def untagged(self, key: str) -> str:
-        return key[:-2] if self.tagged and key[-2:-1] == "-" else key
+        return split_tag(key)[0] if self.tagged else key
 
     def find(self, word: str, pos: str | None = None) -> int | None:
         """The row of a word, preferring its exact spelling and the part of speech given."""
         for key in [f"{word}-{pos}", word] if self.tagged and pos else [word]:
             if key in self.rows:
                 return self.rows[key]
-            if fold(key) in self.loose_rows:
-                return self.loose_rows[fold(key)]
+            if (row := self.loose_rows.get(self.fold(key))) is not None:
+                return row
         return None
 
     def row(self, word: str, pos: str | None = None) -> int:

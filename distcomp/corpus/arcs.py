@@ -66,17 +66,19 @@ def find_arcs(shard: Shard, lexicon: Lexicon) -> Arcs:
         hung,
     )
     if not lexicon.annotation.scheme:
-        return _between_neighbours(shard, classes, hung)
+        return _between_neighbours(shard, classes, hung, lexicon.annotation.adjectives_follow)
     relations, dependents, heads, prepositions = found[:, :count]
     return Arcs(relations, dependents, heads, prepositions, classes, hung[0], hung[1])
 
 
-def _between_neighbours(shard: Shard, classes: Array, hung: Array) -> Arcs:
-    """Tags alone show what modifies the noun after it."""
+def _between_neighbours(shard: Shard, classes: Array, hung: Array, follow: bool) -> Arcs:
+    """Tags alone show what modifies the noun after it; or before it, if modifiers `follow`."""
     noun, adjective, first = CLASSES.index("n"), CLASSES.index("j"), adjacent_pairs(shard)
-    first = first[(classes[first + 1] == noun) & np.isin(classes[first], (noun, adjective))]
-    relations = np.where(classes[first] == noun, _COMPOUND, _ADJECTIVAL)
-    return Arcs(relations, first, first + 1, np.full(len(first), -1), classes, hung[0], hung[1])
+    dependents, heads = (first + 1, first) if follow else (first, first + 1)
+    fits = (classes[heads] == noun) & np.isin(classes[dependents], (noun, adjective))
+    dependents, heads = dependents[fits], heads[fits]
+    relations = np.where(classes[dependents] == noun, _COMPOUND, _ADJECTIVAL)
+    return Arcs(relations, dependents, heads, np.full(len(heads), -1), classes, hung[0], hung[1])
 
 
 def _is_of(lexicon: Lexicon, name: str) -> Array:

@@ -3,82 +3,30 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
-from typing import Any, NoReturn
+from typing import Any
 
-from distcomp.core.errors import InputError, excerpt
+from distcomp.core.spacing import UNSPACED
 from distcomp.corpus.grammar import known_share, shipped_tagsets
 from distcomp.corpus.layout import FIELD_ALIASES, FIELDS, Layout, ReadSettings
-from distcomp.files.streams import decode, refuse_binary
+from distcomp.corpus.rewriting import rewritten
+from distcomp.corpus.sample import ROWS, Sample
+from distcomp.files.shipped import shipped_data
+from distcomp.files.streams import Stream, decode, refuse_binary
 
 SAMPLE_BYTES = 1 << 19
-_SAMPLE_ROWS = 2_000
 _BLOCKS = ("s", "doc", "text", "p", "head", "div", "seg", "u", "item", "file", "title")
 _CONLL = {"index": 0, "form": 1, "lemma": 2, "pos": 3, "tag": 4, "head": 6, "label": 7}
 _LEMPOS = re.compile(r"-[a-z]$")
-BNC = Layout("bnc", width=3, lemma=1, tag=2, blank_breaks=False)
+_FINAL = (".", "!", "?", "。", "！", "？", "।", "؟", "։", "።")
+_XML = Layout("xml", width=3, lemma=1, tag=2, blank_breaks=False, own_lines=False)
+_XML_WORD = re.compile(rb"<(?:w|tok|token)(\s[^<>\t]*)?>[^<>\t\n]+</(?:w|tok|token)>")
+_XML_LEMMAS = ("hw", "lemma", "lem", "baseform")
+_XML_TAGS = ("c5", "upos", "pos", "tree", "xpos", "hun", "msd", "ctag", "type", "ana")
+_DECLARATION = r"#\s*global\.columns\s*=(.*)|<!--\s*#vrt positional-attributes:(.*)-->"
+_STOPS = ",;?!，。！？、；।॥؟،؛։።"
+_PARSE = "Turn it into CoNLL-U with `distcomp parse`."
+_EXTRACT = "Extract its text, and give that to `distcomp parse`."
 TEXT = Layout("text", spaced=True)
-
-
-class _Sample:
-    """The first token lines of a file, cut into columns."""
-
-    def __init__(self, path: str, lines: list[str]) -> None:
-        self.path = path
-        content = [line for line in lines if line.strip(" \t")]
-        self.has_gaps = any(not line.strip() for line in "\n".join(lines).strip().split("\n"))
-        markup = [line.strip(" \t") for line in content if _is_markup(line)]
-        self.elements = {m[1] for line in markup if (m := re.match(r"</?([\w.:-]+)", line))}
-        self.marked_up = len(markup) / max(1, len(content))
-        self.lines = [line for line in content if not _is_markup(line)]
-        # `#` is a comment in some formats and a token in others, so it is evidence of neither.
-        self.lines = [line for line in self.lines if line[0] != "#"][:_SAMPLE_ROWS]
-        tabbed = [line for line in self.lines if "\t" in line.strip(" \t")]
-        self.spaced = len(tabbed) * 2 < len(self.lines)
-        if self.spaced:
-            rows = [re.split("[ \t]+", line.strip(" \t")) for line in self.lines]
-        else:
-            rows = [line.rstrip(" \t").split("\t") for line in tabbed]
-        widths = Counter(map(len, rows))
-        self.width = max(widths, key=lambda width: (widths[width], width), default=0)
-        self.regular = widths[self.width] >= 0.6 * len(rows)
-        self.rows = [row for row in rows if not re.fullmatch(r"\d+[-.]\d+", row[0])] or rows
-
-    def column(self, number: int) -> list[str]:
-        return [row[number] for row in self.rows if len(row) > number]
-
-    def share(self, number: int, pattern: str) -> float:
-        values = self.column(number)
-        return sum(bool(re.fullmatch(pattern, value)) for value in values) / max(1, len(values))
-
-    def is_numeric(self, number: int) -> bool:
-        return self.share(number, r"\d+") >= 0.4 and self.may_be_heads(number)
-
-    def may_be_heads(self, number: int) -> bool:
-        return self.share(number, r"-?\d+|_|") >= 0.6
-
-    def is_filled(self, number: int) -> bool:
-        return bool(self.column(number)) and self.share(number, "_?") < 0.5
-
-    def counts_tokens(self, number: int) -> bool:
-        values = [int(v) if re.fullmatch("[0-9]{1,9}", v) else -9 for v in self.column(number)]
-        steps = sum(now in (1, before + 1) for before, now in pairwise([-9, *values]))
-        return bool(values) and steps >= 0.6 * len(values)
-
-    def refuse(self, cause: str, remedy: str | None = None) -> NoReturn:
-        remedy = remedy or (
-            "Name its columns in order, with _ for any to ignore, as in "
-            "--set ingest.columns=form,tag,lemma; or set ingest.format."
-        )
-        start = f" Its text begins {excerpt(self.lines[0])}." if self.lines else ""
-        raise InputError(f"{self.path}: {cause}.{start}\n{remedy}")
-
-
-def _is_markup(line: str) -> bool:
-    line = line.strip(" \t")
-    if line[:1] != "<" or line[-1:] != ">" or "\t" in line:
-        return False
-    return not re.fullmatch(r"<s> [^<>]+ </s>", line)
 
 
 def detect(path: str, head: bytes, reading: ReadSettings) -> Layout:
@@ -86,43 +34,100 @@ def detect(path: str, head: bytes, reading: ReadSettings) -> Layout:
     raw_lines = head.split(b"\n")
     if len(head) >= SAMPLE_BYTES and len(raw_lines) > 1:
         raw_lines.pop()
-    lines = [decode(line).lstrip("\ufeff").rstrip("\r") for line in raw_lines[: 4 * _SAMPLE_ROWS]]
+    lines = [decode(line).lstrip("\ufeff").rstrip("\r") for line in raw_lines[: 4 * ROWS]]
     first = next((line.strip() for line in lines if line.strip()), "")
     name = reading.format
-    words_in_xml = re.search(rb"<bncDoc\b|<w\s[^<>\t]*\b(c5|hw)\s*=[^<>\t]*>[^<>\t]+</w>", head)
-    if name == "bnc" or (name == "auto" and first.startswith("<") and words_in_xml):
-        return BNC
-    if name == "text":
-        return TEXT
+    is_xml = first.startswith("<") and (b"<bncDoc" in head or _XML_WORD.search(head))
+    if name in ("bnc", "xml") or (name == "auto" and is_xml):
+        return _of_xml(head, name)
 
-    sample = _Sample(path, lines)
-    declared = re.match(r"#\s*global\.columns\s*=(.*)", first)
-    if reading.columns:
+    sample = Sample(path, lines)
+    declarations = (re.match(_DECLARATION, line.strip()) for line in lines[:20])
+    declared = next(filter(None, declarations), None)
+    if described := _described(sample, name, reading):
+        layout = described
+        if layout.rewrite:
+            text = rewritten(Stream(iter([b"\n".join(raw_lines)]), None), layout.rewrite)
+            sample = Sample(path, decode(b"".join(text)).split("\n"))
+    elif reading.columns and name != "text":
         layout = _mapped(sample, reading.columns, "vertical" if name == "auto" else name)
-    elif declared and name in ("auto", "conllu"):
-        layout = _declared(sample, declared[1].split())
+    elif declared and name in ("auto", "conllu", "vertical"):
+        kind = "conllu-plus" if declared[1] else "vertical"
+        layout = _declared(sample, (declared[1] or declared[2]).split(), kind)
     else:
         layout = _named(sample, _guess(sample, first) if name == "auto" else name)
     if layout is TEXT:
-        return layout
+        too_long = (line for line in lines if line.count(" ") > reading.max_sentence)
+        return replace(layout, long_lines=2 * sum(map(len, too_long)) > sum(map(len, lines)))
     sentences = tuple(sorted(sample.elements & {"s", "sentence"}))
     breaks = tuple(reading.breaks or sentences or _BLOCKS)
     unbroken = layout.index < 0 and not (sentences or reading.breaks or sample.has_gaps)
-    tags = set(sample.column(layout.tag)) if unbroken and layout.tag > 0 else set()
     return replace(
         layout,
-        final_tags=tuple(sorted(tags & {"SENT", "$.", "."})),
+        rewrite=layout.rewrite + (_sentence_ends(sample, layout) if unbroken else ()),
         spaced=sample.spaced and layout.width > 1,
         breaks=breaks,
         blank_breaks=layout.index == 0 or not (sentences or reading.breaks),
     )
 
 
-def _guess(sample: _Sample, first: str) -> str:
+def _of_xml(head: bytes, name: str) -> Layout:
+    found = (decode(word[1] or b"") for word in _XML_WORD.finditer(head))
+    present = {name for text in found for name in re.findall(r"([\w:]+)\s*=", text)}
+    lemma, tag = (
+        next((n for n in own if n in present), own[0]) for own in (_XML_LEMMAS, _XML_TAGS)
+    )
+    rules: tuple[tuple[str, str], ...] = ((r"\tUPosTag=(\w+).*", r"\t\1"),) * (tag == "msd")
+    if not re.search(rb"<(s|sentence)[\s>]", head):
+        rules += ((rf"^(?:{'|'.join(map(re.escape, _FINAL))})\t.*\n", r"\g<0><s>\n"),)
+    name = "bnc" if tag == "c5" and name != "xml" and (present or b"<bncDoc" in head) else "xml"
+    return replace(_XML, format=name, attributes=(lemma, tag), rewrite=rules)
+
+
+def _described(sample: Sample, name: str, reading: ReadSettings) -> Layout | None:
+    """By conf/formats/corpora.yaml. Columns that the user names come first, if they can apply."""
+    lines = [line.strip(" \t") for line in sample.lines[:200]]
+    for own, described in shipped_data("formats/corpora").items():
+        if name == "auto" and lines:
+            fitting = sum(bool(re.fullmatch(described["line"], line[:5_000])) for line in lines)
+            is_marked = re.search(described.get("needs", ""), sample.text)
+            name = own if fitting > 0.8 * len(lines) and is_marked else name
+        if name == own:
+            rules = tuple((old, new) for old, new in described.get("rewrite", ()))
+            columns = described["columns"] if rules else reading.columns or described["columns"]
+            own_lines = described.get("own_lines") != "false"
+            return replace(_mapped(sample, columns, name), rewrite=rules, own_lines=own_lines)
+    return None
+
+
+def _sentence_ends(sample: Sample, layout: Layout) -> tuple[tuple[str, str], ...]:
+    """Mark the line after a tag that goes with full stops, or if there is none after a full stop.
+
+    A blank line would put the line numbers out.
+    """
+    column, ends = layout.form, set(sample.column(layout.form)) & {*_FINAL}
+    if ends and (tag := max(layout.tag, layout.pos)) >= 0:
+        rows = [row for row in sample.rows if len(row) > max(tag, column)]
+        every = Counter(row[tag] for row in rows)
+        final = Counter(row[tag] for row in rows if row[column] in _FINAL)
+        if tags := {name for name, count in final.items() if count > 0.7 * every[name]}:
+            column, ends = tag, tags
+    if not ends:
+        return ()
+    ends |= {*_FINAL} if column == layout.form else set()
+    cell, gap = (r"\S+", r"[ \t]") if sample.spaced else (r"[^\t\n]*", r"\t")
+    before = rf"^\x1e?[ ]*(?:{cell}{gap}{'+' * sample.spaced}){{{column}}}"
+    choices = "|".join(map(re.escape, sorted(ends)))
+    return ((rf"{before}(?:{choices})(?:{gap}.*)?[ \r]*\n", r"\g<0>\x1e"),)
+
+
+def _guess(sample: Sample, first: str) -> str:
     if not sample.rows:
         if first.startswith("<") and sample.marked_up > 0.5 and "</" in first[1:]:
-            sample.refuse("this is markup, but not the BNC's", "Convert it to CoNLL-U or text.")
+            sample.refuse("this is markup with no element for each word", _EXTRACT)
         return "conllu"
+    if sample.width == 2 and sample.share(0, r"\d+") > 0.9 and sample.share(1, r"\S+ \S+ .*") > 0.6:
+        sample.refuse("it holds numbered sentences of raw text", _PARSE)
     if sample.counts_tokens(0) and (sample.regular or sample.width > 10):
         if found := _guess_conll(sample):
             return found
@@ -138,7 +143,7 @@ def _guess(sample: _Sample, first: str) -> str:
     return "text"
 
 
-def _guess_conll(sample: _Sample) -> str | None:
+def _guess_conll(sample: Sample) -> str | None:
     width = sample.width
     if width >= 11 and sample.is_numeric(9):
         return "conll2009"
@@ -153,19 +158,19 @@ def _guess_conll(sample: _Sample) -> str | None:
     return None
 
 
-def _refuse_unless_tokenised(sample: _Sample, first: str) -> None:
+def _refuse_unless_tokenised(sample: Sample, first: str) -> None:
     as_text = "If it really holds one tokenised sentence a line, --set ingest.format=text."
-    parse = f"Turn it into CoNLL-U with `distcomp parse`. {as_text}"
+    parse = f"{_PARSE} {as_text}"
     tokens = [token for row in sample.rows for token in row]
     if sum(bool(re.fullmatch(r"-?\d+\.\d+(e-?\d+)?", t)) for t in tokens) > 0.6 * len(tokens):
         sample.refuse("it holds mostly numbers, as vectors do", f"Give it as --vectors. {as_text}")
-    if sum(bool(re.search(r".[/_|][A-Z$]{2,}\d?$", token)) for token in tokens) > 0.6 * len(tokens):
-        remedy = f"Write a token on each line, with a tab before its tag. {as_text}"
-        sample.refuse("its words seem to have their tags attached", remedy)
     if first.startswith('{"'):
         sample.refuse("this is JSON, not a corpus format", parse)
     if first.lower().startswith(("<?xml", "<!doctype", "<html")):
-        sample.refuse("this is markup, but not the BNC's", as_text)
+        sample.refuse("this is markup with no element for each word", f"{_EXTRACT} {as_text}")
+    unspaced = [token for token in tokens if re.search(f"[{UNSPACED}]", token)]
+    if sum(len(token) for token in unspaced if len(token) > 7) > sum(map(len, tokens)) / 3:
+        sample.refuse("no spaces part its words, so it looks like raw text", parse)
     if (
         sample.regular
         and sample.width > 1
@@ -176,13 +181,14 @@ def _refuse_unless_tokenised(sample: _Sample, first: str) -> None:
     if sample.width == 1 and sample.regular and len(sample.rows) > 20:
         remedy = f"For one token a line, --set ingest.format=vertical. {as_text}"
         sample.refuse("each line has one word, which could be a token or a sentence", remedy)
-    attached = sum(bool(re.search(r"[^\W\d_]{2}[,;?!]$|[a-z]{4}\.$", token)) for token in tokens)
-    separate = sum(token in ",.;?!" for token in tokens)
+    stuck = re.compile(rf"[^\s\d!-@\[-`{{-~{_STOPS}]{{2}}[{_STOPS}]$|[^\W\d_A-Z]{{4}}\.$")
+    attached = sum(bool(stuck.search(token)) for token in tokens)
+    separate = sum(token in f".{_STOPS}" for token in tokens)
     if attached > max(separate, 0.02 * len(tokens)):
         sample.refuse("punctuation sticks to its words, so it looks like raw text", parse)
 
 
-def _named(sample: _Sample, name: str) -> Layout:
+def _named(sample: Sample, name: str) -> Layout:
     def gold_or(gold: int, predicted: int) -> int:
         return gold if sample.is_filled(gold) or not sample.is_filled(predicted) else predicted
 
@@ -208,7 +214,7 @@ def _named(sample: _Sample, name: str) -> Layout:
     return TEXT
 
 
-def _vertical(sample: _Sample) -> Layout:
+def _vertical(sample: Sample) -> Layout:
     if not sample.regular or sample.share(0, r"\S+( \S+){2,}") > 0.5:
         sample.refuse("its lines hold tabs, but not the regular columns of one token a line")
     others = list(range(1, sample.width))
@@ -230,16 +236,16 @@ def _vertical(sample: _Sample) -> Layout:
     return Layout("vertical", max(1, sample.width), lemma=lemma, tag=tag or -1, lempos=lempos)
 
 
-def _resembles_forms(sample: _Sample, number: int) -> bool:
+def _resembles_forms(sample: Sample, number: int) -> bool:
     pairs = [
-        (row[0].lower(), _LEMPOS.sub("", row[number]).lower())
+        (row[0].lower(), _LEMPOS.sub("", row[number]).strip("|").lower())
         for row in sample.rows
-        if len(row) > number and row[0].isalpha() and row[number] not in ("<unknown>", "_")
+        if len(row) > number and row[0].isalpha() and row[number] not in ("<unknown>", "_", "|")
     ]
     return sum(form[:2] == lemma[:2] for form, lemma in pairs) > 0.45 * len(pairs) > 0
 
 
-def _tag_column(sample: _Sample, numbers: list[int]) -> int | None:
+def _tag_column(sample: Sample, numbers: list[int]) -> int | None:
     tagsets = shipped_tagsets().values()
     shares = {
         number: max(
@@ -251,7 +257,7 @@ def _tag_column(sample: _Sample, numbers: list[int]) -> int | None:
     return best if best and shares[best] >= 0.6 else None
 
 
-def _mapped(sample: _Sample, columns: list[str] | dict[str, int], name: str) -> Layout:
+def _mapped(sample: Sample, columns: list[str] | dict[str, int], name: str) -> Layout:
     if isinstance(columns, dict):
         places = {field: number - 1 for field, number in columns.items()}
         width = max(columns.values())
@@ -263,12 +269,12 @@ def _mapped(sample: _Sample, columns: list[str] | dict[str, int], name: str) -> 
     return Layout(name, width, wider, lempos="lempos" in places, **fields)
 
 
-def _declared(sample: _Sample, names: list[str]) -> Layout:
-    fields = [FIELD_ALIASES.get(name.lower(), name.lower()) for name in names]
+def _declared(sample: Sample, names: list[str], kind: str) -> Layout:
+    fields = [FIELD_ALIASES.get(own := name.lower().rstrip("/"), own) for name in names]
     places: dict[str, Any] = {field: fields.index(field) for field in FIELDS if field in fields}
     if "form" not in places and "lemma" not in places:
-        sample.refuse("its global.columns has neither FORM nor LEMMA")
+        sample.refuse("the columns that it declares have neither a form nor a lemma")
     places.setdefault("form", places.get("lemma"))
     if "head" not in places or "label" not in places:
         places.update(head=-1, label=-1)
-    return Layout("conllu-plus", len(names), **places)
+    return Layout(kind, len(names), **places)

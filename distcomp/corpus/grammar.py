@@ -1,6 +1,7 @@
 """Tagsets, label schemes and relations, which are data, and which of them a file uses."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
@@ -29,6 +30,13 @@ class LabelScheme(Settings):
     # Whether adjective and noun both hang on the preposition that governs them.
     flat_prepositions: bool = False
 
+    def type_of(self, label: str) -> str:
+        """A subtype such as `amod:att` counts as its label, unless a role names it."""
+        named = {name for own in (*self.roles.values(), *self.arcs.values()) for name in own}
+        while label not in named and (found := re.fullmatch(r"(.+)[:@].*", label)):
+            label = found[1]
+        return label
+
 
 class Annotation(NamedTuple):
     """How one file's tags and labels are understood. Without a tagset it gives only words."""
@@ -37,6 +45,8 @@ class Annotation(NamedTuple):
     tagset: Tagset | None = None
     scheme: LabelScheme | None = None
     description: str = "no tags"
+    particles: str | None = None  # how a key joins a verb's particle to it, if it does
+    adjectives_follow: bool = False
 
 
 def shipped_tagsets() -> dict[str, Tagset]:
@@ -75,8 +85,13 @@ def annotate(
 ) -> Annotation:
     """Choose what knows most of a file's tags and labels, unless the user has named them."""
     if labels is None:
-        used = filled(seen["label"])
-        shares = {name: known_share(used, s.roles, s.other) for name, s in schemes.items()}
+        used = Counter[str]()
+        for label, count in filled(seen["label"]).items():
+            used[re.split("[:@]", label)[0] or label] += count
+        shares = {
+            name: max(known_share(own, s.roles, s.other) for own in (used, filled(seen["label"])))
+            for name, s in schemes.items()
+        }
         best = max(shares, key=shares.__getitem__)
         labels = best if shares[best] >= _ENOUGH_KNOWN else None
     scheme = schemes[labels] if labels and filled(seen["label"]) else None

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from distcomp.core.arrays import Array
 from distcomp.core.vocabulary import POS_LETTERS, KeyStyle
 from distcomp.corpus.grammar import Annotation, matcher
+from distcomp.corpus.lemmas import plain_lemmas
 from distcomp.corpus.shard import encoded
 
-_NO_LEMMA = pa.array(["", "_", "<unknown>"])
+_SYLLABLE = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Yi}]"  # one is enough for a word
 
 
 class Lexicon:
@@ -22,8 +23,28 @@ class Lexicon:
 
     @cached_property
     def lemmas(self) -> pa.Array:
-        lemmas, forms = self.table["lemma"], self.table["form"]
-        return pc.if_else(pc.is_in(lemmas, _NO_LEMMA), forms, lemmas).combine_chunks()
+        lemmas = plain_lemmas(self.table)
+        if (particles := self._particles) is None:
+            return lemmas
+        if self.annotation.particles == "apart":
+            return _spaced(lemmas, particles)
+        lacks = pc.not_equal(particles, "")
+        pairs = (each.filter(lacks).to_pylist() for each in (lemmas, particles))
+        whole = [_prefixed(lemma, particle) for lemma, particle in zip(*pairs, strict=True)]
+        return pc.replace_with_mask(lemmas, lacks, pa.array(whole, pa.string()))
+
+    @cached_property
+    def _particles(self) -> pa.Array | None:
+        """Of each verb whose key takes its particle in."""
+        if not self.annotation.particles or "particle" not in self.table.column_names:
+            return None
+        own = pc.utf8_lower(self.table["particle"].combine_chunks())
+        return pc.if_else(self.is_of(["verb", "auxiliary"]), own, "")
+
+    def spellings(self, style: KeyStyle) -> pa.Array:
+        """As a query would have them, in lower case: a verb with its particle is "lehnt ab"."""
+        forms = self.plain_keys(KeyStyle("form", True, style.dotless))
+        return forms if self._particles is None else _spaced(forms, self._particles)
 
     def plain_keys(self, style: KeyStyle) -> pa.Array:
         """Keys without their part of speech."""
@@ -31,6 +52,7 @@ class Lexicon:
         keys = pc.ascii_lower(words) if style.lowercase else words
         # Python's rules for the rest, since queries use them and Arrow's differ (Σ, İ).
         other = pc.invert(pc.string_is_ascii(words))
+        other = pc.or_(other, pc.match_substring(words, "I")) if style.dotless else other
         normalised = [style.normalise(word) for word in words.filter(other).to_pylist()]
         return pc.replace_with_mask(keys, other, pa.array(normalised, pa.string()))
 
@@ -66,15 +88,25 @@ class Lexicon:
             else:
                 members = self._tagged("pos", [name]) | self._tagged("tag", [name])
             if name in tagset.lemmas:
-                lemmas = pc.utf8_lower(self.lemmas.filter(members))
+                lemmas = pc.utf8_lower(plain_lemmas(self.table.filter(members)))
                 listed = pc.is_in(lemmas, pa.array(tagset.lemmas[name], pa.string()))
                 members[members] = listed.to_numpy(zero_copy_only=False)
             chosen |= members & ~self.is_of(["be"]) if name == "verb" else members
         return chosen
 
 
+def _spaced(words: pa.Array, particles: pa.Array) -> pa.Array:
+    joined = pc.binary_join_element_wise(words, particles, " ")
+    return pc.if_else(pc.equal(particles, ""), words, joined)
+
+
+def _prefixed(lemma: str, particle: str) -> str:
+    """Some lemmatisers have done it already."""
+    is_whole = lemma.lower().startswith(particle) and len(lemma) > len(particle) + 3
+    return lemma if is_whole else particle + lemma.lower()
+
+
 def is_word(keys: pa.Array) -> Array:
-    long_enough = pc.greater(pc.utf8_length(keys), 1)
-    words = pc.and_(long_enough, pc.match_substring_regex(keys, r"[\pL\pN]"))
+    words = pc.match_substring_regex(keys, rf"(?s)[\pL\pN].|.[\pL\pN]|{_SYLLABLE}")
     mask: Array = words.to_numpy(zero_copy_only=False)
     return mask

@@ -2,30 +2,39 @@
 
 import codecs
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
 from distcomp.core.errors import suggest
 from distcomp.core.settings import Count, Names, Settings
+from distcomp.files.shipped import shipped_data
 
-Format = Literal[
+FORMATS = (
     "auto", "conllu", "conllx", "conll2008", "conll2009", "corenlp", "wacky", "vertical", "bnc",
-    "text",
-]  # fmt: skip
+    "xml", "text", *shipped_data("formats/corpora"),
+)  # fmt: skip
 FIELDS = ("index", "form", "lemma", "pos", "tag", "head", "label")
 FIELD_ALIASES = {"id": "index", "word": "form", "upos": "pos", "xpos": "tag", "deprel": "label"}
+FIELD_ALIASES |= {"ref": "index", "baseform": "lemma", "dephead": "head"}
 
 
 class ReadSettings(Settings):
     """The settings that decide which tokens a file yields."""
 
-    format: Format = "auto"
+    format: str = "auto"
     columns: Names[str] | dict[str, Count] | None = None
     breaks: Names[str] | None = None
     encoding: str | None = None
     max_line: Annotated[Count, Field(le=1 << 28)] = 1 << 20
     max_sentence: Annotated[Count, Field(le=65_535)] = 5_000
+
+    @field_validator("format")
+    @classmethod
+    def _name_format(cls, name: str) -> str:
+        if name not in FORMATS:
+            raise ValueError(f"no format is called {name!r}. {suggest(name, FORMATS)}")
+        return name
 
     @field_validator("columns")
     @classmethod
@@ -72,8 +81,16 @@ class Layout:
     spaced: bool = False  # runs of spaces separate the columns
     breaks: tuple[str, ...] = ("s",)  # elements whose start and end also end a sentence
     blank_breaks: bool = True
-    final_tags: tuple[str, ...] = ()  # that end a sentence, in a file with no other breaks
+    rewrite: tuple[tuple[str, str], ...] = ()  # patterns and their replacements
+    own_lines: bool = True  # else, once it is rewritten, only blank lines stand for the file's
+    attributes: tuple[str, ...] = ()  # in XML: of the lemma and the tag
+    long_lines: bool = False  # they are no sentences, and are read in pieces
     lempos: bool = False  # lemmas look like `player-n`
+
+    @property
+    def entities(self) -> bool:
+        """Whether `&amp;` stands for an ampersand. XML's own are decoded as it is rewritten."""
+        return not (self.format.startswith(("conll", "corenlp")) or self.attributes)
 
     @property
     def comments(self) -> bool:

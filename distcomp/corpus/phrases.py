@@ -46,7 +46,8 @@ def find_phrases(shard: Shard, lexicon: Lexicon, relations: Sequence[Relation]) 
     if (scheme := lexicon.annotation.scheme) is None:
         adjacent = _mask(relation.adjacent for relation in relations)
         forward = _mask(relation.typed == "dependent-first" for relation in relations)
-        return _adjacent(shard, as_dependent, as_head, adjacent & forward, adjacent & ~forward)
+        either = _mask(relation.parts_of_speech == ("j", "n") for relation in relations) & before
+        return _adjacent(shard, as_dependent, as_head, adjacent, forward, either)
 
     matches, heads = np.zeros(len(shard.words), np.uint32), np.empty(len(shard.words), np.int32)
     _match_arcs(
@@ -102,7 +103,9 @@ def masks(flags: Iterable[Array | list[bool]]) -> Array:
 
 def labelled(shard: Shard, scheme: LabelScheme, names: Sequence[str]) -> list[bool]:
     pattern = matcher(label for name in names for label in scheme.roles.get(name, [name]))
-    return [bool(pattern.fullmatch(label)) for label in shard.label_names]
+    return [
+        any(map(pattern.fullmatch, (label, scheme.type_of(label)))) for label in shard.label_names
+    ]
 
 
 def _unmask(matches: Array, dependents: Array, heads: Array) -> Occurrences:
@@ -114,15 +117,19 @@ def _unmask(matches: Array, dependents: Array, heads: Array) -> Occurrences:
 
 
 def _adjacent(
-    shard: Shard, as_dependent: Array, as_head: Array, forward: int, backward: int
+    shard: Shard, as_dependent: Array, as_head: Array, wanted: int, forward: int, either: int
 ) -> Occurrences:
+    """In the typed order. Where adjectives follow their noun, one with none before may lead it."""
     first = adjacent_pairs(shard)
-    parts = []
-    for mask, dependents, heads in ((forward, first, first + 1), (backward, first + 1, first)):
-        matches = as_dependent[shard.words[dependents]] & as_head[shard.words[heads]] & mask
-        found = np.flatnonzero(matches)
-        parts.append(_unmask(matches[found], dependents[found], heads[found]))
-    return joined(parts)
+    left, right = shard.words[first], shard.words[first + 1]
+    backwards = np.zeros(len(shard.words), np.uint32)
+    backwards[first + 1] = as_dependent[right] & as_head[left] & (wanted & ~forward)
+    forwards = (
+        as_dependent[left] & as_head[right] & (wanted & (forward | either)) & ~backwards[first]
+    )
+    found, later = np.flatnonzero(forwards), np.flatnonzero(backwards)
+    onwards = _unmask(forwards[found], first[found], first[found] + 1)
+    return joined([onwards, _unmask(backwards[later], later, later - 1)])
 
 
 @kernel

@@ -1,16 +1,18 @@
 """Read raw text, from plain text, JSON Lines or Parquet, as documents made of short passages."""
 
 import codecs
+import html
 import json
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from typing import Any
 
 from distcomp.core.errors import InputError, excerpt, size_text, suggest
+from distcomp.corpus.documents import read_mark
 from distcomp.files.streams import (
     Stream,
     as_file,
@@ -24,20 +26,24 @@ from distcomp.files.streams import (
 # In characters. No sentence can then have more tokens than a run accepts.
 LONGEST_PASSAGE = 5_000
 
-_CHOICES = {"format": ("auto", "text", "jsonl"), "lines": ("auto", "wrapped", "paragraphs")}
+_CHOICES = {
+    "format": ("auto", "text", "jsonl", "documents", "numbered"),
+    "lines": ("auto", "wrapped", "paragraphs"),
+}
 _TEXT_FIELDS = ("content", "contents", "body", "article", "document", "sentence", "raw_content")
 _LABEL_FIELDS = ("id", "title", "url")
 _LONGEST_LINE, _LONGEST_RECORD = 1 << 20, 200 << 20
 _LINES_JUDGED, _WIDEST_WRAP = 500, 160
 
+_NUMBER = re.compile(r"^\s*\d+\t")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u200b]")
 _INVISIBLE = re.compile("[\ufeff\u00ad]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CLOSERS = "[\"'”’»)\\]]*"
-_ENDS_SENTENCE = re.compile(f"[.!?…。！？]{_CLOSERS}$")
+_ENDS_SENTENCE = re.compile(f"[.!?…。！？।؟]{_CLOSERS}$")
 # Best first. A full stop after a short word may belong to an abbreviation.
 _CUTS = [
-    re.compile(f"[a-z]{{4}}[.!?]{_CLOSERS} (?![a-z])|[。！？]"),
+    re.compile(f"[a-z]{{4}}[.!?]{_CLOSERS} (?![a-z])|[。！？।؟]"),
     re.compile(f"[.!?]{_CLOSERS} "),
     re.compile(" "),
 ]
@@ -92,8 +98,15 @@ def read_documents(path: str, reading: TextSettings) -> Iterator[Document]:
         stream = as_text(path, raw, reading.encoding)
         if stream.peek(3) == codecs.BOM_UTF8:
             stream.skip_to(3)
-        if _text_format(path, stream.peek(4096), reading) == "jsonl":
+        if (kind := _text_format(path, stream.peek(4096), reading)) == "jsonl":
             yield from _json_documents(path, stream, reading)
+        elif kind == "documents":
+            yield from _marked_documents(path, stream, reading)
+        elif kind == "numbered":
+            lines = (_NUMBER.sub("", line) for line in _lines(stream))
+            yield Document(
+                path, _file_name(path), "", _passages(lines, TextSettings(lines="paragraphs"))
+            )
         else:
             yield Document(path, _file_name(path), "", _passages(_lines(stream), reading))
 
@@ -105,10 +118,31 @@ def _text_format(path: str, head: bytes, reading: TextSettings) -> str:
     start = decode(head).lstrip()
     if re.match(r"\{\s*[\"'}]", start):
         return "jsonl"
+    if re.match(r"<doc\s[^<>]*>\s*[^\s<][^\t]*?\n(?!\S+\t)", start):
+        return "documents"
+    lines = [line for line in start.splitlines() if line.strip()]
+    if lines and all(re.fullmatch(r"\d+\t[^\t]+", line.rstrip()) for line in lines[:-1] or lines):
+        return "numbered"
     for pattern, found in _NOT_PROSE.items():
         if re.match(pattern, start):
             raise InputError(f"{path} is {found}.\nIf it really is prose, give --format text.")
     return "text"
+
+
+def _marked_documents(path: str, stream: Stream, reading: TextSettings) -> Iterator[Document]:
+    """WikiExtractor's: `<doc id=… title=…>`, the title again, the text, and `</doc>`."""
+    lines = enumerate(_lines(stream), 1)
+    for number, line in lines:
+        if line.lstrip().startswith("<doc"):
+            _, name, title = read_mark(0, line.encode()) or (0, "", "")
+            body = takewhile(lambda own: own.strip() != "</doc>", (own for _, own in lines))
+            text = (html.unescape(own) for own in body if own.strip() != title)
+            name = _label(name) or f"{_file_name(path)}:{number}"
+            yield Document(
+                f"{path}, line {number:,}", name, _label(title), _passages(text, reading)
+            )
+        elif line.strip():
+            raise InputError(f"{path}, line {number:,}: {excerpt(line)} stands outside any <doc>.")
 
 
 def _json_documents(path: str, stream: Stream, reading: TextSettings) -> Iterator[Document]:

@@ -1,6 +1,5 @@
 """Read a corpus file into shards, piece by piece."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,43 +12,27 @@ from distcomp.corpus.detect import SAMPLE_BYTES, detect
 from distcomp.corpus.documents import Mark, followed
 from distcomp.corpus.files import CorpusFile
 from distcomp.corpus.layout import Layout, ReadSettings
-from distcomp.files.streams import BLOCK, Stream, open_text
+from distcomp.corpus.particles import with_particles
+from distcomp.corpus.rewriting import in_pieces, rewritten
+from distcomp.files.streams import Stream, open_text
 from distcomp.store.artefact import Artefact, read_stamped, sealed
 
 Record = dict[str, Any]
 TOTALS = ("sentences", "tokens", "skipped", "skipped_tokens", "fallbacks")
+_PIECE = 1_000  # tokens, of a corpus that is one long line
 
 
 @contextmanager
 def open_corpus(path: str, reading: ReadSettings) -> Iterator[tuple[Stream, Layout]]:
     with open_text(path, reading.encoding) as stream:
         layout = detect(path, stream.peek(SAMPLE_BYTES), reading)
-        if layout.format == "bnc":
-            from distcomp.corpus.bnc import as_columns
+        if layout.attributes:
+            from distcomp.corpus.xml_words import as_columns
 
-            yield as_columns(path, stream, reading.max_line), layout
-        elif layout.final_tags:
-            yield Stream(_marked(stream, layout.final_tags), None), layout
-        else:
-            yield stream, layout
-
-
-def _marked(stream: Stream, tags: Sequence[str]) -> Iterator[bytes]:
-    """Mark the line after each final tag. A blank line would put line numbers out."""
-    from distcomp.corpus.scan_kernel import SENTENCE_MARK
-
-    final = re.compile(
-        rb"[\t ](?:%s)(?:[\t ][^\t\n]*)?\s*\n" % "|".join(map(re.escape, tags)).encode()
-    )
-    rest = b""
-    for block in stream:
-        text = rest + block
-        end = text.rfind(b"\n") + 1 or len(text) * (len(text) > BLOCK)
-        if end:
-            yield final.sub(rb"\g<0>" + bytes([SENTENCE_MARK]), text[:end])
-        rest = text[end:]
-    if rest:
-        yield rest
+            stream = as_columns(path, stream, layout.attributes, reading.max_line)
+        if layout.long_lines:
+            stream = in_pieces(stream, min(_PIECE, reading.max_sentence))
+        yield rewritten(stream, layout.rewrite) if layout.rewrite else stream, layout
 
 
 def read_pieces(
@@ -71,7 +54,7 @@ def read_pieces(
                 file.check_unchanged()
                 shard = piece.shard
                 if len(shard.words):
-                    shard.write(into / name)
+                    with_particles(shard).write(into / name)
                 saved.write_json(
                     sealed(
                         {

@@ -85,7 +85,7 @@ def find_separators(text: Array, size: int, spaced: bool, separators: Array) -> 
 
 @inlined
 def _number(text: Array, start: int, stop: int) -> int:
-    if stop == start or (stop == start + 1 and text[start] == 95):  # _
+    if stop == start or (stop == start + 1 and text[start] in (95, 45)):  # _ or -
         return _ABSENT
     value = 0
     for at in range(start, stop):

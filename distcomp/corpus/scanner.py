@@ -1,5 +1,7 @@
 """Drive the compiled scanner over one piece of a stream."""
 
+import html
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +18,7 @@ from distcomp.corpus.shard import Shard
 from distcomp.files.streams import Stream, decode
 
 MAX_FAULTS = 1_000  # listed for each file; all are counted
+_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _STEP = 1 << 18  # small enough to stay in the processor's cache between the two passes
 
 
@@ -95,7 +98,7 @@ class _Scanner:
             layout.format == "text",
             layout.comments,
             layout.blank_breaks,
-            layout.format == "bnc",
+            not layout.own_lines,
             reading.max_line,
             reading.max_sentence,
         )
@@ -178,6 +181,8 @@ class _Scanner:
         columns, recoded = {}, np.zeros(len(counts), bool)
         for field, name in enumerate(("form", "lemma", "pos", "tag")):
             columns[name] = self._strings(scan_kernel.WORD, field, recoded)
+        for name in ("form", "lemma") if self.layout.entities else ():
+            columns[name] = _unescaped(columns[name])
         if self.layout.lempos:
             columns["lemma"] = pc.replace_substring_regex(columns["lemma"], r"(.)-[a-z]$", r"\1")
         if self.layout.format == "conll2008":
@@ -228,6 +233,14 @@ class _Scanner:
             case scan_kernel.HEAD:
                 return f"head {value} is outside the sentence"
         return f"the sentence is longer than ingest.max_sentence ({self.reading.max_sentence:,})"
+
+
+def _unescaped(words: pa.Array) -> pa.Array:
+    escaped = pc.match_substring(words, "&")
+    plain = [
+        _ENTITY.sub(lambda e: html.unescape(e[0]), w) for w in words.filter(escaped).to_pylist()
+    ]
+    return pc.replace_with_mask(words, escaped, pa.array(plain, pa.string()))
 
 
 def _grown(array: Array, size: int) -> Array:

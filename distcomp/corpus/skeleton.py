@@ -53,6 +53,7 @@ def find_skeleton(shard: Shard, lexicon: Lexicon, relations: Mapping[str, Relati
         np.array(plays(shard, scheme, role), bool)[shard.labels]
         for role in (PARTICLE, NAME, "determiner", "preposition")
     )
+    particles &= not lexicon.annotation.particles  # then it is part of its verb's key
     is_number = pc.match_substring_regex(lexicon.table["form"], r"^\pN").to_numpy()[shard.words]
     kept, parents = (arcs.classes >= 0) | is_number | particles, arcs.parents.astype(np.int64)
     markers, places = arcs.markers.astype(np.int64), np.arange(len(kept))

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array, offsets
 from distcomp.core.spacing import NO_SPACE_AFTER, NO_SPACE_BEFORE
-from distcomp.core.vocabulary import PREPOSITION, KeyStyle
+from distcomp.core.vocabulary import PREPOSITION
 from distcomp.corpus.phrases import Occurrences
 from distcomp.corpus.shard import Shard
 from distcomp.counting.coding import CodedShard
@@ -31,7 +31,7 @@ def count_forms(
     if lexicon.annotation.tagset is None:
         letters = pa.repeat("", len(letters))
     columns = {
-        "form": lexicon.plain_keys(KeyStyle("form")),
+        "form": lexicon.spellings(coded.style),
         "row": entry_rows,
         "pos": pc.if_else(lexicon.is_of(["preposition"]), PREPOSITION, letters),
         "count": lexicon.table["count"].cast(pa.int64()),

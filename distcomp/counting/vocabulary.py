@@ -32,7 +32,15 @@ def summed(tables: Iterable[pa.Table], by: Sequence[str]) -> pa.Table:
 def census(lexicons: Iterable[Lexicon], style: KeyStyle) -> pa.Table:
     """The count of each word, apart for each part of speech."""
     tables = (
-        pa.table({"word": lex.plain_keys(style), "pos": lex.letters, "count": lex.table["count"]})
+        pa.table(
+            [
+                lex.plain_keys(style),
+                lex.letters,
+                own := lex.table["count"],
+                own.to_numpy() * lex.is_of(["name"]),
+            ],
+            ["word", "pos", "count", "names"],
+        )
         for lex in lexicons
     )
     table = summed(tables, ["word", "pos"])
@@ -56,13 +64,15 @@ def frequent_words(
     table = summed(parts, ["word", "pos"]).sort_by([("count", "descending"), ("pos", "ascending")])
     if not style.tagged:
         grouped = table.group_by("word", use_threads=False)
-        table = grouped.aggregate([("count", "sum"), ("pos", "first")])
-        table = table.rename_columns({"count_sum": "count", "pos_first": "pos"})
+        table = grouped.aggregate([("count", "sum"), ("names", "sum"), ("pos", "first")])
+        table = table.rename_columns(
+            {"count_sum": "count", "names_sum": "names", "pos_first": "pos"}
+        )
     words = table["word"]
     keys = pc.binary_join_element_wise(words, table["pos"], "-") if style.tagged else words
     listed = pa.array(sorted({style.normalise(word) for word in wanted}), pa.string())
     is_wanted = pc.or_(pc.is_in(words, listed), pc.is_in(keys, listed))
-    columns = {"key": keys, "count": table["count"], "pos": table["pos"], "wanted": is_wanted}
+    columns = {"key": keys, **{n: table[n] for n in ("count", "pos", "names")}, "wanted": is_wanted}
     return pa.table(columns).filter(pc.or_(is_wanted, pc.greater_equal(table["count"], min_count)))
 
 

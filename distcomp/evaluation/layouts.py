@@ -11,6 +11,7 @@ from distcomp.evaluation.ranking import Judgement, Ranking
 from distcomp.evaluation.similarity import Compositionality, Landmarks, Similarity, gather
 from distcomp.evaluation.substitution import Plausibility
 from distcomp.evaluation.task import Task, Term, Text, Typed, Word
+from distcomp.evaluation.user_tasks import read_user_task
 from distcomp.files.spreadsheet import Line, read_lines
 from distcomp.files.tables import repeats, split_header
 
@@ -118,6 +119,10 @@ def read_stsb(name: str, path: str) -> Task:
 
 def read_sick(name: str, path: str) -> Task:
     return _sentence_pairs(name, path, (text.split("\t") for text in read_lines(path)[0]))
+
+
+def read_word_pairs(name: str, path: str) -> Task:
+    return read_user_task(name, "word-similarity", path, {})[0]
 
 
 def read_simverb(name: str, path: str) -> Task:

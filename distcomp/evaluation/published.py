@@ -23,6 +23,7 @@ class Published(NamedTuple):
     layout: str
     address: str
     sha256: str
+    language: str = "en"
 
     def read(self, path: str) -> Task:
         task: Task = getattr(layouts, f"read_{self.layout}")(self.name, path)

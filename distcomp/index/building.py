@@ -121,7 +121,7 @@ def _arcs(coded: CodedShard, rows: Array, relations: Mapping[str, Relation]) -> 
         np.stack([phrases.relations + len(names) - len(relations), *phrases[1:]]),
         np.stack([numbers, arcs.dependents, arcs.heads]).compress(is_new, axis=1),
     ]
-    if scheme := lexicon.annotation.scheme:
+    if (scheme := lexicon.annotation.scheme) and not lexicon.annotation.particles:
         is_particle = np.array(plays(shard, scheme, PARTICLE), bool).take(shard.labels)
         own = np.flatnonzero(is_particle & (arcs.parents >= 0))
         found.append(np.stack([np.full(len(own), names.index(PARTICLE)), own, arcs.parents[own]]))

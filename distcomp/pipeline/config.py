@@ -1,6 +1,7 @@
 """Every setting of a run. docs/settings.md says what each one does."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -8,11 +9,13 @@ from pydantic import ConfigDict, Field, create_model, field_validator, model_val
 
 from distcomp.composition.registry import MODEL_NAME
 from distcomp.core.errors import suggest
+from distcomp.core.language import Language
 from distcomp.core.phrase import Relation
 from distcomp.core.settings import Amount, Auto, Count, Names, OneOrMore, Settings, Share, Whole
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.corpus import grammar
 from distcomp.corpus.grammar import LabelScheme, Tagset
+from distcomp.corpus.languages import language
 from distcomp.corpus.layout import ReadSettings
 from distcomp.counting.phrase_ids import MAX_RELATIONS, MAX_ROWS
 from distcomp.spaces.protocol import IMPORTED, WEIGHTED, SpaceKind
@@ -54,6 +57,7 @@ class Ingest(Description):
 class VectorsEntry(FileEntry):
     format: VectorFormat = "auto"
     limit: Count | None = None
+    escaped: bool | None = None
 
 
 class ListEntry(FileEntry):
@@ -67,10 +71,7 @@ class Vocabulary(Settings):
     max_rows: Annotated[Count, Field(lt=MAX_ROWS)] = 230_000
     sample_rows: bool = False
     contexts: Count = 10_000
-
-    @property
-    def style(self) -> KeyStyle:
-        return KeyStyle(self.key, self.lowercase)
+    particles: bool | Auto = "auto"
 
 
 class Phrases(Settings):
@@ -78,6 +79,7 @@ class Phrases(Settings):
     limit: Count = 100_000
     examples: Annotated[Whole, Field(le=100)] = 3
     lists: OneOrMore[ListEntry] = []
+    compounds: bool = True
 
 
 class Counting(Settings):
@@ -187,6 +189,7 @@ class Config(_WithSpaces):
     counts: OneOrMore[str] = []
     triples: OneOrMore[ListEntry] = []
     compounds: OneOrMore[ListEntry] = []
+    language: Annotated[str, Field(pattern="^[a-z]{2,3}$")] | None = None
     ingest: Ingest = Ingest()
     tagsets: dict[str, Tagset] = {}
     label_schemes: dict[str, LabelScheme] = {}
@@ -216,6 +219,11 @@ class Config(_WithSpaces):
     seeds: Names[Annotated[Whole, Field(lt=1 << 32)]] = []
     blocks: Blocks = Blocks()
     cache: Annotated[str, Field(min_length=1)] | None = None
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _spell_norwegian(cls, given: Any) -> Any:
+        return "no" if given in (False, "nb", "nn") else given  # YAML reads `no` as false
 
     @field_validator("relations", mode="before")
     @classmethod
@@ -272,6 +280,33 @@ class Config(_WithSpaces):
                 if (name := getattr(entry, kind)) and name not in known:
                     raise ValueError(f"unknown {kind} {name!r}. {suggest(name, known)}")
         return self
+
+    @property
+    def known_language(self) -> Language:
+        return language(self.language)
+
+    @property
+    def style(self) -> KeyStyle:
+        return KeyStyle(self.vocabulary.key, self.vocabulary.lowercase, self.known_language.dotless)
+
+    @property
+    def particles(self) -> str | None:
+        """How a key joins a verb's particle to it, if it does."""
+        wanted, usual = self.vocabulary.particles, self.known_language.particles
+        return usual if wanted == "auto" else (usual or "apart") if wanted else None
+
+    def in_language(self, code: str | None, given: Mapping[str, Any]) -> Self:
+        """With that language's word order, in the relations that the user has not described."""
+        own = given.get("relations")
+        described = own if isinstance(own, dict) else {}
+        changes, usual = language(code).relations, grammar.shipped_relations()
+        relations = {
+            name: relation.model_copy(update=changes.get(name, {}))
+            if relation == usual.get(name) and not described.get(name)
+            else relation
+            for name, relation in self.relations.items()
+        }
+        return self.model_copy(update={"language": code, "relations": relations})
 
     @property
     def space_names(self) -> list[str]:

@@ -128,5 +128,5 @@ def _tokens_in_a_byte(source: Source) -> float:
             return 0.0
     if piece.at_end:
         return len(piece.shard.words) / max(1, source.file.size)
-    markup = 3 if layout.format == "bnc" else 1  # which is scanned without its XML
+    markup = 3 if layout.attributes else 1  # which is scanned without its XML
     return len(piece.shard.words) / _SAMPLE_BYTES * expansion(path) / markup

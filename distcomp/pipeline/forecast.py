@@ -13,6 +13,7 @@ from distcomp.pipeline.runner import Request, look_ahead
 from distcomp.pipeline.sources import shown
 from distcomp.store.artefact import Artefact, in_parallel
 from distcomp.store.integrity import made_from, suspects
+from distcomp.store.keys import algorithm
 from distcomp.store.location import DamagedError
 
 _REASONS_SHOWN = 3
@@ -81,6 +82,9 @@ def _why(
         return "never built"
     if name in before and before[name].key == artefact.key:
         return "built, but with another cache"
+    with suppress(DamagedError):
+        if name in before and before[name].manifest.get("version", 1) != artefact.recipe["version"]:
+            return algorithm(artefact.kind)[1]
     if artefact.kind == "tokens":
         path = plan.sources[int(name.partition("/")[2])].file.path
         return f"{shown(path)} {'or how to read it has changed' if path in paths else 'is new'}"
@@ -89,8 +93,6 @@ def _why(
     with suppress(DamagedError):
         old, new = before[name].manifest, artefact.recipe
         old = {**new, **old}  # in format 1 the fits of a grid may lack their recipe
-        if old["version"] != new["version"]:
-            return "distcomp computes it differently now"
         if changed := list(changes(old["settings"], json.loads(json.dumps(new["settings"])))):
             return "; ".join(_in_words(change) for change in changed)
     stage_of = {each.name: plan.stages[other] for other, each in plan.items()}

@@ -10,6 +10,7 @@ from distcomp.cluster.profile import INLINE
 from distcomp.core.errors import InputError
 from distcomp.core.phrase import typed_text
 from distcomp.pipeline.config_files import load_config
+from distcomp.pipeline.doubts import doubts
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.planning import start_plan
 from distcomp.pipeline.progress import Progress
@@ -29,12 +30,12 @@ def inspect(
     source: str | os.PathLike[str] | None, overrides: Mapping[str, Any], workers: int | None = None
 ) -> dict[str, Any]:
     every_phrase = {"vocabulary.min_count": 1, "phrases.min_count": 1}
-    config, _ = load_config(source, {**overrides, **every_phrase})
+    config, given = load_config(source, {**overrides, **every_phrase})
     if not config.corpus:
         raise InputError("there is no corpus. Name one, or a configuration with --config.")
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="distcomp-"))
-        plan = start_plan(config, Location(folder))
+        plan = start_plan(config, Location(folder), given)
         small = sum(file.size for file in plan.files) < _WORTH_A_CLUSTER and not workers
         session = stack.enter_context(Session(INLINE if small else None, workers, Progress()))
         ingest.declare(plan, session, remember=False)
@@ -48,8 +49,11 @@ def inspect(
             if not totals["sentences"]:
                 raise
             plan.notes.append(f"a run would stop: {str(error).splitlines()[0]}")
+        if not totals["tokens"]:
+            plan.notes.append("no token was found; ingest.format says how to read the files")
         return {
             **totals,
+            "language": plan.config.language,
             **_phrases(plan, session),
             "formats": ingest.kinds(plan),
             "files": [
@@ -75,7 +79,7 @@ def _phrases(plan: Plan, session: Session) -> dict[str, Any]:
         return {"relations": dict.fromkeys(relations, 0), "commonest": commonest}
     vocabulary.choose_words(plan, session, groups)
     observed_phrases.build(plan, session, groups)
-    plan.notes += observed_phrases.notes(plan)
+    plan.notes += observed_phrases.notes(plan) + doubts(plan)
     phrases = read_phrases(plan["phrases"], read_vocabulary(plan["words"]))
     counts = read_table(plan["phrases"] / "phrases.parquet")["count"].to_pylist()
     for phrase, count in zip(phrases, counts, strict=True):

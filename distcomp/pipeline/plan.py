@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 from distcomp.composition.composer import Composer
 from distcomp.composition.protocol import Model
 from distcomp.composition.registry import code_version
-from distcomp.core.phrase import ANY_RELATION, Phrase, Relation
+from distcomp.core.phrase import ANY_RELATION, COMPOUND, Phrase, Relation
 from distcomp.core.space import Space
 from distcomp.corpus.files import CorpusFile
-from distcomp.corpus.grammar import Annotation
+from distcomp.corpus.grammar import DEFAULT_RELATIONS, Annotation
 from distcomp.evaluation.task import Task
 from distcomp.pipeline.config import Config, Description
 from distcomp.spaces.encoder import Encoder
 from distcomp.spaces.protocol import Builder
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
-from distcomp.store.keys import keyed
+from distcomp.store.keys import algorithm, keyed
 from distcomp.store.location import Location
 from distcomp.text.phrase_lists import Listed
 from distcomp.text.reader import Reader
@@ -99,16 +99,9 @@ class Plan(Mapping[str, Artefact]):
         return len(self._artefacts)
 
     def add(
-        self,
-        stage: str,
-        name: str,
-        kind: str,
-        settings: Any,
-        inputs: Sequence[Artefact],
-        version: int = 1,
+        self, stage: str, name: str, kind: str, settings: Any, inputs: Sequence[Artefact]
     ) -> Artefact:
-        """Raise `version` when a change to the code changes what an artefact holds."""
-        self.stages[name] = stage
+        self.stages[name], version = stage, algorithm(kind)[0]
         self._artefacts[name] = Artefact.derive(self.store, kind, version, settings, inputs)
         return self._artefacts[name]
 
@@ -132,7 +125,15 @@ class Plan(Mapping[str, Artefact]):
         names = [listed.phrase.relation for listed in self.listed + self.triples]
         names = [*self.config.relations, *names] if self.config.corpus else names or [ANY_RELATION]
         known = self.config.known_relations
-        return {name: known[name] for name in names}
+        return {name: known[name] for name in [*names, *[COMPOUND] * self.finds_compounds]}
+
+    @property
+    def finds_compounds(self) -> bool:
+        """Unless the user lists them, or has chosen other relations."""
+        config = self.config
+        is_wanted = COMPOUND in config.relations or set(config.relations) >= {*DEFAULT_RELATIONS}
+        is_possible = config.corpus and config.known_language.links and not self.triples
+        return bool(is_wanted and is_possible and config.phrases.compounds)
 
     @cached_property
     def wanted_words(self) -> set[str]:

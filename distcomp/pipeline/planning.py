@@ -7,10 +7,11 @@ from typing import Any
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.phrase import ANY_RELATION, COMPOUND
+from distcomp.corpus.languages import language_of
 from distcomp.evaluation.published import PUBLISHED, TaskUnavailableError, locate
 from distcomp.evaluation.rank import RANK
 from distcomp.evaluation.user_tasks import find_kind, read_user_task
-from distcomp.pipeline.config import Config, ListEntry
+from distcomp.pipeline.config import Config, ListEntry, TaskEntry
 from distcomp.pipeline.config_files import INPUT_KEYS, load_config
 from distcomp.pipeline.model_list import list_models
 from distcomp.pipeline.plan import Plan
@@ -20,6 +21,8 @@ from distcomp.store.claims import read_claims
 from distcomp.store.location import Location
 from distcomp.store.run_folder import RunFolder
 from distcomp.text.phrase_lists import Listed, read_phrase_list
+
+_FILES_SAMPLED = 3
 
 
 def plan_run(
@@ -52,29 +55,31 @@ def plan_run(
         raise InputError(f"{folder.shown} is a cache. Give the run a folder of its own.")
     folder.check_ours()
     try:
-        plan = start_plan(config, store)
+        plan = start_plan(config, store, given)
     except InputError as error:
         origin = f"\nThe inputs are those of the last command on {folder.shown}." * bool(resumed)
         raise InputError(f"{error}{origin}") from None
     plan.given, plan.models = given, models
     _load_tasks(plan, folder)
-    settings = redacted(config.model_dump(mode="json"))
-    usual = Config.model_validate({}).model_dump(mode="json")
+    settings = redacted(plan.config.model_dump(mode="json"))
+    usual = Config.model_validate({}).model_dump(mode="json") | {"language": plan.config.language}
     if last and (changed := list(changes(last.settings, settings, usual))):
         plan.notes.append(f"changed since the last command: {'; '.join(changed)}")
     return plan
 
 
-def start_plan(config: Config, store: Location) -> Plan:
-    plan = Plan(config, store)
-    plan.sources, plan.notes = find_sources(config)
+def start_plan(config: Config, store: Location, given: Mapping[str, Any]) -> Plan:
+    sources, notes = find_sources(config)
+    largest = sorted(sources, key=lambda source: -source.file.size)[:_FILES_SAMPLED]
+    code = config.language or language_of((s.file.path, s.description.reading) for s in largest)
+    plan = Plan(config := config.in_language(code, given), store, sources=sources, notes=notes)
     plan.files = [source.file for source in plan.sources]
     plan.listed = _read(plan, config.phrases.lists, ANY_RELATION, triples=False)
     plan.triples = [
         *_read(plan, config.compounds, COMPOUND, triples=True),
         *_read(plan, config.triples, ANY_RELATION, triples=True),
     ]
-    given = plan.triples or list(plan.listed)
+    listed = plan.triples or list(plan.listed)
     for name, chosen in config.training_sets.items():
         if chosen.path:
             entry = ListEntry(path=chosen.path, relation=chosen.relation)
@@ -85,8 +90,8 @@ def start_plan(config: Config, store: Location) -> Plan:
                 )
             plan.listed += plan.training_lists[name] if config.corpus else []
         elif chosen.method == "listed":
-            plan.training_lists[name] = given
-            if config.corpus and not given:
+            plan.training_lists[name] = listed
+            if config.corpus and not listed:
                 raise InputError(
                     "training.sets: `listed` needs phrases.lists, compounds or a path."
                 )
@@ -102,6 +107,18 @@ def _load_tasks(plan: Plan, folder: RunFolder) -> None:
                 f"tasks: unknown task {name!r}. {suggest(name, known)}\n"
                 "A task of your own is written {kind: KIND, path: PATH}."
             )
+    if code := plan.config.language:
+        published = (
+            name for name, entry in entries.items() if name in PUBLISHED and not entry.path
+        )
+        if foreign := [name for name in published if PUBLISHED[name].language != code]:
+            plan.notes.append(
+                f"the language is {code}, so these are left out: {', '.join(foreign)}"
+            )
+            own = {name: TaskEntry(name=name) for name in plan.config.known_language.tasks}
+            entries = {
+                name: entry for name, entry in (own | entries).items() if name not in foreign
+            }
     for name, entry in entries.items():
         if entry.kind and entry.path:
             task, notes = read_user_task(

@@ -13,7 +13,15 @@ from distcomp.store.bundles import holds_bundle, write_bundle
 from distcomp.store.location import STORE, Location
 from distcomp.store.record import RunRecord, VariantRecord
 
-_SETTINGS = ("vocabulary", "count", "weighting", "compose", "model_settings", "recommend")
+_SETTINGS = (
+    "vocabulary",
+    "count",
+    "weighting",
+    "compose",
+    "model_settings",
+    "recommend",
+    "language",
+)
 
 
 def bundle(

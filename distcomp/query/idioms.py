@@ -105,7 +105,10 @@ class Idioms:
 
     def phrase_of(self, text: Text, relation: str | None) -> Phrase | None:
         """Two words in the relation that the corpus has them in, if it does."""
-        found = self._reader.sort_out(text, relation)
+        found, observed = self._reader.sort_out(text, relation), self._space.observed
+        if isinstance(found.tree, str) and not found.unknown:  # perhaps a closed compound
+            rows = np.flatnonzero(observed.word_rows == self._space.vocabulary.rows[found.tree])
+            return observed.phrases[rows[0]] if len(rows) else None
         if found.unknown or not isinstance(tree := found.tree, Branch) or tree.is_nested:
             return None
         if self._run.built("index") and tree.phrase not in self._space.observed.rows:

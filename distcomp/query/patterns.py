@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.core.links import INVERSES, LINKS, USUAL
-from distcomp.core.phrase import ANY_RELATION
+from distcomp.core.phrase import ANY_RELATION, COMPOUND
 from distcomp.core.tree import Branch, Tree, bracketed, flattened
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.index.matching import GAP, Adjacent, Arcs, Hits
@@ -32,7 +32,9 @@ class Patterns:
         self.index, self._space = run.index, run.space()
         self._reader = run.reader(self._space.name, parser)
         own = run.record.settings["vocabulary"]
-        self._style = KeyStyle(own["key"], own["lowercase"])
+        self._style = KeyStyle(
+            own["key"], own["lowercase"], self._space.vocabulary.language.dotless
+        )
 
     def key(self, word: str) -> str:
         """Of one word, which need not have a vector."""
@@ -59,7 +61,7 @@ class Patterns:
 
     def of_tree(self, tree: Tree, exact: bool = True) -> Hits:
         """Unless `exact`, a relation of phrases also finds the other arcs of its kind."""
-        flat, arcs = flattened(tree, self._space.links), []
+        flat, arcs = flattened(self._closed(tree), self._space.links), []
         exact &= len(flat.arcs) == 1 and flat.arcs[0][0] not in INVERSES
         for name, dependent, head in map(self._space.links.upright, flat.arcs):
             if flat.words[dependent] == flat.words[head] == GAP:
@@ -78,6 +80,8 @@ class Patterns:
         words = text.split() if is_plain and not re.search(r"[(\[].*[)\]]", text) else []
         if len(words) > _MOST_WORDS:
             raise InputError(f"{excerpt(text)} has {len(words)} words; the limit is {_MOST_WORDS}.")
+        if len(words) > 1 and self.index.count(self._style.normalise(" ".join(words))):
+            words = [" ".join(words)]
         if len(words) == 1 and relation:
             words.append(GAP)
         if words and all(word in _GAPS for word in words):
@@ -103,6 +107,13 @@ class Patterns:
             tree = self._reader.read(text).tree  # which says what is wrong
             found = [Found(self.of_tree(tree), tree, [])]
         return found[0]._replace(notes=[f"read as {self._shown(found[0])}"])
+
+    def _closed(self, tree: Tree) -> Tree:
+        """A compound that is written as one word is looked for as that word."""
+        if isinstance(tree, str) or tree.relation != COMPOUND or tree.is_nested:
+            return tree
+        row = self._space.observed.row_of(tree.phrase)
+        return tree if row < 0 else self._space.phrase_text(row)
 
     def _shown(self, found: Found) -> str:
         return bracketed(found.tree or "", self._space.links)

@@ -82,6 +82,12 @@ def load_task(
             Path(name).stem, find_kind(kind or "classification"), name, run.relations, train
         )
     if name in PUBLISHED:
+        own = run.record.settings.get("language")
+        if own not in (None, PUBLISHED[name].language):
+            raise InputError(
+                f"{name} is in the language {PUBLISHED[name].language}, and the run in {own}. "
+                "To score it all the same, name its file."
+            )
         return PUBLISHED[name].read(str(locate(name, run.folder.task_copy(name)))), []
     if not (os.path.exists(os.path.expanduser(name)) or "://" in name):
         raise InputError(f"unknown task {name!r}. {suggest(name, [*PUBLISHED, RANK])}")

@@ -1,12 +1,15 @@
 """Which stages of a run are done, running or stale."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 from distcomp.corpus.files import CorpusFile, changed_files
 from distcomp.store.artefact import in_parallel, read_stamped
+from distcomp.store.keys import algorithm
 from distcomp.store.location import DamagedError
 from distcomp.store.pace import pace
+from distcomp.store.record import RunRecord
 from distcomp.store.run_folder import STAGES, RunFolder
 
 
@@ -14,7 +17,9 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
     job = _job(folder)
     if job and not folder.exists():
         nothing: dict[str, Any] = {"progress": {}, "failures": {}, "dashboard": None}
-        lists: dict[str, Any] = {key: [] for key in ("stages", "changed_files", "warnings")}
+        lists: dict[str, Any] = {
+            key: [] for key in ("stages", "changed_files", "warnings", "outdated")
+        }
         return {"running": False, "job": job, **nothing, **lists}
     content = folder.read()
     record = content.latest
@@ -45,9 +50,25 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
         "job": job,
         "stages": stages,
         "changed_files": changed,
+        "outdated": _outdated(folder, record),
         "failures": record.failures,
         "warnings": record.warnings,
     }
+
+
+def _outdated(folder: RunFolder, record: RunRecord) -> list[dict[str, str]]:
+    """What an earlier release built, and repeating the command would build again."""
+    found: dict[str, Any] = {}
+    for name, artefact in folder.artefacts(record).items():
+        version, change = algorithm(artefact.kind)
+        if version > 1 and artefact.kind not in found and artefact.finished:
+            with suppress(DamagedError):
+                is_old = artefact.manifest.get("version", 1) < version
+                found[artefact.kind] = is_old and {
+                    "stage": record.artefacts[name].stage,
+                    "why": change,
+                }
+    return list(filter(None, found.values()))
 
 
 def _job(folder: RunFolder) -> dict[str, Any] | None:

@@ -107,7 +107,7 @@ def _read_keys(path: str) -> list[str]:
 
 
 def _read_dense(path: str) -> Labelled:
-    file = VectorFile(path, counts=True)
+    file = VectorFile(path, counts=True, escaped=True)
     rows: dict[str, Sparse] = {}
     count = 0
     for key, vector in file:

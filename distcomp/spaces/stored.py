@@ -11,6 +11,7 @@ from distcomp.core.errors import InputError
 from distcomp.core.phrase import Phrase, Relation
 from distcomp.core.space import Observed, Space
 from distcomp.core.vocabulary import Vocabulary
+from distcomp.corpus.languages import language
 from distcomp.counting.arc_counts import StoredArcCounts
 from distcomp.spaces.protocol import Projection, Reduction
 from distcomp.spaces.registry import SPACES, space_kind
@@ -25,7 +26,9 @@ from distcomp.store.tables import read_keys, read_table
 def read_vocabulary(words: Artefact) -> Vocabulary:
     table = read_table(words / "words.parquet")
     keys, parts_of_speech, counts = (table[name].to_pylist() for name in ("key", "pos", "count"))
-    return Vocabulary(keys, parts_of_speech, words.info["tagged"], counts)
+    own = language(words.info.get("language"))
+    own = own.model_copy(update={"particles": words.info.get("particles")})
+    return Vocabulary(keys, parts_of_speech, words.info["tagged"], counts, own)
 
 
 def read_phrases(phrases: Artefact, vocabulary: Vocabulary) -> list[Phrase]:

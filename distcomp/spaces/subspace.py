@@ -16,8 +16,19 @@ def of_matrix(gram: Matrix, k: int) -> tuple[Array, Matrix]:
     size = len(gram)
     if size > 2_500 and 6 * k < size:
         return of_operator(lambda block: gram @ block, size, k, gram.dtype, 64)
-    values, vectors = eigh(gram.T, subset_by_index=(size - k, size - 1), overwrite_a=True)
-    return values[::-1], vectors[:, ::-1]
+    # LAPACK's search for only some eigenvalues can fail where many are equal.
+    values, vectors = (
+        eigh(gram.T, overwrite_a=True, driver="evd") if size <= 2_500 else _some(gram, k)
+    )
+    return values[: -k - 1 : -1], vectors[:, : -k - 1 : -1]
+
+
+def _some(gram: Matrix, k: int) -> tuple[Array, Matrix]:
+    try:
+        values, vectors = eigh(gram.T, subset_by_index=(len(gram) - k, len(gram) - 1))
+    except np.linalg.LinAlgError:
+        values, vectors = eigh(gram.T, overwrite_a=True, driver="evd")
+    return values, vectors
 
 
 def of_operator(

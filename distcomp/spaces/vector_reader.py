@@ -5,13 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, takewhile
+from pathlib import PurePath
 from typing import Literal, NoReturn
 
 import numpy as np
 
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, excerpt, plural
-from distcomp.files.key_escapes import unescape
+from distcomp.files.key_escapes import is_marked, unescape
 from distcomp.files.streams import Stream, as_file, as_text, decode, open_bytes, refuse_binary
 
 VectorFormat = Literal["auto", "word2vec", "word2vec-binary", "glove", "dissect"]
@@ -20,6 +21,8 @@ _MAX_KEY = 10_000
 _SAMPLE = 1 << 20
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,7})\s*")
 _NUMBER = re.compile(rb"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_SPARSE = re.compile(rb"(\S+)((?:\s+\d{1,9}:\S+)+|(?=$))")
+MAX_SPARSE_COLUMNS = 5_000
 _THOUSANDS = re.compile(rb"[1-9]\d{0,2},\d{3}")
 _NOT_VECTORS = {
     b"\xba\x16\x4f\x2f": "a fastText model. Use the .vec file that comes with it",
@@ -42,7 +45,10 @@ class VectorFile:
         format: VectorFormat = "auto",
         limit: int | None = None,
         counts: bool = False,
+        escaped: bool | None = None,
     ) -> None:
+        """Keys are `escaped` in DISSECT's files, and in word2vec files that say so."""
+        self._escaped = escaped
         self._type = np.float64 if counts else np.float32
         self.path = path
         self.format = format
@@ -52,11 +58,15 @@ class VectorFile:
         self._recoded = 0
 
     def __iter__(self) -> Iterator[tuple[str, Array]]:
-        count = 0
+        count = kept = 0
         with open_bytes(self.path) as stream:
             for key, vector in islice(self._records(stream), self.limit):
                 count += 1
-                yield unescape(key), vector
+                kept += not self._escaped and unescape(key) != key
+                yield unescape(key) if self._escaped else key, vector
+        if kept:
+            remedy = "vectors.escaped=true reads that as white space"
+            self.notes.append(f"left %20 and the like in {plural(kept, 'key')}; {remedy}")
         if not count:
             raise InputError(f"{self.path} holds no vectors.")
         if self._promised and count < self._promised and count != self.limit:
@@ -79,6 +89,9 @@ class VectorFile:
                 raise InputError(f"{self.path} is {found}.")
         first, _, rest = head.partition(b"\n")
         header = _HEADER.fullmatch(first)
+        if self._escaped is None:
+            is_dissect = self.format == "dissect" or ".dm" in PurePath(self.path).suffixes
+            self._escaped = is_dissect or is_marked(head)
         if self.format == "word2vec-binary" or (
             self.format == "auto" and header and _is_binary(rest, int(header[2]))
         ):
@@ -122,6 +135,10 @@ class VectorFile:
         if not filled:
             return
         header = _HEADER.fullmatch(filled[0]) if self.format in ("auto", "word2vec") else None
+        own = filled[bool(header) :][:20]
+        if all(_SPARSE.fullmatch(line.strip()) for line in own) and b":" in b"".join(own):
+            yield from self._sparse(stream, header)
+            return
         widths = Counter(map(_trailing_numbers, filled[bool(header) :] or filled))
         dimensions = max(widths, key=lambda width: (widths[width], width))
         if header and (dimensions > 1 or header[2] == b"1" or len(filled) == 1):
@@ -143,6 +160,28 @@ class VectorFile:
         lines = numbered_lines(self.path, stream)
         for number, line in islice(lines, bool(header), None):
             yield self._parse(number, line, dimensions)
+
+    def _sparse(
+        self, stream: Stream, header: re.Match[bytes] | None
+    ) -> Iterator[tuple[str, Array]]:
+        """Lines of a key and `column:value` pairs."""
+        if not header or not 0 < (width := int(header[2])) <= MAX_SPARSE_COLUMNS:
+            wanted = f"`ROWS DIMENSIONS`, with at most {MAX_SPARSE_COLUMNS:,} dimensions"
+            self._refuse(1, f"a file of `column:value` pairs should start with {wanted}.")
+        self.format, self._promised = "word2vec", int(header[1])
+        for number, line in islice(numbered_lines(self.path, stream), 1, None):
+            found, vector = _SPARSE.fullmatch(line.strip()), np.zeros(width + 1, self._type)
+            pairs = [pair.split(b":") for pair in found[2].split()] if found else []
+            if not found or any(
+                int(column) > width or not _NUMBER.fullmatch(x) for column, x in pairs
+            ):
+                self._refuse(number, f"each value should be `column:number`, of {width:,} columns.")
+            vector[[int(column) for column, _ in pairs]] = [x.replace(b",", b".") for _, x in pairs]
+            if vector[width] or not np.isfinite(vector).all():
+                self._refuse(
+                    number, f"columns count from 0 to {width - 1:,}, and values are finite."
+                )
+            yield decode(found[1]), vector[:width]
 
     def _parse(self, number: int, line: bytes, dimensions: int) -> tuple[str, Array]:
         """The numbers are taken from the right, because a key may hold spaces."""

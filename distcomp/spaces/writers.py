@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from distcomp.core.arrays import dense
 from distcomp.core.errors import InputError, suggest
-from distcomp.files.key_escapes import escape
+from distcomp.files.key_escapes import escape, mark_for
 from distcomp.files.output import Output
 from distcomp.spaces.keyed import Block, Keyed
 
@@ -52,16 +52,20 @@ def _write_dense_lines(file: IO[bytes], matrix: Keyed) -> None:
         _write_lines(file, _escaped(matrix.keys[rows]), pc.binary_join(lists, " "))
 
 
+def _header(matrix: Keyed) -> bytes:
+    return b"%d %d%s\n" % (len(matrix.keys), matrix.width, mark_for(matrix.keys))
+
+
 def write_word2vec(matrix: Keyed, path: Output) -> list[Output]:
     with _writing(path) as file:
-        file.write(b"%d %d\n" % (len(matrix.keys), matrix.width))
+        file.write(_header(matrix))
         _write_dense_lines(file, matrix)
     return [path]
 
 
 def write_word2vec_binary(matrix: Keyed, path: Output) -> list[Output]:
     with _writing(path) as file:
-        file.write(b"%d %d\n" % (len(matrix.keys), matrix.width))
+        file.write(_header(matrix))
         for rows, piece in matrix.pieces():
             for key, vector in zip(matrix.keys[rows], dense(piece).astype("<f4"), strict=True):
                 file.write(b"%s %s\n" % (escape(key).encode(), vector.tobytes()))

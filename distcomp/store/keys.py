@@ -34,3 +34,9 @@ def _optional(group: type[BaseModel]) -> dict[str, Any]:
     later = {name for base in ours for name in vars(base)["__pydantic_fields__"]}
     later -= {name for base in ours for name in released.get(base.__name__, ())}
     return {name: group.model_fields[name].get_default(call_default_factory=True) for name in later}
+
+
+def algorithm(kind: str) -> tuple[int, str]:
+    """The version of the code that builds a kind of artefact, and what last changed in it."""
+    own = shipped_data("formats/versions").get(kind, {})
+    return int(own.get("version", 1)), own.get("change", "")

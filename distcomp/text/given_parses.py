@@ -82,6 +82,7 @@ def analyse(
     import pyarrow as pa
 
     from distcomp.corpus.keys import Lexicon
+    from distcomp.corpus.particles import with_particles
     from distcomp.corpus.shard import Shard
     from distcomp.corpus.skeleton import find_skeleton, link_names
 
@@ -94,10 +95,16 @@ def analyse(
         np.arange(len(lines), dtype="i4"),
     )
     shard = Shard(table, labels, offsets(np.array([*map(len, sentences)])), codes, heads, codes)
-    lexicon, names = Lexicon(table, _annotation(lines, settings)), link_names(relations)
+    annotation = _annotation(lines, settings)._replace(
+        particles=senses.vocabulary.language.particles
+    )
+    lexicon, names = (
+        Lexicon((shard := with_particles(shard)).lexicon, annotation),
+        link_names(relations),
+    )
     found = find_skeleton(shard, lexicon, relations)
     by_form = settings.get("vocabulary", {}).get("key") == "form"
-    words, lemmas = [], columns["form"] if by_form else lexicon.lemmas.to_pylist()
+    words, lemmas = [], columns["form"] if by_form else lexicon.lemmas.take(shard.words).to_pylist()
     for line, lemma, kind, parent, link, marker in zip(lines, lemmas, *found, strict=True):
         recorded = senses.recorded(line.form)
         key = find_key(lemma, senses.vocabulary, CLASSES[kind] if kind < OTHER else None)

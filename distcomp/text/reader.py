@@ -83,8 +83,8 @@ class Reader:
         return Senses(self.space.vocabulary, self.forms)
 
     @cached_property
-    def _tokens(self) -> Callable[[str], list[Token]]:
-        return Tokeniser(self._senses, self.relations).tokens
+    def _tokens(self) -> Callable[[Sequence[str]], list[Token]]:
+        return Tokeniser(self._senses, self.relations).of
 
     @cached_property
     def _bracketer(self) -> Bracketer:
@@ -104,10 +104,6 @@ class Reader:
         return (
             LearntParser(self.learnt, self.space.vocabulary) if self.learnt and is_learnt else None
         )
-
-    @cached_property
-    def _spaced_keys(self) -> set[str]:
-        return {key for key in self._senses.vocabulary.loose_rows if " " in key}
 
     def read(
         self, text: Text, relation: str | None = None, lenient: bool = False
@@ -151,7 +147,7 @@ class Reader:
 
     def key_in(self, tree: Tree, word: str) -> str | None:
         """The word of a tree that a typed word stands for."""
-        tokens = [token for token in self._tokens(word.strip()) if not token.is_silent]
+        tokens = [token for token in self._tokens(word.split()) if not token.is_silent]
         senses, keys = (
             tokens[0].senses if len(tokens) == 1 else (),
             flattened(tree, self.space.links),
@@ -176,9 +172,7 @@ class Reader:
         if text.startswith("=") and text[1:] in self.space.vocabulary.rows:
             return Sorted(text[1:])
         chunks = (text := text[:MAX_CHARACTERS]).split()
-        if len(chunks) > 1 and fold(whole := " ".join(chunks)) in self._spaced_keys:
-            chunks = [whole]  # imported keys may hold spaces
-        elif ("(" in text or "[" in text) and not self._senses.of_key(text.strip()):
+        if ("(" in text or "[" in text) and not self._senses.of_key(text.strip()):
             if found := from_brackets(text, self._named, self.space.links):
                 return self._group(found, relation)
         elif self.parser and len(chunks) > 1:
@@ -199,11 +193,11 @@ class Reader:
         return fold(label) if is_preposition else None
 
     def _chunks(self, chunks: Sequence[str], relation: str | None) -> Sorted:
-        if len(chunks) == 2:
+        if len(chunks) == 2 and self.space.vocabulary.find(" ".join(chunks)) is None:
             keys = [c if c in self._senses.vocabulary.rows else fold(c) for c in chunks]
             if observed := self._bracketer.observed(keys, relation):
                 return Sorted(observed)
-        return self._joined([token for chunk in chunks for token in self._tokens(chunk)], relation)
+        return self._joined(self._tokens(chunks), relation)
 
     def _joined(self, tokens: Sequence[Token], relation: str | None) -> Sorted:
         spoken = [token for token in tokens if not token.is_silent]
@@ -254,7 +248,7 @@ class Reader:
         for part in group.parts:
             if isinstance(part, str) or len(part.text.split()) < 2:
                 own = part if isinstance(part, str) else part.text
-                tokens += [token for chunk in own.split() for token in self._tokens(chunk)]
+                tokens += self._tokens(own.split())
             else:
                 inner.append(self._group(part, None))
                 tokens += self._as_tokens(part, inner[-1])
@@ -275,7 +269,7 @@ class Reader:
             return []
         tree = tree.head if isinstance(tree, Branch) and tree.relation == CASE else tree
         words, (pos, *_), _ = flattened(tree, self.space.links)
-        tokens = [token for chunk in group.text.split() for token in self._tokens(chunk)]
+        tokens = self._tokens(group.text.split())
         own = [(t, s) for t in tokens for s in t.senses if s.key == words[0]]
         token, sense = next(
             (pair for pair in own if pos in (None, pair[1].pos)),
@@ -287,7 +281,12 @@ class Reader:
 
     def _lemma_note(self, token: Token, keys: set[str]) -> str:
         key = next((sense.key for sense in token.senses if sense.key in keys), None)
-        if not key or token.text in keys or self._senses.vocabulary.plain(key) == fold(token.text):
+        vocabulary = self._senses.vocabulary
+        if not key or token.text in keys:
+            return ""
+        if vocabulary.plain(key) == vocabulary.fold(token.text) and not (
+            vocabulary.tagged and key[-1].isupper()
+        ):
             return ""
         return f"took {token.text!r} for {key!r}"
 
@@ -341,6 +340,6 @@ def _is_lost(token: Token, is_last: bool, shouted: bool) -> bool:
     word = token.text
     if word.isdigit() or fold(word) in _NEGATIONS:
         return True
-    if len(word) == 1:
+    if len(word) == 1 and not token.is_unknown:
         return is_last or is_acronym(word)
     return bool(token.senses) and is_acronym(word) and not shouted

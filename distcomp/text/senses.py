@@ -49,7 +49,7 @@ class Senses:
 
     def _recorded(self, word: str) -> list[Sense]:
         """The likeliest first. A lemma stands for itself even if it is never written so."""
-        form = fold(word)
+        form = self.vocabulary.fold(word)
         every = range(bisect_left(self._forms, form), bisect_right(self._forms, form))
         lines = [line for line in every if self._columns["pos"][line]] or every  # tagged, if any
         total = sum(self._columns["count"][line] for line in lines)
@@ -70,6 +70,16 @@ class Senses:
         }
         chances = {name: log(max(chance, _RAREST_ROLE)) for name, chance in roles.items()}
         return Sense(self.vocabulary.keys[row], pos or None, count / total, count, chances)
+
+    @cached_property
+    def spaced(self) -> dict[str, int]:
+        """For each first word of a key or a form with spaces, the most words that one has."""
+        found: dict[str, int] = {}
+        forms = () if self.vocabulary.language.particles == "prefix" else self._forms
+        for text in (*self.vocabulary.loose_rows, *forms):
+            if " " in text and (words := text.split()):
+                found[words[0]] = max(found.get(words[0], 0), len(words))
+        return found
 
     def is_function_word(self, sense: Sense) -> bool:
         """Numbers and rare words have no class either, but they do say something."""

@@ -10,12 +10,14 @@ from typing import NamedTuple
 from distcomp.core.links import PARTICLE
 from distcomp.core.phrase import ANY_RELATION, COMPOUND, nominal_relation
 from distcomp.core.tree import Branch, Tree
-from distcomp.core.vocabulary import PREPOSITION
-from distcomp.text.compounds import split_compound
+from distcomp.core.vocabulary import PREPOSITION, fold
+from distcomp.text.compounds import segment, split_compound
 from distcomp.text.senses import Sense, Senses
 
 _CLITIC = re.compile(r"(?<=\w)['’](s|re|ve|ll|d|m)\b", re.IGNORECASE)
+_SYLLABLE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]")
 _NEGATED = re.compile(r"(\w+)n['’]t", re.IGNORECASE)
+_MARKS, _CONJUNCTIONS = ".,;:!?\"'“”„«»()", ("und", "oder", "en", "of", "és")
 _UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
 
 
@@ -30,13 +32,57 @@ class Token(NamedTuple):
 
     @property
     def is_unknown(self) -> bool:
-        return not (self.senses or self.is_silent or len(self.text) == 1 or self.text == "not")
+        return not (self.senses or self.is_silent or _is_letter(self.text) or self.text == "not")
+
+
+def _is_letter(text: str) -> bool:
+    return len(text) == 1 and not _SYLLABLE.match(text)
 
 
 class Tokeniser:
     def __init__(self, senses: Senses, relations: Sequence[str]) -> None:
         self._senses, self._relations = senses, relations
         self.tokens = lru_cache(1 << 17)(lambda chunk: list(self._find(chunk)))
+
+    def of(self, chunks: Sequence[str]) -> list[Token]:
+        """Chunks that together are one word of the corpus become one token."""
+        senses, tokens, at = self._senses, list[Token](), 0
+        while at < len(chunks):
+            first, size = chunks[at].lstrip(_MARKS + "="), 1
+            for length in range(senses.spaced.get(senses.vocabulary.fold(first), 1), 1, -1):
+                own = " ".join(chunks[at : at + length]).strip(_MARKS + "=")
+                if size == 1 and at + length <= len(chunks) and senses.recorded(own):
+                    size = length
+            tokens += self.tokens(" ".join(chunks[at : at + size]))
+            at += size
+        return self._with_particles(tokens) if senses.vocabulary.language.particles else tokens
+
+    def _with_particles(self, tokens: list[Token]) -> list[Token]:
+        """A verb takes in a later particle, if the corpus has the two as one key."""
+        is_prefix = self._senses.vocabulary.language.particles == "prefix"
+        for at in reversed(range(1, len(tokens))):
+            is_last = at + 1 == len(tokens) or tokens[at + 1].is_silent
+            is_last = is_last or fold(tokens[at + 1].text) in _CONJUNCTIONS
+            for verb in reversed(range(at)) if is_last or not is_prefix else ():
+                if found := self._phrasal_verb(tokens[verb], tokens[at].text, is_prefix):
+                    text = f"{tokens[verb].text} {tokens[at].text}"
+                    joined = Token(text, [found], is_content=True, is_settled=True)
+                    rest = [*tokens[:verb], joined, *tokens[verb + 1 : at], *tokens[at + 1 :]]
+                    return self._with_particles(rest)
+        return tokens
+
+    def _phrasal_verb(self, verb: Token, particle: str, is_prefix: bool) -> Sense | None:
+        senses = self._senses
+        lemmas = [senses.vocabulary.plain(s.key) for s in verb.senses if s.pos == "v"]
+        is_particle = not any(s.pos in ("n", "v") for s in senses.recorded(particle)[:1])
+        keys = (
+            particle + own if is_prefix else f"{own} {particle}" for own in lemmas * is_particle
+        )
+        found = [
+            *senses.recorded(f"{verb.text} {particle}"),
+            *(s for k in keys for s in senses.of_key(k)),
+        ]
+        return next((sense for sense in found if sense.pos == "v"), None)
 
     def _find(self, chunk: str) -> Iterator[Token]:
         """What stands between two spaces: a key such as C++, or words among punctuation."""
@@ -61,6 +107,8 @@ class Tokeniser:
                     yield Token(piece.replace("’", "'"), is_silent=True)
                 else:
                     yield from self.tokens(piece)
+        elif len(words := segment(chunk, senses)) > 1:
+            yield from (token for word in words for token in self.tokens(word))
         elif found := senses.inflected(chunk):
             note = f"guessed that {chunk!r} is a form of {found[0].key!r}"
             yield Token(chunk, found, None, note, True)

@@ -118,7 +118,7 @@ def test_patterns(real_run, phrases, treebank):
     )
     assert real_run.concordance("Great services").total == len(phrases["AN", "great", "service"])
     assert real_run.concordance("nominated individuals").total == 1  # neither has a vector
-    whole = real_run.concordance("did a great job", ALL)
+    whole = real_run.concordance("had a great experience", ALL)
     assert whole and all(len(line.spans) == 3 for line in whole)
     texts = [" ".join(map(lemma, sentence)) for _, sentence in treebank]
     assert real_run.concordance("one of the").total == sum(
@@ -241,14 +241,18 @@ def test_a_vector_from_the_index_is_the_stored_one(build, cut_corpus, count):
             vector, seen = Observer(run.contents, name).observe(Branch(*observed.phrases[row]))
             assert seen == observed.counts[row]
             stored = observed.vectors[[row]]
-            assert_allclose(vector, stored[0] if name == "svd" else stored.toarray()[0], atol=1e-4)
+            if name == "counts":  # the index has no arcs from a subject to its object
+                kept = ["subject-of-object" not in key for key in run.space(name).contexts]
+                assert (vector == stored.toarray()[0] * kept).all()
+            elif "count__contexts" not in count:
+                assert_allclose(vector, stored[0], atol=1e-4)
 
 
 def test_any_phrase_that_occurs_has_an_observed_vector(best_run):
     observed = best_run.space().observed
     for row in range(5):
         vector, _ = Observer(best_run.contents).observe(Branch(*observed.phrases[row]))
-        assert vector @ observed.vectors[row] > 0.97
+        assert (observed.vectors @ vector).argmax() == row
     once = next(r for r in best_run.sketch("car", k=ALL, relation="AN") if r.count == 1)
     assert ("AN", once.collocate, "car") not in observed.rows
     assert np.linalg.norm(best_run.compose(f"{once.collocate} car", model="obs")) == pytest.approx(

@@ -140,9 +140,11 @@ def test_repeating_the_command_keeps_the_results(release, tmp_path, cli, monkeyp
 
     monkeypatch.chdir(unpack(release, tmp_path.resolve()))
     released = set(stored())
+    assert "rebuilds ingest and all after it: reading now" in cli("status", "run").stdout
     assert cli("run", "-o", "run", "--cluster", "inline").returncode == 0
     assert released <= set(before := stored())
-    assert (Path("run/artefacts") / "reader").exists()
+    assert json.loads(cli("status", "run", "--json").stdout)["outdated"] == []
+    assert json.loads(cli("sketch", "run", "car", "--json").stdout)
     rows = RELEASES[release]["answers"]["command results run --json"]["json"]
     # With the last settings, then in full. The run has its own copy of each published task.
     for config in ([], ["run.yaml"]):

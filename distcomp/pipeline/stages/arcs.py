@@ -43,7 +43,7 @@ def build(plan: Plan, session: Session, groups: list[Group]) -> None:
 
 def _store_arcs(plan: Plan, session: Session, groups: list[Group]) -> None:
     into, blocks = plan["arcs"], -(-ingest.totals(plan)["tokens"] // BLOCK_TOKENS)
-    find = partial(_find, into, plan["words"], plan.config.vocabulary.style, blocks)
+    find = partial(_find, into, plan["words"], plan.config.style, blocks)
     parts = session.stream("finding arcs", find, groups, tokens_of(groups))
     senses = relations = np.zeros(1, np.int64)
     for part in parts:

@@ -49,7 +49,7 @@ def declare(plan: Plan) -> None:
 def build(plan: Plan, session: Session) -> None:
     config, rows = plan.config, {"words": plan["counts"], "phrases": plan["counts/phrases"]}
     window = kernels.window_size(config.count.window)
-    axes = Axes(plan["words"], plan["contexts"], config.vocabulary.style, window)
+    axes = Axes(plan["words"], plan["contexts"], config.style, window)
     for name, into in rows.items():
         if into.finished:
             continue

@@ -1,12 +1,11 @@
 """What runs that start from vectors and from counts share: their words, and their triples."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
-from distcomp.core.vocabulary import Vocabulary
+from distcomp.core.vocabulary import Vocabulary, split_tag
 from distcomp.corpus.files import CorpusFile
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
@@ -15,8 +14,6 @@ from distcomp.pipeline.stages import observed_phrases
 from distcomp.spaces.dissect_reader import dissect_files
 from distcomp.store.artefact import Artefact
 from distcomp.store.tables import write_table
-
-_TAG = re.compile(r".-([a-z])$")
 
 
 def identify(plan: Plan, session: Session, path: str, remember: bool) -> dict[str, str]:
@@ -28,10 +25,10 @@ def identify(plan: Plan, session: Session, path: str, remember: bool) -> dict[st
 
 
 def write_words(into: Artefact, keys: Sequence[str], counts: Sequence[int]) -> dict[str, object]:
-    """Returns what the manifest should say of them. DISSECT's keys are often like `dog-n`."""
-    tags = [found[1] if (found := _TAG.search(key)) else "x" for key in keys]
-    tagged = sum(tag != "x" for tag in tags) > len(keys) / 2
-    tags = tags if tagged else ["x"] * len(keys)  # a stray `plan-b` is no tag
+    """Returns what the manifest should say of them. Keys are often like `dog-n` or `dog_NOUN`."""
+    tags = [pos if word and pos and pos.islower() else None for word, pos in map(split_tag, keys)]
+    tagged = sum(map(bool, tags)) > len(keys) / 2
+    tags = [tag if tagged and tag else "x" for tag in tags]  # a stray `plan-b` is no tag
     table = {"key": pa.array(keys, pa.string()), "count": np.asarray(counts), "pos": tags}
     write_table(into / "words.parquet", pa.table(table))
     return {"words": len(keys), "tagged": tagged}

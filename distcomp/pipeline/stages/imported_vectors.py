@@ -15,12 +15,10 @@ from distcomp.pipeline.sources import shown
 from distcomp.pipeline.stages import imported, observed_phrases
 from distcomp.spaces.dissect_reader import dissect_files, is_sparse, read_dissect
 from distcomp.spaces.stored import read_vocabulary
-from distcomp.spaces.vector_reader import VectorFile
+from distcomp.spaces.vector_reader import MAX_SPARSE_COLUMNS, VectorFile
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix, write_matrix
 from distcomp.store.keys import digest, keyed
-
-_MAX_SPARSE_COLUMNS = 5_000
 
 
 def declare(plan: Plan, session: Session, remember: bool) -> None:
@@ -83,17 +81,17 @@ def _records(entry: VectorsEntry, notes: list[str]) -> Iterator[tuple[str, Array
     path = dissect_files(entry.path)["matrix"]
     if entry.format in ("auto", "dissect") and is_sparse(path):
         found = read_dissect(path)
-        if len(found.columns) > _MAX_SPARSE_COLUMNS:
+        if len(found.columns) > MAX_SPARSE_COLUMNS:
             raise InputError(
                 f"{path} is a sparse matrix of {len(found.columns):,} columns, and vectors may "
-                f"have {_MAX_SPARSE_COLUMNS:,}.\nGive it as --counts, with weighting.scheme=none "
+                f"have {MAX_SPARSE_COLUMNS:,}.\nGive it as --counts, with weighting.scheme=none "
                 "if it is weighted already."
             )
         for row, key in enumerate(found.rows[: entry.limit]):
             yield key, found.matrix[[row]].toarray()[0]
         notes += ["dissect", *found.notes]
     else:
-        file = VectorFile(path, entry.format, entry.limit)
+        file = VectorFile(path, entry.format, entry.limit, escaped=entry.escaped)
         yield from file
         notes += [file.format, *file.notes]
 

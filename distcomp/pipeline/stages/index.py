@@ -54,7 +54,7 @@ def build(plan: Plan, session: Session) -> None:
     if not noted.exists() or noted.read_bytes() != repr(cuts).encode():
         into.discard()
         noted.write_bytes(repr(cuts).encode())
-    task = partial(_segment, into, plan["words"], plan.config.vocabulary.style, plan.relations)
+    task = partial(_segment, into, plan["words"], plan.config.style, plan.relations)
     sizes = Sizes([int(tokens[start:stop].sum()) for start, stop in bounds], "tokens")
     session.stream("indexing", task, list(enumerate(parts[a:b] for a, b in bounds)), sizes)
     into.commit({"segments": len(bounds), "relations": list(plan.relations)})

@@ -19,7 +19,7 @@ from distcomp.store.artefact import Artefact
 # Every lane of a compressed file decompresses all of it. Past this many, that is all they do.
 _MAX_LANES = 16
 _EXPANSION = 4  # a low guess at text bytes for each compressed byte
-_FAULTS_SHOWN = 5
+_FAULTS_SHOWN, _LONG_SENTENCE = 5, 150
 
 
 class Lane(NamedTuple):
@@ -85,8 +85,11 @@ def _read(lane: Lane) -> list[Record]:
 
 def annotations(plan: Plan) -> list[Annotation]:
     tagsets, schemes = plan.config.all_tagsets, plan.config.all_schemes
+    follow = plan.config.known_relations["AN"].typed == "head-first"
     plan.annotations = plan.annotations or [
-        annotate(file.info["seen"], tagsets, schemes, s.description.tagset, s.description.labels)
+        annotate(
+            file.info["seen"], tagsets, schemes, s.description.tagset, s.description.labels
+        )._replace(particles=plan.config.particles, adjectives_follow=follow)
         for s, file in files(plan)
     ]
     return plan.annotations
@@ -120,6 +123,11 @@ def check(plan: Plan) -> None:
             )
     kinds: dict[str, dict[bool, str]] = defaultdict(dict)
     for source, artefact in files(plan):
+        if artefact.info["layout"].get("long_lines") and plan.config.count.window == "sentence":
+            raise InputError(
+                f"{shown(source.file.path)} has lines of over {source.description.max_sentence:,} "
+                "tokens, which can be no sentences.\nCount in a window: --set count.window=5."
+            )
         if source.description.format == "auto" and artefact.info["tokens"]:
             is_text = artefact.info["layout"]["format"] == "text"
             kinds[source.origin][is_text] = shown(source.file.path)
@@ -172,6 +180,15 @@ def notes(plan: Plan) -> list[str]:
         sentences, tokens = plural(found["skipped"], "sentence"), found["skipped_tokens"]
         lines += [f"skipped {sentences} ({plural(tokens, 'token')}):"]
         lines += [f"  {line}" for line in _fault_lines(faults(plan))]
+    for source, file in files(plan):
+        is_unbroken = file.info["tokens"] > _LONG_SENTENCE * file.info["sentences"]
+        if is_unbroken and not file.info["layout"].get("long_lines"):
+            mean = file.info["tokens"] // file.info["sentences"]
+            lines.append(
+                f"sentences in {shown(source.file.path)} have {mean:,} tokens on average, so they "
+                "look unbroken; ingest.breaks names what ends one, and count.window does without"
+            )
+            break
     if found["fallbacks"]:
         tokens_read = plural(found["fallbacks"], "token")
         lines += [f"{tokens_read} not in UTF-8, read as cp1252; ingest.encoding names another"]
@@ -190,4 +207,5 @@ def summary(plan: Plan) -> list[str]:
     found = totals(plan)
     formats = "; ".join(f"{plural(n, 'file')} of {kind}" for kind, n in kinds(plan).items())
     sizes = f"{plural(found['tokens'], 'token')} in {plural(found['sentences'], 'sentence')}"
-    return [f"{sizes}: {formats}", *notes(plan)]
+    language = f"; language {plan.config.language}" * bool(plan.config.language)
+    return [f"{sizes}: {formats}{language}", *notes(plan)]

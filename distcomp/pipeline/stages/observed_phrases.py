@@ -11,12 +11,14 @@ import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, plural
-from distcomp.core.phrase import Phrase, Relation, typed_text
+from distcomp.core.phrase import COMPOUND, Phrase, Relation, typed_text
 from distcomp.core.vocabulary import KeyStyle, Vocabulary
 from distcomp.corpus.phrases import Occurrences
 from distcomp.counting.coding import CodedShard, Index
+from distcomp.counting.compounds import find_compounds
 from distcomp.counting.phrase_ids import pack, positions, unpack
 from distcomp.counting.vocabulary import summed
+from distcomp.files.key_escapes import escape
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.stages.groups import Group, owners, tokens_of
@@ -54,7 +56,7 @@ class Search(NamedTuple):
         readings = (phrase for each in plan.listed for phrase in each.readings(plan.relations))
         listed = np.union1d(stated, _ids(plan, vocabulary, readings))
         listed, stated = listed[listed >= 0], np.unique(stated[stated >= 0])
-        return cls(plan["words"], plan.config.vocabulary.style, plan.relations, listed, stated)
+        return cls(plan["words"], plan.config.style, plan.relations, listed, stated)
 
 
 class Found(NamedTuple):
@@ -112,7 +114,7 @@ def declare(plan: Plan) -> None:
         "min_count": plan.config.phrases.min_count,
         "limit": plan.config.phrases.limit,
         "wanted": digest([sorted(plan.wanted_phrases), plan.listed, plan.triples]),
-    }
+    } | ({"compounds": plan.config.known_language} if plan.finds_compounds else {})
     plan.add("vocabulary", "phrases", "phrases", settings, [plan["words"]])
 
 
@@ -130,6 +132,11 @@ def build(plan: Plan, session: Session, groups: list[Group]) -> None:
     keep = _kept(ids, counts, search.listed, least, settings.limit)
     vocabulary = read_vocabulary(plan["words"])
     closed, report = find_triples(plan, vocabulary, vocabulary)
+    if plan.finds_compounds:
+        names = read_table(plan["words"] / "words.parquet", ["names"])["names"].to_numpy()
+        wholes, *parts_of = find_compounds(vocabulary, names)
+        own = pack(list(plan.relations).index(COMPOUND), *parts_of)
+        closed = _table(plan, own, np.zeros_like(wholes), wholes)
     frequencies = read_table(plan["words"] / "words.parquet")["count"].take(closed["word"])
     closed = closed.set_column(closed.schema.get_field_index("count"), "count", frequencies)
     keep &= ~np.isin(ids, table_ids(closed, plan.relations))
@@ -160,7 +167,8 @@ def find_triples(
     missing = []
     ids = _ids(plan, words, (each.phrase for each in plan.triples)).tolist()
     for each, phrase_id in zip(plan.triples, ids, strict=True):
-        if (row := wholes.find(each.whole or "")) is None:
+        rows = (wholes.find(key) for key in (each.whole or "", escape(each.whole or "")))
+        if (row := next((own for own in rows if own is not None), None)) is None:
             missing.append(each.whole)
         elif phrase_id < 0:
             missing.append(next(word for word in each.phrase.words if word not in words))
@@ -177,8 +185,8 @@ def find_triples(
         )
     report = _misses(plan.triples, missing)
     report["repeated"] = len(plan.triples) - len(missing) - len(found)
-    phrase_ids, rows = (np.fromiter(part, np.int64) for part in (found, found.values()))
-    return _table(plan, phrase_ids, np.zeros_like(rows), rows), report
+    phrase_ids, own = (np.fromiter(part, np.int64) for part in (found, found.values()))
+    return _table(plan, phrase_ids, np.zeros_like(own), own), report
 
 
 def _misses(lines: Sized, missing: list[Any]) -> dict[str, Any]:

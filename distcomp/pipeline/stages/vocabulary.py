@@ -16,6 +16,7 @@ from distcomp.corpus.shard import read_lexicon
 from distcomp.counting import vocabulary
 from distcomp.counting.coding import CodedShard, Index
 from distcomp.counting.kernels import reach, window_size
+from distcomp.pipeline.doubts import doubts
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
@@ -40,6 +41,7 @@ def declare(plan: Plan) -> None:
         "seed": config.seed if config.vocabulary.sample_rows else None,
         "wanted": digest(sorted(plan.wanted_words)),
         "grammar": digest([config.all_tagsets, schemes, [said for _, said in files]]),
+        "language": [config.language, config.particles, config.known_relations["AN"].typed],
     }
     words = plan.add("vocabulary", "words", "words", settings, [file for file, _ in files])
     arcs.declare(plan)
@@ -69,17 +71,19 @@ def choose_words(plan: Plan, session: Session, groups: list[Group]) -> None:
     words, settings = plan["words"], plan.config.vocabulary
     min_count = vocabulary.min_count(settings.min_count, ingest.totals(plan)["tokens"])
     partitions = owners(groups)
-    census = partial(_census, words, settings.style, partitions)
+    census = partial(_census, words, plan.config.style, partitions)
     parts = session.stream("counting words", census, groups, tokens_of(groups))
-    merge = partial(_merge_census, parts, settings.style, min_count, plan.wanted_words)
-    frequent = pa.concat_tables(session.map("merging words", merge, range(partitions)))
-    frequent = vocabulary.by_frequency(frequent)
+    merge = partial(_merge_census, parts, plan.config.style, min_count, plan.wanted_words)
+    merged = session.map("merging words", merge, range(partitions))
+    frequent = vocabulary.by_frequency(pa.concat_tables(table for table, _ in merged))
     seed = plan.config.seed if settings.sample_rows else None
     rows = vocabulary.choose_rows(frequent, settings.max_rows, seed)
     candidates = frequent.filter(pc.greater_equal(frequent["count"], min_count)).select(["key"])
     write_table(words / "words.parquet", rows)
     write_table(words / "candidates.parquet", candidates)
-    words.commit({"words": len(rows), "min_count": min_count, "tagged": settings.style.tagged})
+    info = {"words": len(rows), "min_count": min_count, "tagged": plan.config.style.tagged}
+    own = {"language": plan.config.language, "particles": plan.config.particles}
+    words.commit({**info, **own, "word_tokens": sum(total for _, total in merged)})
 
 
 def _census(words: Artefact, style: KeyStyle, partitions: int, group: Group) -> Location:
@@ -93,9 +97,11 @@ def _census(words: Artefact, style: KeyStyle, partitions: int, group: Group) -> 
 
 def _merge_census(
     parts: list[Location], style: KeyStyle, min_count: int, wanted: Collection[str], partition: int
-) -> pa.Table:
-    tables = (read_partition(part, partition) for part in parts)
-    return vocabulary.frequent_words(tables, style, min_count, wanted)
+) -> tuple[pa.Table, int]:
+    """The frequent words, and the number of tokens of all words with a letter."""
+    table = pa.concat_tables(read_partition(part, partition) for part in parts)
+    spelt = table["count"].filter(pc.match_substring_regex(table["word"], r"\pL"))
+    return vocabulary.frequent_words([table], style, min_count, wanted), pc.sum(spelt).as_py() or 0
 
 
 def _choose_contexts(plan: Plan, session: Session, groups: list[Group]) -> None:
@@ -106,9 +112,7 @@ def _choose_contexts(plan: Plan, session: Session, groups: list[Group]) -> None:
             f"no word occurs {words.info['min_count']} times or more.\n"
             "Lower vocabulary.min_count, or use a larger corpus."
         )
-    score = partial(
-        _cooccurrences, words, config.vocabulary.style, window_size(config.count.window)
-    )
+    score = partial(_cooccurrences, words, config.style, window_size(config.count.window))
     parts = session.stream_each("choosing contexts", score, groups, tokens_of(groups))
     total: Any = sum(part for _, part in parts)
     contexts = vocabulary.choose_contexts(candidates, total, config.vocabulary.contexts)
@@ -137,4 +141,5 @@ def summary(plan: Plan) -> list[str]:
         f"{plural(plan['contexts'].info['contexts'], 'context')}",
         *observed_phrases.summary(plan),
         *arcs.summary(plan),
+        *doubts(plan),
     ]

@@ -1,11 +1,11 @@
-"""Rewrite BNC XML as columns, as it streams past, so that the one scanner can read it.
+"""Rewrite XML with an element for each word (BNC, TEI, OPUS) as columns, as it streams past.
 
 A token becomes `form TAB lemma TAB tag`, the start or end of a sentence `<s>`, and each line end
 of the XML a blank line. Only XML's own five entities and numeric references are decoded: a DTD
 is never read.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -17,23 +17,27 @@ from distcomp.files.streams import Stream
 _LT, _GT, _SLASH, _AMPERSAND, _SEMICOLON, _HASH = b"<>/&;#"
 _DEPTH, _IN_HEADER, _WRITTEN = range(3)
 _ENTITIES = np.frombuffer(b"&amp;\0<lt;\0\0>gt;\0\0\"quot;'apos;", np.uint8).reshape(5, 6)
-_HEADER, _COMMENT, _END_COMMENT, _HW, _C5, _SENTENCE = (
-    np.frombuffer(text, np.uint8)
-    for text in (b"teiHeader", b"<!--", b"-->", b"hw", b"c5", b"<s>\n")
+_HEADER, _COMMENT, _END_COMMENT, _SENTENCE = (
+    np.frombuffer(text, np.uint8) for text in (b"teiHeader", b"<!--", b"-->", b"<s>\n")
+)
+_TOKENS, _SENTENCES = (
+    np.frombuffer(names, np.uint8) for names in (b"w c pc tok token ", b"s sentence ")
 )
 
 
-def as_columns(path: str, stream: Stream, max_line: int) -> Stream:
-    return Stream(_transcode(path, stream, max_line), None)
+def as_columns(path: str, stream: Stream, attributes: Sequence[str], max_line: int) -> Stream:
+    """`attributes` are those of the lemma and the tag."""
+    return Stream(_transcode(path, stream, attributes, max_line), None)
 
 
-def _transcode(path: str, stream: Stream, max_line: int) -> Iterator[bytes]:
+def _transcode(path: str, stream: Stream, names: Sequence[str], max_line: int) -> Iterator[bytes]:
+    lemma, tag = (np.frombuffer(name.encode(), np.uint8) for name in names)
     state = np.zeros(3, np.int64)
     text, line = b"", 1
     for block in stream:
         text += block
         out = np.empty(2 * len(text) + 16, np.uint8)
-        used = _rewrite(np.frombuffer(text, np.uint8), out, state)
+        used = _rewrite(np.frombuffer(text, np.uint8), lemma, tag, out, state)
         line += text.count(b"\n", 0, used)
         text = text[used:]
         if len(text) > max_line:
@@ -56,6 +60,17 @@ def _starts(text: Array, at: int, word: Array) -> bool:
     while matched < len(word) and at + matched < len(text) and text[at + matched] == word[matched]:
         matched += 1
     return matched == len(word)
+
+
+@inlined
+def _is_among(text: Array, name: int, end: int, names: Array) -> bool:
+    at, matches = name, True
+    for letter in names:
+        if letter == 32 and matches and (text[at] <= 32 or text[at] in (_GT, _SLASH)):
+            return True
+        matches = letter == 32 or (matches and at + 1 < end and text[at] == letter)
+        at = name if letter == 32 else at + 1
+    return False
 
 
 @inlined
@@ -142,7 +157,7 @@ def _copy_attribute(text: Array, at: int, end: int, name: Array, out: Array, wri
 
 
 @kernel
-def _rewrite(text: Array, out: Array, state: Array) -> int:
+def _rewrite(text: Array, lemma: Array, tag: Array, out: Array, state: Array) -> int:
     """Rewrite the elements that are whole, and return how many bytes they took."""
     at = written = 0
     while at < len(text):
@@ -153,22 +168,22 @@ def _rewrite(text: Array, out: Array, state: Array) -> int:
                 break
             closing, empty = text[at + 1] == _SLASH, text[end - 2] == _SLASH
             name = at + 1 + closing
-            short = name + 1 < end and (text[name + 1] <= 32 or text[name + 1] in (_GT, _SLASH))
-            letter = text[name] if short and not state[_IN_HEADER] else 0
-            if letter in (119, 99) and not closing and not empty:  # <w>, <c>
+            in_text = not state[_IN_HEADER]
+            if in_text and not (closing or empty) and _is_among(text, name, end, _TOKENS):
                 stop = end
                 while stop < len(text) and text[stop] != _LT:
                     stop += 1
                 if stop == len(text):
                     break
-                written = _copy(text, end, stop, out, written)
+                before, written = written, _copy(text, end, stop, out, written)
+                is_blank = written == before  # a space, or a word that holds others
                 out[written] = 9
-                written = _copy_attribute(text, name, end, _HW, out, written + 1)
+                written = _copy_attribute(text, name, end, lemma, out, written + 1)
                 out[written] = 9
-                written = _copy_attribute(text, name, end, _C5, out, written + 1)
+                written = _copy_attribute(text, name, end, tag, out, written + 1)
                 out[written] = 10
-                written += 1
-            elif letter == 115:  # <s>
+                written = before if is_blank else written + 1
+            elif in_text and _is_among(text, name, end, _SENTENCES):
                 for byte in _SENTENCE:
                     out[written] = byte
                     written += 1

@@ -1,0 +1,73 @@
+"""Say when what was found in a corpus is far less than its tags promise, and what would mend it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from distcomp.core.phrase import Relation
+from distcomp.corpus.grammar import matcher
+from distcomp.corpus.keys import Lexicon
+from distcomp.corpus.phrases import adjacent_pairs
+from distcomp.corpus.shard import Shard
+from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.stages import ingest
+
+_WORDS = 0.55  # of the tokens, at least
+_FEWEST, _RARE = 5, 0.05  # tokens of the rarer class, and the share of them in the relation
+
+
+def doubts(plan: Plan) -> list[str]:
+    tokens, words = ingest.totals(plan)["tokens"], plan["words"].info["word_tokens"]
+    found = []
+    if words < _WORDS * tokens:
+        found.append(
+            f"{1 - words / tokens:.0%} of the tokens are no words, but numbers, marks or single "
+            "letters; check ingest.columns, or try vocabulary.key=form"
+        )
+    for name, relation in plan.relations.items():
+        if relation.labels:
+            found += _of_relation(plan, name, relation)
+    return found
+
+
+def _of_relation(plan: Plan, name: str, relation: Relation) -> Iterator[str]:
+    count, sizes, largest = plan["phrases"].info["occurrences"][name], [0, 0], None
+    is_nominal = relation.parts_of_speech == ("n", "n")
+    for (_, file), own in zip(ingest.files(plan), ingest.annotations(plan), strict=True):
+        if own.tagset and file.info["tokens"] and (own.scheme or relation.adjacent):
+            for side, classes in enumerate((relation.dependent, relation.head)):
+                tags = matcher(
+                    tag for each in classes for tag in own.tagset.classes.get(each, [each])
+                )
+                sizes[side] += sum(
+                    n for t, n in file.info["seen"][own.column].items() if tags.fullmatch(t)
+                )
+            if not largest or file.info["tokens"] > largest[0].info["tokens"]:
+                largest = file, own
+    if not largest or min(sizes) < _FEWEST or (largest[1].scheme and count > _RARE * min(sizes)):
+        return
+    shard = Shard.read(largest[0] / next(iter(largest[0].info["shards"])))
+    lexicon = Lexicon(shard.lexicon, largest[1])
+    is_dependent, is_head = (
+        lexicon.is_of(own)[shard.words] for own in (relation.dependent, relation.head)
+    )
+    if not largest[1].scheme:
+        first = adjacent_pairs(shard)
+        before, after = ((is_dependent[first + n] & is_head[first + 1 - n]).sum() for n in (0, 1))
+        if relation.typed == "dependent-first" and not is_nominal and after > max(2 * before, 2):
+            yield f"in {name} the head mostly comes first; set relations.{name}.typed=head-first"
+        return
+    if is_nominal and plan.finds_compounds:
+        return
+    heads = np.repeat(shard.starts[:-1], np.diff(shard.starts)) + shard.heads - 1
+    joined = Counter(shard.labels[is_dependent & (shard.heads > 0) & is_head[heads]].tolist())
+    labels = [shard.label_names[label] for label, _ in joined.most_common(3)]
+    remedy = (
+        f"their commonest labels are {', '.join(labels)}, which relations.{name}.labels can name"
+    )
+    if labels or not is_nominal:
+        yield (
+            f"{name} occurs {count:,} times, though {min(sizes):,} tokens have the tags for it; "
+            + (remedy if labels else "no arc joins two of them, so check ingest.columns")
+        )
