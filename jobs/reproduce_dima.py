@@ -1,38 +1,44 @@
-"""Run Dima's experiment on a CoNLL-U corpus: in the SVD space, and on skip-gram vectors.
+"""Run Dima's experiment on the compounds of a corpus: in the SVD space, and on skip-gram vectors.
 
-    python jobs/reproduce_dima.py CORPUS_FOLDER OUTPUT_FOLDER [--compounds LIST] [--epochs 5]
+    python jobs/reproduce_dima.py CORPUS FOLDER [--model SPACY_MODEL] [--causes]
 
-LIST has a modifier and a head on each line; by default the corpus's commonest compounds are used.
-gensim trains the skip-gram vectors, on the lemmas with each compound merged into one token.
+With --model, CORPUS is raw text, which is parsed first. In a language with closed compounds those
+are used; in any other, noun-noun phrases, which are merged into one token for gensim.
+--causes repeats addition and the matrix on less text, and on vectors that are not centred.
 """
 
 import argparse
 import os
+import subprocess
+import sys
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
-import fsspec
-import pandas as pd
-from gensim.models import Word2Vec
+import numpy as np
+from gensim.models import KeyedVectors, Word2Vec
 
 import distcomp
+from distcomp.corpus.keys import is_word
+from distcomp.counting.coding import CodedShard
+from distcomp.pipeline.progress import Progress
+from distcomp.pipeline.runner import Request, look_ahead
+from distcomp.pipeline.session import Session
+from distcomp.pipeline.stages.groups import shard_groups
+from distcomp.store.run_folder import RunFolder
 
-MIN_COUNT = 10
-JOINER = "+"
+SKIP_GRAM = {"sg": 1, "vector_size": 200, "min_count": 10, "sample": 1e-4, "window": 5}
+JOINER, FREQUENT = "+", 100  # Dima keeps the compounds that she has seen this often
 
 
-def sentences(files: list[Path]) -> Iterator[list[str]]:
-    for file in files:
-        lemmas: list[str] = []
-        with fsspec.open(file, "rt", compression="infer", encoding="utf-8", newline="\n") as lines:
-            for line in lines:
-                fields = line.split("\t", 3)
-                if fields[0].isdigit():
-                    lemmas.append(fields[2 if fields[2] != "_" else 1].lower().replace(" ", "_"))
-                elif lemmas and not line.strip():
-                    yield lemmas
-                    lemmas = []
-        yield lemmas
+def sentences(run: distcomp.Run) -> Iterator[list[str]]:
+    plan = look_ahead(Request(None, {}, RunFolder(run.path)))
+    for group in shard_groups(plan, Session("inline", None, Progress())):
+        for coded in (CodedShard(shard, plan.config.style) for shard in group.shards):
+            keys = np.where(is_word(coded.keys), coded.keys.to_numpy(zero_copy_only=False), "")
+            words = keys[coded.shard.words]
+            for start, stop in pairwise(coded.shard.starts):
+                yield [word.replace(" ", "_") for word in words[start:stop] if word]
 
 
 def merged(lemmas: list[str], compounds: set[tuple[str, str]]) -> list[str]:
@@ -42,54 +48,83 @@ def merged(lemmas: list[str], compounds: set[tuple[str, str]]) -> list[str]:
             tokens[-1] += JOINER + lemma
         else:
             tokens.append(lemma)
-    return [token for token in tokens if len(token) > 1]
+    return tokens
 
 
-def skip_gram(files: list[Path], phrases: pd.DataFrame, folder: Path, epochs: int) -> Path:
-    vectors, text = folder / f"skip-gram-{epochs}.bin", folder / "merged.txt"
-    if not vectors.exists():
-        compounds = set(zip(phrases["dependent"], phrases["head"], strict=True))
-        with text.open("w", encoding="utf-8") as file:
-            file.writelines(" ".join(merged(s, compounds)) + "\n" for s in sentences(files))
-        options = {"vector_size": 200, "min_count": MIN_COUNT, "workers": os.cpu_count()}
-        model = Word2Vec(corpus_file=str(text), sg=1, sample=1e-4, epochs=epochs, **options)
+def skip_gram(run: distcomp.Run, pairs: set, folder: Path, epochs: int, part: int) -> KeyedVectors:
+    """Of every `part`th sentence."""
+    if not (saved := folder / f"skip-gram-{epochs}-{part}.bin").exists():
+        with (text := folder / "lemmas.txt").open("w", encoding="utf-8") as file:
+            chosen = (each for n, each in enumerate(sentences(run)) if n % part == 0)
+            file.writelines(" ".join(merged(each, pairs)) + "\n" for each in chosen)
+        model = Word2Vec(corpus_file=str(text), epochs=epochs, workers=os.cpu_count(), **SKIP_GRAM)
         model.wv.save_word2vec_format(text, binary=True)
-        text.rename(vectors)
-    return vectors
+        text.rename(saved)
+    return KeyedVectors.load_word2vec_format(saved, binary=True)
+
+
+def on_vectors(
+    vectors: KeyedVectors, centred: bool, folder: Path, name: str, **settings
+) -> distcomp.Run:
+    units = vectors.get_normed_vectors()
+    own = KeyedVectors(vectors.vector_size)
+    own.add_vectors(vectors.index_to_key, units - centred * units.mean(axis=0))
+    own.save_word2vec_format(path := folder / f"{name}.bin", binary=True)
+    triples = folder / "triples.tsv"
+    return distcomp.run("dima", vectors=path, triples=triples, output=folder / name, **settings)
+
+
+def print_ranks(title: str, run: distcomp.Run, counts: dict[tuple[str, str], int]) -> None:
+    phrases = run.space().observed.phrases
+    for number, variant in enumerate(run.contents.record.variants):
+        rows, ranks, _ = run.contents.ranks(number)
+        is_frequent = np.array([counts[phrases[row].words] >= FREQUENT for row in rows])
+        cells = [
+            f"{', '.join(f'{q:.0f}' for q in np.percentile(own, [25, 50, 75]))}; "
+            f"{np.mean(own <= 5):.1%} of {len(own):,}"
+            for own in (ranks, ranks[is_frequent])
+        ]
+        print(f"| {title} | {variant.label} | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("output", type=Path)
-    parser.add_argument("--compounds", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--model")
     parser.add_argument("--epochs", type=int, default=5)
-    arguments = parser.parse_args()
-    folder = arguments.output
-    listed = {"training.sets": [{"path": arguments.compounds, "relation": "NN"}]}
-    counted = distcomp.run(
-        "dima",
-        corpus=arguments.corpus,
-        output=folder / "svd",
-        settings=listed if arguments.compounds else {},
-    )
+    parser.add_argument("--causes", action="store_true")
+    given = parser.parse_args()
+    corpus, folder = given.corpus, given.folder
+    if given.model:
+        parse = ["parse", corpus, "-o", corpus := folder / "parsed", "--model", given.model]
+        subprocess.run([sys.executable, "-m", "distcomp", *parse], check=True)
+    start = {"corpus": corpus, "output": folder / "svd", "index": False, "reader": {"tokens": 0}}
+    start["vocabulary"] = {"min_count": SKIP_GRAM["min_count"]}
+    is_closed = look_ahead(
+        Request(None, {"corpus": corpus}, RunFolder(folder / "svd"))
+    ).finds_compounds
+    counted = distcomp.run("dima", relations=["compound" if is_closed else "NN"], **start)
 
-    phrases = counted.training_set()  # with its splits, so that both runs are tested alike
-    phrases["phrase"] = phrases["dependent"] + JOINER + phrases["head"]
+    space, phrases = counted.space(), counted.training_set()  # so that all are tested alike
+    pairs = list(zip(phrases["dependent"], phrases["head"], strict=True))
+    rows = {phrase.words: row for row, phrase in enumerate(space.observed.phrases)}
+    counts = {pair: int(space.observed.counts[rows[pair]]) for pair in pairs}
+    phrases["phrase"] = [space.phrase_text(rows[pair]).replace(" ", JOINER) for pair in pairs]
     phrases.to_csv(folder / "triples.tsv", sep="\t", index=False)
-    vectors = skip_gram(sorted(arguments.corpus.iterdir()), phrases, folder, arguments.epochs)
-    predicted = distcomp.run(
-        "dima", vectors=vectors, triples=folder / "triples.tsv", output=folder / "skip-gram"
-    )
+    print(f"| Vectors | Model | All compounds | Seen {FREQUENT} times |")
+    print_ranks("SVD", counted, counts)
 
-    rows = pd.concat([counted.results(), predicted.results()]).query(
-        "subset == 'all' and model != 'default'"
-    )
-    print(
-        rows.pivot_table("value", ["space", "model", "n"], "metric", sort=False)
-        .round(2)
-        .to_string()
-    )
+    def trained(part: int) -> KeyedVectors:
+        return skip_gram(counted, set() if is_closed else set(pairs), folder, given.epochs, part)
+
+    print_ranks("Skip-gram", on_vectors(trained(1), True, folder, "skip-gram"), counts)
+    causes = {"not centred": (1, False), "a quarter of the text": (4, True)}
+    for title, (part, centred) in causes.items() if given.causes else ():
+        run = on_vectors(
+            trained(part), centred, folder, title.replace(" ", "-"), models=["add", "matrix"]
+        )
+        print_ranks(f"Skip-gram, {title}", run, counts)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def _of_relation(plan: Plan, name: str, relation: Relation) -> Iterator[str]:
         if relation.typed == "dependent-first" and not is_nominal and after > max(2 * before, 2):
             yield f"in {name} the head mostly comes first; set relations.{name}.typed=head-first"
         return
-    if is_nominal and plan.finds_compounds:
+    if is_nominal and plan.config.known_language.links:
         return
     heads = np.repeat(shard.starts[:-1], np.diff(shard.starts)) + shard.heads - 1
     joined = Counter(shard.labels[is_dependent & (shard.heads > 0) & is_head[heads]].tolist())

@@ -29,7 +29,7 @@ _COMMONEST = 10
 def inspect(
     source: str | os.PathLike[str] | None, overrides: Mapping[str, Any], workers: int | None = None
 ) -> dict[str, Any]:
-    every_phrase = {"vocabulary.min_count": 1, "phrases.min_count": 1}
+    every_phrase = {"vocabulary.min_count": 1, "phrases.min_count": 1, "phrases.compounds": False}
     config, given = load_config(source, {**overrides, **every_phrase})
     if not config.corpus:
         raise InputError("there is no corpus. Name one, or a configuration with --config.")

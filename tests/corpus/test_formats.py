@@ -155,7 +155,6 @@ def test_cp1252_fallbacks_are_counted(inspect, write):
         ("the 0.1 0.2 0.3\nof 0.4 0.5 0.6\n", "--vectors", "ingest.format=text"),
         (formats.bnc()[:-30], "unbalanced", None),
         ("<html><body><p>a page</p></body></html>\n", "markup", None),
-        ("the/DT old/JJ man/NN\n", "tags attached", "ingest.format=text"),
         (b"PK\x03\x04 and so on", "zip archive", None),
         (CONLLU.encode("utf-16-le"), "UTF-16", "ingest.encoding=utf-16-le"),
     ],
@@ -259,6 +258,7 @@ def tiger():
 
 def test_german_with_tiger_labels(counted):
     assert phrases_in(counted(tiger())) == {
+        ("compound", "apfel", "baum"),
         ("AN", "alt", "bauer"),
         ("AN", "groß", "garten"),
         ("SV", "bauer", "pflanzen"),

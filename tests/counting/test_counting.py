@@ -1,5 +1,6 @@
 import json
 
+import fsspec
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -24,12 +25,17 @@ EVERY_PHRASE = {"phrases__min_count": 1, "tasks": []}
         ("pukwac.gz", (340, 9239), (438, 262, 286, 116), (263, 23656, 112210)),
     ],
 )
-def test_real_corpora_give_the_published_figures(data, cli, build, name, sizes, relations, matrix):
-    path = data / "corpora" / name
+def test_real_corpora_give_the_published_figures(
+    data, cli, build, tmp_path, name, sizes, relations, matrix
+):
+    """The figures count the placeholder for numbers as one word, and a particle verb as two."""
+    with fsspec.open(data / "corpora" / name, compression="infer") as file:
+        (path := tmp_path / "corpus").write_bytes(file.read().replace(b"@card@", b"cardinal0"))
     found = json.loads(cli("inspect", path, "--json").stdout)
     assert (found["sentences"], found["tokens"], found["skipped"]) == (*sizes, 0)
     assert found["relations"] == dict(zip(("AN", "NN", "VO", "SV"), relations, strict=True))
-    counts = build(path, "count", vocabulary__min_count=5, tasks=[]).space("counts").vectors
+    settings = {"vocabulary__min_count": 5, "vocabulary__particles": False}
+    counts = build(path, "count", tasks=[], **settings).space("counts").vectors
     assert (np.count_nonzero(np.diff(counts.indptr)), counts.nnz, counts.sum()) == matrix
 
 

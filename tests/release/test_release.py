@@ -138,6 +138,9 @@ def test_repeating_the_command_keeps_the_results(release, tmp_path, cli, monkeyp
         files = [*Path("run/artefacts").glob("*/*/*"), Path("run/report.html")]
         return {str(path): path.stat().st_mtime_ns for path in files}
 
+    def scored(row):
+        return tuple(row[key] for key in ("task", "subset", "metric", "space", "model", "training"))
+
     monkeypatch.chdir(unpack(release, tmp_path.resolve()))
     released = set(stored())
     assert "rebuilds ingest and all after it: reading now" in cli("status", "run").stdout
@@ -152,14 +155,18 @@ def test_repeating_the_command_keeps_the_results(release, tmp_path, cli, monkeyp
         assert done.returncode == 0, done.stderr
         assert stored() == before
         assert "changed since" not in done.stderr
-        assert not list(differences(rows, json.loads(done.stdout)))
+        found = {scored(row): row for row in json.loads(done.stdout)}
+        # Longer texts are read and composed otherwise, which also moves the common items.
+        kept = [row for row in rows if row["task"] not in ("gs2011", "phrase-similarity")]
+        assert not list(differences(kept, [found[scored(row)] for row in kept]))
+        assert found.keys() >= set(map(scored, rows))
 
 
 @each_release
 @pytest.mark.parametrize(("model", "kinds"), [("head", set()), ("wadd", {"fit"})])
 def test_a_new_model_builds_on_the_stored_run(release, model, kinds, tmp_path, cli, monkeypatch):
     monkeypatch.chdir(unpack(release, tmp_path.resolve()))
-    assert cli("run", "-o", "run", "--cluster", "inline", "--until", "train").returncode == 0
+    assert cli("run", "-o", "run", "--cluster", "inline", "--until", "evaluate").returncode == 0
     old = set(Path("run/artefacts").glob("*/*"))
     changes = ["--set", f"models=add,cadapt,{model}", "--set", "spaces=svd"]
     done = cli("run", "-o", "run", "--cluster", "inline", "--until", "evaluate", *changes)

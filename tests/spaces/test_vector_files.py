@@ -68,7 +68,7 @@ def test_real_files_read_as_gensim_reads_them(data, build, name, options):
         "\ufeff1\t0,5\t1\r\n\r\nat the\t-1\t2\r\n\u00a0\t3\t4\r\n1\t9\t9\r\n",
         "1 0.5 1\nat the -1 2\n\u00a0 3 4\n".encode("utf-16"),
         gzip.compress(
-            b"3 2\n1 \0\0\0?\0\0\x80?at%20the \0\0\x80\xbf\0\0\0@\n\xc2\xa0 \0\0@@\0\0\x80@"
+            b"3 2 \t\n1 \0\0\0?\0\0\x80?at%20the \0\0\x80\xbf\0\0\0@\n\xc2\xa0 \0\0@@\0\0\x80@"
         ),
         "1 x 0.25\n1 y 1\nat%20the x -1\nat%20the y 2\n\u00a0 x 3\n\u00a0 y 4\n1 x 0.25\n",
     ],
@@ -116,7 +116,7 @@ def test_escapes_are_reversible(parts):
 def test_awkward_keys_and_every_bit_survive(build, tmp_path, format):
     lines = (f"{escape(k)} {' '.join(map(str, v))}\n" for k, v in zip(KEYS, VECTORS, strict=True))
     (tmp_path / "in").write_text("".join(lines))
-    path = build(vectors=tmp_path / "in", until="ingest").export(
+    path = build(vectors=str(tmp_path / "in"), vectors__escaped=True, until="ingest").export(
         "vectors", format, tmp_path / "out"
     )[0]
     if format == "parquet":
