@@ -3,6 +3,7 @@
 #   relations: changes to those of relations.yaml
 #   particles: prefix, if a verb and its particle are written as one word when they meet
 #   links: what may end the first part of a closed compound. "-e" takes that letter away.
+#   prefixes: beginnings that look like words, and so are never a compound's first part
 #   suffixes: endings that look like words, and so are never a compound's head
 #   dotless: I is the capital of ı
 #   tasks: scored in place of the English ones
@@ -12,6 +13,8 @@ de:
   common: der die das und ist nicht den dem ein eine mit von zu sich auch wir für auf dass im
   particles: prefix
   links: ["", s, es, n, en, e, er, ens, "-e", "-e+s", "-en", "-n", "-en+e"]
+  prefixes: [auf, aus, bei, dar, durch, ein, ent, fort, gegen, her, hin, hinter, los, miss, miß, mit,
+             nach, rück, über, unter, ver, vor, weg, wider, wieder, zer, zurück]
   suffixes: [schaft, heit, keit, tum, ling, chen, lein, nis, sal, bar, sam, haft, los, ion, ist, ant,
              ent, eur, rei, rin, ung, tät, gen, ten, ter, ler, ner, ger, rung, lung, innen]
   tasks: [de-simlex, de-wordsim353]
@@ -19,18 +22,22 @@ nl:
   common: het een van en dat niet zijn op voor met ook wordt maar aan werd naar
   particles: prefix
   links: ["", s, en, e, er, n, "-en"]
+  prefixes: [aan, bij, door, her, mee, mis, onder, ont, over, tegen, toe, uit, ver, voor, weer]
   suffixes: [heid, schap, dom, ling, ing, ster, aar, baar, loos, tje, nis, ist, ant, ent]
 sv:
   common: och att det som är på för med inte till av den har ett jag
   links: ["", s, e, o, u, "-a", "-e", "-a+o", "-a+u", "-a+e", "-e+s"]
+  prefixes: [efter, fram, för, med, miss, mot, sam, till, under, upp, åter, över]
   suffixes: [het, skap, dom, ing, ning, are, else, ande, ende, bar, ist, ant, ent]
 da:
   common: og at det som er på til ikke med af den har et jeg blev efter
   links: &danish ["", s, e, n, er, "-e"]
+  prefixes: &danish_prefixes [efter, etter, for, frem, med, mis, mod, mot, opp, over, sam, til, under]
   suffixes: &danish_suffixes [hed, het, skab, skap, dom, ing, ning, else, bar, ist, ant, ent]
 "no":
   common: og å det som er på til ikke med av den har et jeg ble etter
   links: *danish
+  prefixes: *danish_prefixes
   suffixes: *danish_suffixes
 is:
   common: og að er sem í á ekki við til það um með fyrir var hann

@@ -11,6 +11,7 @@ class Language(Settings):
     relations: dict[str, dict[str, Any]] = {}
     particles: Literal["prefix", "apart", None] = None
     links: list[str] = []
+    prefixes: list[str] = []
     suffixes: list[str] = []
     dotless: bool = False
     tasks: list[str] = []
@@ -18,7 +19,7 @@ class Language(Settings):
     def stems(self, first_part: str) -> list[str]:
         """The words that a compound's first part may stand for, the plainest first."""
         found = []
-        for link in self.links:
+        for link in self.links if first_part not in self.prefixes else ():
             dropped, _, added = link[1:].partition("+") if link[:1] == "-" else ("", "", link)
             if first_part.endswith(added):
                 found.append(first_part.removesuffix(added) + dropped)

@@ -169,8 +169,10 @@ def _promote_main_words(
         before, last = top, below[top]
         while below[last] >= 0:
             before, last = last, below[last]
-        passive = kinds[last] & _PARTICIPLE != 0 and kinds[before] & _BE != 0
-        facts[last] |= _PASSIVE if passive else _PREDICATIVE * (roles[last] & _AS_PREDICATE != 0)
+        is_said = roles[last] & _AS_PREDICATE != 0
+        helpers = _BE | _COPULA * is_said  # "ist abgelehnt" is passive, and "ist gekommen" is not
+        passive = kinds[last] & _PARTICIPLE != 0 and kinds[before] & helpers != 0
+        facts[last] |= _PASSIVE if passive else _PREDICATIVE * is_said
         roles[last], parents[last], link = roles[top], parents[top], top
         while link != last:
             kinds[link], roles[link], main[link] = kinds[link] & ~_CONTENT, 0, last

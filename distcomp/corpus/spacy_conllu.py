@@ -45,10 +45,16 @@ class Parser:
         _loaded.parser, _loaded.nlp = parser, nlp
         return parser
 
-    def sentences(self, passages: Sequence[Passage], name: str) -> Iterator[tuple[str, int]]:
-        """Each sentence's CoNLL-U, and its number of tokens. Sentence ids begin with `name`."""
+    def sentences(self, passages: Sequence[Passage], name: str, within: Passage) -> Iterator[tuple[str, int]]:
+        """Each sentence's CoNLL-U, and its number of tokens. Sentence ids begin with `name`.
+
+        `within` opened the document that an earlier file left unfinished.
+        """
         parsed = self._pipeline().pipe((passage.text for passage in passages), batch_size=32)
         comments, number = [f"parser = {self.description}"], 0
+        if not passages[0].document:
+            named = {"doc_id": within.document, "title": within.title}
+            comments += [f"{key} = {value}" for key, value in named.items() if value]
         for passage, doc in zip(passages, parsed, strict=True):
             if passage.document:
                 comments.append(f"newdoc id = {passage.document}")

@@ -217,13 +217,15 @@ def _cut(
     reading: TextSettings, parser: Parser, size: int, folder: _Folder, files: list[CorpusFile]
 ) -> _Batches:
     """Set aside the text of each batch that is not parsed yet."""
-    found = _Batches()
+    found, within = _Batches(), Passage("")
     stem = re.sub(r"\W+", "-", os.path.basename(files[0].path).partition(".")[0])[:40].strip("-")
     for number, batch in enumerate(_batched(_passages(files, reading, found), size)):
         key = digest([_VERSION, parser.fingerprint, batch])
         found.names.append(name := f"{stem or 'text'}-{number:05}-{key}.conllu.gz")
         if not (folder.root / name).exists():
-            (folder.work / f"{name}.text").write_bytes(zstd.compress(json.dumps(batch).encode()))
+            text = json.dumps([within, *batch]).encode()
+            (folder.work / f"{name}.text").write_bytes(zstd.compress(text))
+        within = next((each for each in reversed(batch) if each.document), within)
     return found
 
 
@@ -258,8 +260,8 @@ def _parse_batch(parser: Parser, folder: _Folder, name: str) -> tuple[int, int]:
             f"a worker cannot find {text}.\n"
             "Give -o a folder that all workers see at the same path, and repeat the command."
         )
-    passages = [Passage(*row) for row in json.loads(zstd.decompress(text.read_bytes()))]
-    sentences = list(parser.sentences(passages, digest(name)[:12]))
+    within, *passages = [Passage(*row) for row in json.loads(zstd.decompress(text.read_bytes()))]
+    sentences = list(parser.sentences(passages, digest(name)[:12], within))
     conllu = "".join(lines for lines, _ in sentences).encode()
     # Written among the work, so that what a killed worker leaves goes away with the rest of it.
     written = folder.work / f"{name}.{os.urandom(8).hex()}"

@@ -219,18 +219,30 @@ class Session(ExitStack):
         return _in_order(self.each(label, function, items))
 
     def one(self, label: str, function: Callable[[Item], Result], item: Item) -> Result:
-        """Nothing else runs meanwhile, so it takes all the cores of its machine or job.
-
-        Rounding depends on the number of threads, which therefore must not follow the workers.
-        """
+        """Nothing else runs meanwhile, so it takes the cores of all its machine's workers."""
         from dask.system import CPU_COUNT
 
         cores = 1
         if pool := self.pools.get("workers"):
             cores = pool.cores
         elif self.profile and self.profile.kind == LOCAL:
-            cores = CPU_COUNT
+            cores = min(CPU_COUNT, self._workers or CPU_COUNT)
         return self.map(label, partial(_on_cores, cores, function), [item])[0]
+
+    @contextmanager
+    def meanwhile(
+        self, label: str, function: Callable[[Item], Result], item: Item
+    ) -> Iterator[Callable[[], Result]]:
+        """Start one long task beside whatever follows. What is yielded waits for its result."""
+        if not self.client:
+            yield lambda: self.map(label, function, [item])[0]
+            return
+        future = self.submit(label, function, item, priority=1)
+        try:
+            yield lambda: _in_order(self._collect(label, 1, lambda: [future], lambda x: x, None))[0]
+        finally:
+            if not future.done() and self.client.status == "running":
+                future.cancel()
 
     def each(
         self,

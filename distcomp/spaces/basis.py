@@ -7,23 +7,17 @@ import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, Sparse, row_lengths
 
-_PANEL_CELLS = 1 << 24
 _ROUNDING = 5e-7  # of single-precision data
-_DENSE = 0.06  # above this share of cells, BLAS beats a sparse product
+_WORTH_A_KERNEL = 20_000  # cells; a query's one row should not wait for numba to start
 
 
-def multiply(block: Sparse, matrix: Matrix) -> Matrix:
-    """block @ matrix, by whichever product is the faster for each row."""
-    block = block.astype(matrix.dtype, copy=False)
-    product = np.empty((block.shape[0], matrix.shape[1]), matrix.dtype)
-    is_dense = np.diff(block.indptr) > _DENSE * block.shape[1]
-    light, heavy = np.flatnonzero(~is_dense), np.flatnonzero(is_dense)
-    product[light] = block[light] @ matrix
-    step = max(1, _PANEL_CELLS // block.shape[1])
-    for start in range(0, len(heavy), step):
-        rows = heavy[start : start + step]
-        product[rows] = block[rows].toarray() @ matrix
-    return product
+def multiply(block: Sparse, matrix: Matrix, transposed: bool = False) -> Matrix:
+    """block @ matrix, or block.T @ matrix, in the matrix's precision."""
+    if matrix.dtype == np.float32 and block.nnz >= _WORTH_A_KERNEL:
+        from distcomp.spaces.products import times
+
+        return times(block, matrix, transposed)
+    return np.asarray((block.T if transposed else block).astype(matrix.dtype, copy=False) @ matrix)
 
 
 def r_factor(narrow: Matrix) -> Matrix:

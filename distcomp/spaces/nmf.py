@@ -5,7 +5,7 @@ sum, and extrapolated (Ang and Gillis, 2019). To avoid poor local minima, an att
 spare components and drops the least useful. H is held transposed, with a row for each context.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial, reduce
 from typing import Any
 
@@ -14,6 +14,7 @@ import numpy as np
 from distcomp.core.arrays import Array, Matrix, Sparse, reciprocal, row_lengths, spans
 from distcomp.core.compiled import float_kernel
 from distcomp.core.settings import Auto, Count
+from distcomp.spaces.basis import multiply
 from distcomp.spaces.protocol import Cost, Info, Projection, Reduction, Workers
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays
@@ -22,15 +23,12 @@ from distcomp.store.sparse import BlockMatrix, Span
 
 State = dict[str, Array]
 Sums = tuple[Matrix, Matrix]  # XᵀW and WᵀW
-Panel = tuple[Array, Matrix | Sparse, Matrix | Sparse]  # row numbers, rows, and their transpose
 
 _SPARE, _DROPPING = 0.2, (0.25, 0.55)  # a share of the components, and of an attempt's rounds
 _SWEEPS, _COLD_SWEEPS, _CONTEXT_SWEEPS = 3, 10, 5
 _SEARCH_WORK, _MAX_ATTEMPTS = 3e10, 20  # about ten seconds
 _ONE_TASK_CELLS = 1_000_000  # below this, handing out a round takes longer than doing it
 _MAX_SHARES = 32  # fixed, so that rounding does not depend on the workers
-_DENSE, _PANEL_CELLS = 0.2, 1 << 23  # above this share of cells, BLAS beats the sparse product
-_TILE = 2_048  # rows of a dense factor that stay in the cache
 
 
 class Nmf(Reduction):
@@ -69,9 +67,7 @@ def project(components: Matrix, rows: Sparse) -> Matrix:
     from distcomp.spaces.lasso import encode
 
     h, lengths = components.T.astype(np.float64), row_lengths(rows)[:, None]
-    targets = np.empty((rows.shape[0], len(components)))
-    for numbers, panel, _ in _panels(rows.astype(np.float64), transposed=False):
-        targets[numbers] = _times(panel, h)
+    targets = multiply(rows, components.T).astype(np.float64)
     # The lasso with no penalty. Its tolerance is absolute, so rows go in at length 1.
     codes, _ = encode(targets * reciprocal(lengths), np.eye(len(components)), h.T @ h, 0, 1e-8)
     return np.asarray(codes * lengths, np.float32)
@@ -153,10 +149,10 @@ def _unexplained(gram: Matrix) -> Array:
 
 
 def _search_alone(search: Callable[..., None], matrix: BlockMatrix) -> None:
-    panels = list(_panels(matrix.whole().astype(np.float32)))
+    rows = matrix.whole().astype(np.float32)
 
     def visit(state: State) -> Sums:
-        state["w"], sums = _code(panels, matrix.shape[0], state, state.get("w"))
+        state["w"], sums = _code(rows, state, state.get("w"))
         return sums
 
     search(visit, lambda: None)
@@ -177,7 +173,7 @@ def _code_share(matrix: BlockMatrix, before: Location, now: Location, share: lis
     def code(span: Span) -> Sums:
         name, rows = f"rows-{span[0]}", matrix.read(span).astype(np.float32, copy=False)
         previous = read_arrays(before / name)["w"] if len(given["kept"]) else None
-        w, sums = _code(_panels(rows), rows.shape[0], given, previous)
+        w, sums = _code(rows, given, previous)
         write_arrays(now / name, {"w": w})
         return sums
 
@@ -189,56 +185,13 @@ def _total(parts: Iterable[Sums]) -> Sums:
     return reduce(lambda a, b: (a[0] + b[0], a[1] + b[1]), parts)
 
 
-def _code(
-    panels: Iterable[Panel], rows: int, given: State, previous: Matrix | None
-) -> tuple[Matrix, Sums]:
+def _code(rows: Sparse, given: State, previous: Matrix | None) -> tuple[Matrix, Sums]:
     h, kept = given["trial"], given["kept"]
-    w, sweeps = np.zeros((rows, h.shape[1]), np.float32), _COLD_SWEEPS
+    w, sweeps = np.zeros((rows.shape[0], h.shape[1]), np.float32), _COLD_SWEEPS
     if previous is not None and len(kept):
         w, sweeps = previous.take(kept, 1) * given["scales"], _SWEEPS
-    hh, xw = h.T @ h, np.zeros_like(h)
-    for numbers, panel, transpose in panels:
-        w[numbers] = found = _descended(w[numbers], _times(panel, h), hh, sweeps)
-        xw += _times(transpose, found)
-    return w, (xw, w.T @ w)
-
-
-def _panels(rows: Sparse, transposed: bool = True) -> Iterator[Panel]:
-    """The fuller rows as dense pieces, then the rest."""
-    is_dense = np.diff(rows.indptr) > _DENSE * rows.shape[1]
-    heavy, step = np.flatnonzero(is_dense), max(1, _PANEL_CELLS // rows.shape[1])
-    for start in range(0, len(heavy), step):
-        panel = rows[heavy[start : start + step]].toarray()
-        yield heavy[start : start + step], panel, panel.T
-    light = rows[np.flatnonzero(~is_dense)]
-    yield np.flatnonzero(~is_dense), light, light.T.tocsr() if transposed else None
-
-
-def _times(a: Matrix | Sparse, b: Matrix) -> Matrix:
-    if isinstance(a, np.ndarray):
-        return np.asarray(a @ b)
-    return _sparse_times(a.indptr, a.indices, a.data, np.ascontiguousarray(b))
-
-
-@float_kernel
-def _sparse_times(starts: Array, indices: Array, x: Array, b: Matrix) -> Matrix:
-    product, reached = np.zeros((len(starts) - 1, b.shape[1]), b.dtype), starts[:-1].copy()
-    for stop in range(_TILE, len(b) + _TILE, _TILE):
-        for row in range(len(product)):
-            at, end = reached[row], starts[row + 1]
-            while at + 3 < end and indices[at + 3] < stop:  # four cells for one store
-                p, q, r, s = indices[at], indices[at + 1], indices[at + 2], indices[at + 3]
-                xp, xq, xr, xs = x[at], x[at + 1], x[at + 2], x[at + 3]
-                for j in range(b.shape[1]):
-                    product[row, j] += xp * b[p, j] + xq * b[q, j] + xr * b[r, j] + xs * b[s, j]
-                at += 4
-            reached[row] = at
-    for row in range(len(product)):
-        for at in range(reached[row], starts[row + 1]):
-            p, xp = indices[at], x[at]
-            for j in range(b.shape[1]):
-                product[row, j] += xp * b[p, j]
-    return product
+    w = _descended(w, multiply(rows, h), h.T @ h, sweeps)
+    return w, (multiply(rows, w, transposed=True), w.T @ w)
 
 
 @float_kernel

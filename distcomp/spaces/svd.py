@@ -1,8 +1,9 @@
 """The space `svd`: an exact truncated SVD of the weighted counts.
 
-The leading subspace Q comes from XᵀX, summed over row blocks. Dask-ML's tsqr then decomposes the
-stacked R factors of XQ, which restores the accuracy that squaring lost. (Its randomised
-algorithm never re-orthogonalises, and is far off in single precision.)
+The leading subspace Q of XᵀX comes by block Lanczos: from products with X, whose row blocks the
+workers hold, or for a fuller X from XᵀX itself, summed over the blocks. Dask-ML's tsqr then
+decomposes the stacked R factors of XQ, which restores the accuracy that squaring lost. (Its
+randomised algorithm never re-orthogonalises, and is far off in single precision.)
 """
 
 import threading
@@ -11,8 +12,9 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from distcomp.core.arrays import Array, Matrix, spans
+from distcomp.core.arrays import Array, Matrix, Sparse, spans
 from distcomp.core.settings import Amount
 from distcomp.spaces import gram, subspace
 from distcomp.spaces.basis import Basis, decompose, multiply, r_factor
@@ -27,7 +29,10 @@ MAX_GRAM_COLUMNS = 16_000  # 1 GB in single precision
 _SMALL_COLUMNS = 2_500  # double precision costs nothing here
 _SINGLE_PRECISION_RANGE = 1e-5  # of the last eigenvalue against the first
 _TASK_COST, _MAX_GRAMS = 8e9, 32
-_KRYLOV_WIDTH = 256
+_HELD_CELLS = 60_000_000  # a worker keeps a matrix of this size between Lanczos steps
+_SHARE_CELLS = 8_000_000
+_HELD_WIDTH, _READ_WIDTH = 64, 256  # columns in a step
+_held: dict[tuple[str, Span], Sparse] = {}
 _SPARE = 10  # directions beyond those asked for, so that the last ones are as exact as the rest
 
 
@@ -66,21 +71,27 @@ def read_basis(basis: Artefact) -> Basis:
 
 
 def truncated_svd(matrix: BlockMatrix, k: int, scratch: Location, workers: Workers) -> Basis:
-    import dask.array as da
-    from dask.delayed import delayed
-
+    # It takes seconds to import, and the driver mostly waits until then.
+    importing = threading.Thread(target=import_module, args=["dask_ml.decomposition"])
+    importing.start()
     columns = matrix.shape[1]
     width = min(k + _SPARE, columns)
     for precision in ("float64",) if columns <= _SMALL_COLUMNS else ("float32", "float64"):
         place = scratch / f"subspace-{precision}"
         if not place.exists():
-            find = _by_gram if columns <= MAX_GRAM_COLUMNS else _by_krylov
+            is_light = columns > _SMALL_COLUMNS and matrix.artefact.info["cells"] <= _HELD_CELLS
+            is_light &= precision == "float32" and 6 * width < columns
+            find = _by_krylov if is_light or columns > MAX_GRAM_COLUMNS else _by_gram
             find(matrix, width, precision, place, workers)
         found = read_arrays(place)
         if found["values"][k - 1] > _SINGLE_PRECISION_RANGE * found["values"][0]:
             break
     factor = partial(_r_factor, matrix, place)
     factors = workers.map("projecting", factor, _shares(matrix))
+    importing.join()
+    import dask.array as da
+    from dask.delayed import delayed
+
     chunks = [da.from_delayed(delayed(_read_r)(r.url), (width, width), float) for r in factors]
     with workers.as_scheduler("decomposing"):
         return decompose(da.concatenate(chunks), found["vectors"]).leading(k)
@@ -93,9 +104,7 @@ def _shares(matrix: BlockMatrix) -> list[list[Span]]:
     return [matrix.spans[start:stop] for start, stop in spans(weights, capacity)]
 
 
-def _even_shares(matrix: BlockMatrix, costs: list[float]) -> list[list[Span]]:
-    """Few, since each stores a whole Gram matrix; and a power of two, as workers often are."""
-    count = 1 << int(sum(costs) // _TASK_COST).bit_length()
+def _balanced(matrix: BlockMatrix, costs: list[float], count: int) -> list[list[Span]]:
     shares: list[list[Span]] = [[] for _ in range(min(count, _MAX_GRAMS, len(costs)))]
     loads = np.zeros(len(shares))
     for cost, span in sorted(zip(costs, matrix.spans, strict=True), reverse=True):
@@ -107,10 +116,10 @@ def _even_shares(matrix: BlockMatrix, costs: list[float]) -> list[list[Span]]:
 def _by_gram(
     matrix: BlockMatrix, k: int, precision: str, place: Location, workers: Workers
 ) -> None:
-    shares = _even_shares(matrix, matrix.artefact.info["gram_costs"])
+    # Few shares, since each stores a whole Gram matrix.
+    costs = matrix.artefact.info["gram_costs"]
+    shares = _balanced(matrix, costs, 1 << int(sum(costs) // _TASK_COST).bit_length())
     parts = workers.map("Gram matrix", partial(_gram, matrix, precision, place), shares)
-    # A part of what follows uses one core, and Dask-ML takes seconds to import.
-    threading.Thread(target=import_module, args=["dask_ml.decomposition"]).start()
     workers.one("leading subspace", partial(_leading, parts, k), place)
 
 
@@ -135,27 +144,39 @@ def _leading(parts: list[Location], k: int, place: Location) -> None:
 def _by_krylov(
     matrix: BlockMatrix, k: int, precision: str, place: Location, workers: Workers
 ) -> None:
-    shares = _shares(matrix)
+    cells = matrix.artefact.info["cells"]
+    hold = cells <= _HELD_CELLS
+    # A power of two, as workers often are.
+    count = 1 << (cells // _SHARE_CELLS).bit_length() if hold else _MAX_GRAMS
+    shares = _balanced(
+        matrix, matrix.artefact.info.get("block_cells") or [1] * len(matrix.spans), count
+    )
     operand = Location(f"{place}-operand")
 
     def step(block: Matrix) -> Matrix:
         write_arrays(operand, {"block": block})
-        parts = workers.map("Krylov step", partial(_gram_times, matrix, operand), shares)
+        parts = workers.map("Krylov step", partial(_gram_times, matrix, operand, hold), shares)
         return sum(parts[1:], parts[0].copy())
 
-    values, vectors = subspace.of_operator(step, matrix.shape[1], k, precision, _KRYLOV_WIDTH)
+    with threadpool_limits(1, "blas"):  # rounding depends on the threads
+        width = _HELD_WIDTH if hold else _READ_WIDTH
+        values, vectors = subspace.of_operator(step, matrix.shape[1], k, precision, width)
     write_arrays(place, {"values": values, "vectors": vectors})
 
 
-def _gram_times(matrix: BlockMatrix, operand: Location, share: list[Span]) -> Matrix:
+def _gram_times(matrix: BlockMatrix, operand: Location, hold: bool, share: list[Span]) -> Matrix:
     block = read_arrays(operand)["block"]
     total = np.zeros_like(block)
-    for rows in map(matrix.read, share):
-        total += rows.T.astype(block.dtype) @ multiply(rows, block)
+    for span in share:
+        if (rows := _held.get(own := (matrix.artefact.folder.url, span))) is None:
+            rows = matrix.read(span)
+            _held.update({own: rows} if hold else {})
+        total += multiply(rows, multiply(rows, block), transposed=True)
     return total
 
 
 def _r_factor(matrix: BlockMatrix, found: Location, share: list[Span]) -> Location:
+    _held.clear()
     place = Location(f"{found}-r-{share[0][0]}-{share[-1][1]}")
     if not place.exists():
         vectors = read_arrays(found)["vectors"]

@@ -55,6 +55,8 @@ CASES = {
         "war/NN/2/SB werden/VAFIN/0/ROOT von/APPR/5/SBP soldier/NN/3/NK fight/VVPP/2/OC": PASSIVE,
         "man/NN/2/SB live/VVFIN/0/ROOT in/APPR/2/MO town/NN/3/NK": LIVES,
         "car/NN/2/SB sein/VAFIN/0/ROOT red/ADJD/2/PD": RED,
+        "war/NN/2/SB sein/VAFIN/0/ROOT fight/VVPP/2/PD": {"object(war, fight)"},
+        "man/NN/2/SB sein/VAFIN/0/ROOT run/VVPP/2/OC": {"subject(man, run)"},
         "dog/NN/2/SB run/VVFIN/0/ROOT und/KON/2/CD bark/VVFIN/3/CJ": BARKS,
         "book/NN/0/ROOT das/PRELS/4/OA sie/PPER/4/SB write/VVFIN/1/RC": {"object(book, write)"},
     },

@@ -285,18 +285,8 @@ def test_closed_compounds_are_found(build, tmp_path):
         "Schulbuch": ("schule", "buch"),
         "Gartenbuch": ("garten", "buch"),
     }
-    nouns = [
-        *splits,
-        "Arbeit",
-        "Markt",
-        "Kind",
-        "Garten",
-        "Schule",
-        "Buch",
-        "Mann",
-        "Schaft",
-        "Mannschaft",
-    ]
+    nouns = [*splits, "Arbeit", "Markt", "Kind", "Garten", "Schule", "Buch", "Mann"]
+    nouns += ["Schaft", "Mannschaft", "Rücken", "Fahrt", "Rückfahrt"]  # affixes are no words
     tokens = [Token(noun, noun, "NOUN", "NN", 0, "root") for noun in nouns]
     tokens.append(Token("Buchmann", "Buchmann", "PROPN", "NE", 0, "root"))
     sentences = [

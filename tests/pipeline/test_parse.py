@@ -195,6 +195,13 @@ def test_only_what_changed_is_parsed_again(parse, out, tmp_path):
     assert own.exists()
 
 
+def test_a_document_keeps_its_name_in_every_file(parse, out, tmp_path):
+    record = {"id": "farm", "title": "Cars", "text": "\n".join(numbered(6))}
+    assert parse(write(tmp_path / "a", jsonl(record)), "--batch-size", 60)["files"] == 3
+    assert (comments(out, "newdoc id"), comments(out, "doc_id")) == (["farm"], ["farm"] * 2)
+    assert comments(out, "title") == ["Cars"] * 3
+
+
 def test_a_model_is_known_by_its_content(parse, model, tmp_path):
     source, copy = write(tmp_path / "a", CAR), shutil.copytree(model, tmp_path / "model")
     parse(source)

@@ -33,7 +33,7 @@ def declare(plan: Plan) -> None:
 
 
 def build(plan: Plan, session: Session) -> None:
-    if "index" not in plan.unfinished():
+    if "index" not in plan or plan["index"].finished:
         return
     from distcomp.index.building import Part
 

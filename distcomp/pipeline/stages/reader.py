@@ -1,6 +1,7 @@
 """Part of the train stage: learn to read typed text, from a sample of the parsed sentences."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -25,8 +26,11 @@ def declare(plan: Plan) -> None:
         plan.add("train", "reader", "reader", {"tokens": tokens, "rules": rules}, inputs)
 
 
-def build(plan: Plan, session: Session) -> None:
-    if "reader" not in plan.unfinished():
+@contextmanager
+def building(plan: Plan, session: Session) -> Iterator[None]:
+    """Learning takes one core, so the rest of the stage goes on meanwhile."""
+    if "reader" not in plan or plan["reader"].finished:
+        yield
         return
     into, tokens = plan["reader"], plan.config.reader.tokens
     groups = [
@@ -38,7 +42,9 @@ def build(plan: Plan, session: Session) -> None:
     share = tokens / max(1, sum(shard.tokens for group in groups for shard in group.shards))
     parts = session.stream("sampling", partial(_sample, into, plan.relations, share), groups, sizes)
     learn = partial(_learn, into, into.inputs, plan.relations, tokens)
-    into.commit(session.map("learning to read", learn, [parts])[0])
+    with session.meanwhile("learning to read", learn, parts) as result:
+        yield
+        into.commit(result())
 
 
 def _sample(

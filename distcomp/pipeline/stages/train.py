@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -88,8 +89,15 @@ def fits_of(plan: Plan) -> Iterator[Fit]:
 
 def build(plan: Plan, session: Session) -> None:
     usage.build(plan, session)
-    index.build(plan, session)
-    reader.build(plan, session)
+    with ExitStack() as reading:
+        reading.enter_context(reader.building(plan, session))
+        index.build(plan, session)
+        if any(task.texts for task in plan.tasks):  # whose phrases no model may learn from
+            reading.close()
+        _fit_all(plan, session)
+
+
+def _fit_all(plan: Plan, session: Session) -> None:
     for name in plan.config.training_sets:
         if not plan[f"training/{name}"].finished:
             selection.build(plan, name)

@@ -28,9 +28,11 @@ def build(plan: Plan, session: Session) -> None:
         counts = BlockMatrix(plan[name.replace("ppmi", "counts")])
         weigh = partial(_weigh, weigher, counts, plan[name])
         blocks = session.map("phrases" if "/" in name else "words", weigh, counts.spans)
-        cells, costs = sum(cells for cells, _ in blocks), [cost for _, cost in blocks]
+        cells, costs = [cells for cells, _ in blocks], [cost for _, cost in blocks]
         layout = {"shape": counts.shape, "blocks": counts.spans}
-        plan[name].commit({**layout, "cells": cells, "gram_costs": costs})
+        plan[name].commit(
+            {**layout, "cells": sum(cells), "block_cells": cells, "gram_costs": costs}
+        )
 
 
 def _weigh(weigher: Weigher, counts: BlockMatrix, into: Artefact, span: Span) -> tuple[int, float]:

@@ -12,17 +12,8 @@ import numpy as np
 from distcomp.core.arrays import Array
 from distcomp.core.compiled import bare_kernel, inlined
 from distcomp.core.intrinsics import pointer, prefetch
+from distcomp.core.wide_rows import WIDTH, filled, give_way, latest, load, store, swap_if, total
 from distcomp.spaces.slots.examples import PAIR, Examples
-from distcomp.spaces.slots.intrinsics import (
-    WIDTH,
-    filled,
-    give_way,
-    latest,
-    load,
-    store,
-    swap_if,
-    total,
-)
 
 BATCH = 16
 PAIR_RATE, GATE_RATE = 0.5, 0.02

@@ -12,12 +12,12 @@ from distcomp.core.arcs import CLASSES, ROLES
 from distcomp.core.arrays import Array
 from distcomp.core.errors import SettingError
 from distcomp.core.slots import Slots
+from distcomp.core.wide_rows import WIDTH, aligned
 from distcomp.counting.arc_counts import commonest_slots
 from distcomp.counting.arc_text import read_block
 from distcomp.spaces.protocol import Info, Workers
 from distcomp.spaces.senses import write_slots
 from distcomp.spaces.slots.examples import Examples, Sampling, draw_examples
-from distcomp.spaces.slots.intrinsics import WIDTH
 from distcomp.spaces.slots.inventory import Inventory, Text
 from distcomp.spaces.slots.kernels import BATCH, Workspace, learn
 from distcomp.store.artefact import Artefact
@@ -38,19 +38,13 @@ class Parameters(NamedTuple):
         """Columns past the dimensions start at 0 in every row, and so stay there."""
         random, units = np.random.default_rng(seed), len(inventory.counts)
         rows = inventory.first_pair + len(inventory.pairs)
-        table = _aligned((-(-dimensions // WIDTH), rows, WIDTH))
+        table = aligned((-(-dimensions // WIDTH), rows, WIDTH))
         for part, first in zip(table, range(0, dimensions, WIDTH), strict=True):
             width = min(WIDTH, dimensions - first)
             drawn = random.random((2 * units + ROLES, width), np.float32)
             part[units : 3 * units, :width] = (drawn[:-ROLES] - 0.5) / dimensions
             part[3 * units :][:ROLES, :width] = np.where(drawn[-ROLES:] < _POSITIVE_GATES, 1, -1)
         return cls(table, np.zeros(units, np.float32))
-
-
-def _aligned(shape: tuple[int, ...]) -> Array:
-    """Zeros whose rows start where a line of the cache does."""
-    spare = np.zeros(np.prod(shape) + WIDTH, np.float32)
-    return spare[-spare.ctypes.data // 4 % WIDTH :][: np.prod(shape)].reshape(shape)
 
 
 class Course(NamedTuple):
@@ -109,7 +103,7 @@ class Course(NamedTuple):
         if not step:
             return Parameters.initial(inventory, self.dimensions, self.seed)
         rows = inventory.first_pair + len(inventory.pairs)
-        table = _aligned((-(-self.dimensions // WIDTH), rows, WIDTH))
+        table = aligned((-(-self.dimensions // WIDTH), rows, WIDTH))
         list(pool.map(read, range(len(table))))
         return Parameters(table, read_arrays(self.scratch / f"done-{step}")["biases"].copy())
 

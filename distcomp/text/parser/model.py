@@ -18,7 +18,8 @@ from distcomp.text.parser.profiles import ALLOWED, MEANINGFUL, Profiler, key_for
 from distcomp.text.tokens import Token
 
 WEIGHTS = "weights.safetensors.zst"
-_VERB, _COPULAS = CLASSES.index("v"), shipped_data("grammar/arc_words")["copula"]["lemmas"]
+_VERB, _WORDS = CLASSES.index("v"), shipped_data("grammar/arc_words")
+_COPULAS, _AGENTIVE = _WORDS["copula"]["lemmas"], _WORDS["agentive"]["lemmas"]
 _ADJECTIVE, _MOST_TRIES, _MOST_REMEMBERED = CLASSES.index("j"), 3, 1 << 17
 
 
@@ -64,7 +65,7 @@ class LearntParser:
             if len(token.senses) > 1 and classes[place] < OTHER and not token.is_settled:
                 keys[place] = self._in_company(place, token, classes[place], keys, parents)
         names = [self._links[link] for link in links]
-        markers = _markers(classes, parents, names)
+        markers = _markers(tokens, classes, parents, names)
         return [
             Parsed(token, kind <= OTHER, key, parent, name, marker)
             for token, kind, key, parent, name, marker in zip(
@@ -143,7 +144,7 @@ def _idle_auxiliary(tokens: Sequence[Token], classes: list[int]) -> int | None:
     return places[-1] if lemmas.isdisjoint(_COPULAS) and places[-1] + 1 < len(tokens) else None
 
 
-def _markers(classes: list[int], parents: list[int], links: list[str]) -> list[int]:
+def _markers(tokens: Sequence[Token], classes: list[int], parents: list[int], links: list[str]) -> list[int]:
     """A preposition marks the largest phrase that begins after it, and so for a postposition."""
     markers = [-1] * len(classes)
     for place, kind in enumerate(classes):
@@ -152,8 +153,9 @@ def _markers(classes: list[int], parents: list[int], links: list[str]) -> list[i
             onwards = range(place, len(classes) if step > 0 else -1, step)
             if (word := next((at for at in onwards if classes[at] <= OTHER), -1)) < 0:
                 continue
+            ends = (OBLIQUE, "SV", "subject") if fold(tokens[place].text) in _AGENTIVE else (OBLIQUE,)
             while (
-                links[word] != OBLIQUE and parents[word] >= 0 and (parents[word] - word) * step > 0
+                links[word] not in ends and parents[word] >= 0 and (parents[word] - word) * step > 0
             ):
                 word = parents[word]
             markers[word] = place if markers[word] < 0 or step > 0 else markers[word]

@@ -7,15 +7,23 @@ import operator
 import sys
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 
+from distcomp.core.arrays import Array
 from distcomp.core.intrinsics import data_of, intrinsic
 
 WIDTH = 64
 _VECTOR, _LANE = ir.VectorType(ir.FloatType(), WIDTH), ir.IntType(32)
 _FUSED = ("contract",)
 _numba: Any = extending
+
+
+def aligned(shape: tuple[int, ...]) -> Array:
+    """Zeros whose rows start where a line of the cache does."""
+    spare = np.zeros(np.prod(shape) + WIDTH, np.float32)
+    return spare[-spare.ctypes.data // 4 % WIDTH :][: np.prod(shape)].reshape(shape)
 
 
 class RowType(types.Type):
