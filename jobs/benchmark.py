@@ -4,8 +4,8 @@
 
 CORPUS is a folder of CoNLL-U files with UD or spaCy labels. FOLDER receives benchmark.json and
 benchmark.png, and keeps what later parts and later commands reuse. Use an otherwise idle machine.
-The part `nnse` needs the extra `spams`, and `queries` gensim. `full` runs only when it is named: it
-needs about 50 GB of disk and an hour.
+The part `nnse` needs the extra `spams`, and `queries` and `slots` gensim. The parts `release`,
+`best`, `chain` and `full` run only when they are named; the last needs about 50 GB of disk.
 """
 
 import argparse
@@ -20,9 +20,10 @@ from pathlib import Path
 from benchmarks.common import Bench, files_in
 
 PARTS = (
-    "counting", "svd", "nnse", "trainer", "rank", "queries", "evidence", "scaling", "files",
-    "overflow", "full",
+    "counting", "svd", "nnse", "nmf", "slots", "trainer", "rank", "queries", "evidence", "scaling",
+    "files", "overflow", "release", "best", "chain", "full",
 )  # fmt: skip
+NAMED = ("release", "best", "chain", "full")
 
 
 def plot(results: list[dict], path: Path) -> None:
@@ -53,8 +54,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", default=",".join(PARTS[:-1]), help=", ".join(PARTS))
+    parser.add_argument("--only", default=",".join(PARTS[: -len(NAMED)]), help=", ".join(PARTS))
     parser.add_argument("--repeats", type=int, default=3, help="of the short timings")
+    parser.add_argument("--release", type=lambda path: Path(path).absolute())
     arguments = parser.parse_args()
     if unknown := set(parts := arguments.only.split(",")) - set(PARTS):
         parser.error(f"unknown part {unknown.pop()!r}")
@@ -62,11 +64,15 @@ def main() -> None:
         parser.error(f"{arguments.corpus} should be a folder of CoNLL-U files")
     if "nnse" in parts and not find_spec("spams"):
         parser.error("the part nnse needs SPAMS: pip install '.[spams]'")
-    if "queries" in parts and not find_spec("gensim"):
-        parser.error("the part queries needs gensim: pip install gensim")
+    if {"queries", "slots"} & set(parts) and not find_spec("gensim"):
+        parser.error("the parts queries and slots need gensim: pip install gensim")
+    if "release" in parts and not arguments.release:
+        parser.error("the part release needs --release: git worktree add FOLDER c314c11")
     arguments.folder.mkdir(parents=True, exist_ok=True)
     os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # as distcomp's workers have it
-    bench = Bench(arguments.corpus, arguments.folder.absolute(), arguments.repeats)
+    bench = Bench(
+        arguments.corpus, arguments.folder.absolute(), arguments.repeats, arguments.release
+    )
     saved = arguments.folder / "benchmark.json"
     found = json.loads(saved.read_text())["parts"] if saved.exists() else {}
     machine = {"cores": os.cpu_count(), "system": platform.platform(), "python": sys.version}

@@ -219,7 +219,10 @@ def kubectl(tmp_path_factory):
         wait_until(lambda: answers(ports[2]) and not call("get", "namespace", "default").returncode)
         operator = Path(find_spec("dask_kubernetes").origin).parent
         call("create", "-f", next(operator.rglob("crds")), check=True)
-        call("wait", "--for=condition=Established", "crd", "--all", check=True)
+        # It fails outright while a definition has no status yet.
+        wait_until(
+            lambda: not call("wait", "--for=condition=Established", "crd", "--all").returncode
+        )
         yield call
 
 

@@ -27,11 +27,12 @@ COMMANDS = get_command(app).commands
 SMALLER = {
     "run": "--cluster inline --set vocabulary.contexts=2000 --set svd.dimensions=64 "
     "--set nnse.input_dimensions=64 --set nnse.rounds=10 "
-    "--set training.size=4000 --set model_settings.rect.bld.hidden=100",
+    "--set reader.tokens=300000 --set training.size=4000 --set model_settings.rect.bld.hidden=100",
     "best": "--set slots.epochs=1 --set slots.dimensions=64 --set svd.dimensions=32 "
-    "--set vocabulary.contexts=1000 --set training.size=2000 --set tasks=ks2013",
+    "--set vocabulary.contexts=1000 --set training.size=2000 --set tasks=ks2013 "
+    "--set reader.tokens=200000",
     "encoded": "--workers 1 --set vocabulary.min_count=150 --set phrases.limit=500 "
-    "--set tasks=ml2010,rank",
+    "--set tasks=ml2010,rank --set reader.tokens=0 --set index=false",
 }
 
 

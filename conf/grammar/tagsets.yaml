@@ -96,9 +96,9 @@ claws7:
     participle: [vvn*, VVN*]
     auxiliary: [vm*, VM*]
     possessive: [ge, GE]
-    preposition: [i*, II*, IO, IF, IW]
-  other: [a*, c*, d*, ex*, f*, m*, r*, to, uh*, xx, y, z*, AT, AT1, APPGE, CC*, CS*, DD*, DB*, DA*, MC*, MD, RP,
-          TO, XX, Y*, ".", ","]
+    preposition: [ii*, io, if, iw, II*, IO, IF, IW]
+  other: [at, at1, appge, cc*, cs*, dd*, db*, da, da1, da2, dar, dat, ex, fo, fu, fw, mc*, md, mf, ra, rex, rp,
+          to, uh, xx, y, zz*, AT, AT1, APPGE, CC*, CS*, DD*, DB*, DA*, MC*, MD, RP, TO, XX, Y*, ".", ","]
 
 # Swedish, as Sparv writes it.
 suc:
@@ -153,12 +153,13 @@ pku:
   classes:
     noun: [n, vn, an, ng, Ng]
     name: [nr*, ns*, nt*, nz*]
-    pronoun: [r*]
+    pronoun: [r, rr, rg, rz*, ry, ryt, rys, ryv]
     adjective: [a, b, z, ag]
     adverb: [d, ad, vd]
     verb: [v, vi, vg]
     preposition: [p]
-  other: [c, e, f, i, j, k, l, m*, o, q*, s, t*, u*, w*, x, y, eng]
+  other: [c, e, f, i, j, k, l, m, mq, o, q, qv, qt, s, t, tg, u, ud*, ug*, uj, ul*, uv, uz*, w, wd, wf, wj, wk*,
+          wm, wn, wp, ws, wt, ww, wy*, x, y, eng]
 
 ctb:
   classes:

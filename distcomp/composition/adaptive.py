@@ -22,7 +22,10 @@ def fit_correction(model: Regression, u: Matrix, v: Matrix, errors: Matrix) -> P
 
 
 def correction(u: Matrix, v: Matrix, A: Matrix, B: Matrix, b: Array) -> Matrix:
-    shift: Matrix = unit(u) @ A.T + unit(v) @ B.T + b
+    """Of unit vectors, in their own precision."""
+    shift: Matrix = u @ A.T.astype(u.dtype)
+    shift += v @ B.T.astype(u.dtype)
+    shift += b
     return shift
 
 
@@ -42,15 +45,13 @@ class CorrectedAddition(Regression, ClosedFormModel):
     uncorrected: list[str] = ["VO", "SV"]  # relations left at plain u + v
 
     def solve(self, u: Matrix, v: Matrix, p: Matrix) -> Parameters:
-        return fit_correction(self, u, v, unit(p) - self._sum(u, v))
+        return fit_correction(self, u, v, unit(p) - unit(unit(u) + unit(v)))
 
     def compose(self, u: Matrix, v: Matrix, A: Matrix, B: Matrix, b: Array) -> Matrix:
         if self._facts.get("relation") in self.uncorrected:
             return u + v
-        return self._sum(u, v) + self.share * correction(u, v, A, B, b)
-
-    def _sum(self, u: Matrix, v: Matrix) -> Matrix:
-        return unit(unit(u) + unit(v))
+        u, v = unit(u), unit(v)
+        return unit(u + v) + self.share * correction(u, v, A, B, b)
 
 
 @register("adapt")
@@ -119,7 +120,7 @@ class CorrectedAdaptation(Regression, Adaptation):
     def apply(self, inputs: Inputs) -> Matrix:
         if self._facts.get("relation") in self.uncorrected:
             return super().apply(inputs)
-        shift = correction(inputs.u, inputs.v, **self.parameters_)
+        shift = correction(unit(inputs.u), unit(inputs.v), **self.parameters_)
         return self._adapted(inputs) + self.share * shift
 
     def _adapted(self, inputs: Inputs) -> Matrix:

@@ -69,7 +69,8 @@ class Composer:
         vectors = np.full((len(phrases), width), np.nan, np.float32)
         u, v = (unit(u), unit(v)) if self.normalise else (u, v)
         for model, rows, members in self._by_relation(phrases):
-            vectors[rows] = model.predict(u[rows], v[rows], words=[each.words for each in members])
+            own = slice(None) if len(rows) == len(phrases) else rows
+            vectors[own] = model.predict(u[own], v[own], words=[each.words for each in members])
         return vectors
 
     def similarity(self, first: Sequence[Phrase], second: Sequence[Phrase]) -> Array:

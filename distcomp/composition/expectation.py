@@ -79,6 +79,6 @@ class CorrectedExpectation(Regression, Expectation):
             pulls += adapt.apply(Inputs(u, v, inputs.words)) - u - v
         else:
             scales = self.share * row_lengths(u + v + pulls)[:, None]
-            pulls += scales * correction(u, v, **self.parameters_)
+            pulls += scales * correction(unit(u), unit(v), **self.parameters_)
         composed: Matrix = inputs.u + inputs.v + pulls
         return composed

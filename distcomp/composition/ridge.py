@@ -9,6 +9,7 @@ from scipy.linalg import svd
 from distcomp.core.arrays import Array, Matrix
 
 _RELATIVE_GRID = np.logspace(-10, 4, 57)  # times the design's mean squared singular value
+_SAFE_RANGE = 1e-6  # of the squares, in double precision
 _RANK_TOLERANCE = 1e-7  # vectors are stored in single precision
 
 
@@ -43,7 +44,7 @@ def solve_ridge(
 
     centre, target_centre = (values.mean(axis=0) * intercept for values in (design, targets))
     targets = targets - target_centre
-    left, singular, right = svd(design - centre, full_matrices=False, check_finite=False)
+    left, singular, right = _decomposed(design - centre)
     kept = singular > _RANK_TOLERANCE * max(singular[0], float(np.linalg.norm(centre)))
     left, singular, right = left[:, kept], singular[kept], right[kept]
     along = left.T @ targets
@@ -54,6 +55,17 @@ def solve_ridge(
         strength = _cross_validate(strengths, singular, along, outside, len(design) - intercept)
     image = (singular / (singular**2 + strength))[:, None] * along
     return Solution(right, image, target_centre - (centre @ right.T) @ image, float(strength))
+
+
+def _decomposed(design: Matrix) -> tuple[Matrix, Array, Matrix]:
+    """The SVD. A tall matrix has it several times as fast from its square, if that is safe."""
+    if len(design) > 2 * design.shape[1]:
+        squares, right = np.linalg.eigh(design.T @ design)
+        if squares[0] > _SAFE_RANGE * squares[-1]:
+            singular, right = np.sqrt(squares[::-1]), right[:, ::-1]
+            return design @ (right / singular), singular, right.T
+    left, singular, right = svd(design, full_matrices=False, check_finite=False)
+    return left, singular, right
 
 
 def _cross_validate(

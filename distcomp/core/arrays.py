@@ -26,7 +26,9 @@ def row_lengths(matrix: Matrix | Sparse) -> Array:
     if isinstance(matrix, np.ndarray):
         squares = np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64)
     else:
-        squares = matrix.astype(np.float64).power(2).sum(axis=1)
+        rows = matrix.tocsr()
+        own = np.square(rows.data, dtype=np.float64), rows.indices, rows.indptr
+        squares = type(rows)(own, rows.shape) @ np.ones(rows.shape[1])
     lengths: Array = np.sqrt(squares)
     return lengths
 

@@ -14,6 +14,7 @@ import xxhash
 from distcomp.core.errors import DistcompError, InputError, suggest
 from distcomp.files.remote import file_system, reaching, version_of
 from distcomp.files.streams import open_raw, read_blocks
+from distcomp.store.keys import digest
 from distcomp.store.run_folder import RUN_FILE
 
 _DOCUMENTATION = re.compile(
@@ -81,6 +82,21 @@ def find_files(pattern: str) -> tuple[list[CorpusFile], list[str]]:
     return [remote.get(path) or CorpusFile.at(path) for path in wanted], documents
 
 
+def in_groups(files: Sequence[CorpusFile], size: int) -> Iterator[list[CorpusFile]]:
+    """Small files come together. Names decide where groups end, so a new file moves no others."""
+    group: list[CorpusFile] = []
+    for file in files:
+        if file.size >= size / 2:
+            yield [file]
+            continue
+        group.append(file)
+        if int(digest(os.path.basename(file.path)), 16) % size < file.size:
+            yield group
+            group = []
+    if group:
+        yield group
+
+
 def changed_files(known: Sequence[CorpusFile], patterns: Sequence[str]) -> list[str]:
     """Those that are new or differ. One that has gone leaves its run as good as it was."""
     now: dict[str, CorpusFile] = {}
@@ -89,13 +105,11 @@ def changed_files(known: Sequence[CorpusFile], patterns: Sequence[str]) -> list[
             with suppress(DistcompError):
                 now |= {file.path: file for file in find_files(pattern)[0]}
     before = set(known)
+    if not (changed := [path for path, file in now.items() if file not in before]):
+        return []
     real = {os.path.realpath(file.path) for file in known}  # a link to a file adds nothing
     paths = {file.path for file in known}
-    return [
-        path
-        for path, file in now.items()
-        if file not in before and (path in paths or os.path.realpath(path) not in real)
-    ]
+    return [path for path in changed if path in paths or os.path.realpath(path) not in real]
 
 
 def _local_paths(pattern: str) -> list[str]:
@@ -107,21 +121,21 @@ def _local_paths(pattern: str) -> list[str]:
         hint = suggest(name, os.listdir(folder)) if os.path.isdir(folder) else ""
         advice = hint if hint.startswith("Did") else "Check the path."
         raise InputError(f"{pattern} does not exist. {advice}")
-    return [path for match in matches for path in _walk(Path(match), set())]
+    return [path for match in matches for path in _walk(str(Path(match)), set())]
 
 
-def _walk(path: Path, visited: set[Path]) -> Iterator[str]:
-    if not path.is_dir():
-        yield str(path)
-    elif path.resolve() not in visited and not (path / RUN_FILE).exists():
-        visited.add(path.resolve())
+def _walk(path: str, visited: set[str]) -> Iterator[str]:
+    if not os.path.isdir(path):
+        yield path
+    elif (real := os.path.realpath(path)) not in visited and not Path(path, RUN_FILE).exists():
+        visited.add(real)
         try:
-            children = sorted(path.iterdir())
+            names = sorted(os.listdir(path))
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-        for child in children:
-            if not child.name.startswith((".", "__MACOSX")):
-                yield from _walk(child, visited)
+        for name in names:
+            if not name.startswith((".", "__MACOSX")):
+                yield from _walk(name if path == "." else os.path.join(path, name), visited)
 
 
 def _remote_files(url: str) -> dict[str, CorpusFile]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from distcomp.core.arrays import Array
 from distcomp.core.compiled import as_int, kernel
@@ -68,8 +69,7 @@ def find_phrases(shard: Shard, lexicon: Lexicon, relations: Sequence[Relation]) 
         matches,
         heads,
     )
-    dependents = np.flatnonzero(matches)
-    return _unmask(matches[dependents], dependents, heads[dependents])
+    return _unmask(matches, np.arange(len(heads), dtype=np.int32), heads)
 
 
 def adjacent_pairs(shard: Shard) -> Array:
@@ -109,11 +109,30 @@ def labelled(shard: Shard, scheme: LabelScheme, names: Sequence[str]) -> list[bo
 
 
 def _unmask(matches: Array, dependents: Array, heads: Array) -> Occurrences:
-    parts = []
-    for relation in range(int(matches.max(initial=0)).bit_length()):
-        chosen = np.flatnonzero(matches & np.uint32(1 << relation))
-        parts.append(Occurrences(np.full(len(chosen), relation), dependents[chosen], heads[chosen]))
-    return joined(parts)
+    return Occurrences(*_by_relation(matches, dependents, heads))
+
+
+@kernel
+def _by_relation(matches: Array, dependents: Array, heads: Array) -> Array:
+    places, used, starts = np.empty(len(matches) + 1, np.uint32), 0, np.zeros(34, np.int64)
+    for place, match in enumerate(matches):
+        places[used] = place
+        used += match != 0
+    for place in places[:used]:
+        bits = as_int(matches[place])
+        while bits:
+            starts[trailing_zeros(bits) + 2] += 1  # type: ignore[call-arg]
+            bits &= bits - 1
+    starts = np.cumsum(starts)
+    found = np.empty((3, starts[-1]), np.int64)
+    for place in places[:used]:
+        bits = as_int(matches[place])
+        while bits:
+            relation = as_int(trailing_zeros(bits))  # type: ignore[call-arg]
+            at, bits = starts[relation + 1], bits & bits - 1
+            found[0, at], found[1, at], found[2, at] = relation, dependents[place], heads[place]
+            starts[relation + 1] += 1
+    return found
 
 
 def _adjacent(

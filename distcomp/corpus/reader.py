@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from distcomp.core.errors import InputError, size_text
 from distcomp.corpus.detect import SAMPLE_BYTES, detect
@@ -16,6 +16,10 @@ from distcomp.corpus.particles import with_particles
 from distcomp.corpus.rewriting import in_pieces, rewritten
 from distcomp.files.streams import Stream, open_text
 from distcomp.store.artefact import Artefact, read_stamped, sealed
+from distcomp.store.location import Location
+
+if TYPE_CHECKING:
+    from distcomp.corpus.scanner import Scanned
 
 Record = dict[str, Any]
 TOTALS = ("sentences", "tokens", "skipped", "skipped_tokens", "fallbacks")
@@ -26,17 +30,28 @@ _PIECE = 1_000  # tokens, of a corpus that is one long line
 def open_corpus(path: str, reading: ReadSettings) -> Iterator[tuple[Stream, Layout]]:
     with open_text(path, reading.encoding) as stream:
         layout = detect(path, stream.peek(SAMPLE_BYTES), reading)
-        if layout.attributes:
-            from distcomp.corpus.xml_words import as_columns
+        yield in_columns(path, stream, layout, reading), layout
 
-            stream = as_columns(path, stream, layout.attributes, reading.max_line)
-        if layout.long_lines:
-            stream = in_pieces(stream, min(_PIECE, reading.max_sentence))
-        yield rewritten(stream, layout.rewrite) if layout.rewrite else stream, layout
+
+def in_columns(path: str, stream: Stream, layout: Layout, reading: ReadSettings) -> Stream:
+    """As the scanner reads it."""
+    if layout.attributes:
+        from distcomp.corpus.xml_words import as_columns
+
+        stream = as_columns(path, stream, layout.attributes, reading.max_line)
+    if layout.long_lines:
+        stream = in_pieces(stream, min(_PIECE, reading.max_sentence))
+    return rewritten(stream, layout.rewrite) if layout.rewrite else stream
 
 
 def read_pieces(
-    file: CorpusFile, reading: ReadSettings, into: Artefact, size: int, first: int, step: int
+    file: CorpusFile,
+    reading: ReadSettings,
+    into: Artefact,
+    size: int,
+    first: int,
+    step: int,
+    prefix: str = "",
 ) -> list[Record]:
     """Store pieces `first`, `first + step`, … of `size` bytes of text each, to the file's end."""
     from distcomp.corpus.scanner import LongLineError, scan_piece
@@ -44,7 +59,7 @@ def read_pieces(
     records = []
     with open_corpus(file.path, reading) as (stream, layout):
         for number in count(first, step):
-            name = f"bytes-{number * size}-{(number + 1) * size}"
+            name = f"{prefix}bytes-{number * size}-{(number + 1) * size}"
             saved = into.scratch / f"{name}.record.json"
             if not saved.exists():
                 try:
@@ -52,27 +67,26 @@ def read_pieces(
                 except LongLineError as error:
                     raise _long_line(file.path, reading, error.position) from None
                 file.check_unchanged()
-                shard = piece.shard
-                if len(shard.words):
-                    with_particles(shard).write(into / name)
-                saved.write_json(
-                    sealed(
-                        {
-                            "number": number,
-                            "name": name,
-                            "layout": asdict(layout),
-                            "sentences": len(shard.starts) - 1,
-                            "tokens": len(shard.words),
-                            "seen": shard.histograms(),
-                            "last_document": shard.documents[-1:],
-                            **{key: value for key, value in vars(piece).items() if key != "shard"},
-                        }
-                    )
-                )
+                saved.write_json(sealed(store_piece(piece, layout, into / name, number)))
             records.append(read_stamped(saved))
             if records[-1]["at_end"]:
                 break
     return records
+
+
+def store_piece(piece: "Scanned", layout: Layout, place: Location, number: int = 0) -> Record:
+    if len((shard := piece.shard).words):
+        with_particles(shard).write(place)
+    return {
+        "number": number,
+        "name": place.name,
+        "layout": asdict(layout),
+        "sentences": len(shard.starts) - 1,
+        "tokens": len(shard.words),
+        "seen": shard.histograms(),
+        "last_document": shard.documents[-1:],
+        **{key: value for key, value in vars(piece).items() if key != "shard"},
+    }
 
 
 def summarise(records: Sequence[Record]) -> Record:

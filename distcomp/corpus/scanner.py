@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -54,6 +55,23 @@ def scan_piece(
     if start:
         scanner.state["seeking"] = 1
         _skip_to_line(stream, start)
+    return scanner.finish(at_end=_scan(scanner, stream, stop))
+
+
+def scan_together(
+    streams: Iterable[Stream], layout: Layout, reading: ReadSettings
+) -> tuple[Scanned, Array]:
+    """Whole files as one shard. For each, its first sentence and the faults before it."""
+    scanner, bounds = _Scanner(layout, reading), [(0, 0)]
+    for stream in streams:
+        scanner.documents.append(Mark(bounds[-1][0], "", ""))
+        _scan(scanner, stream, 1 << 62)
+        bounds.append((int(scanner.state["sentences"]), int(scanner.state["skipped"])))
+    return scanner.finish(at_end=True), np.array(bounds)
+
+
+def _scan(scanner: "_Scanner", stream: Stream, stop: int) -> bool:
+    """Whether the end came before `stop`."""
     text = b""
     while block := stream.read():
         if len(block) > _STEP:
@@ -64,15 +82,17 @@ def scan_piece(
         text = text[used:]
         if scanner.state["stopped"]:
             stream.unread(text)
-            return scanner.finish(at_end=False)
-        if scanner.state["long_line"] or len(text) > reading.max_line:
+            return False
+        if scanner.state["long_line"] or len(text) > scanner.reading.max_line:
             raise LongLineError(position + used)
     if text:
         scanner.feed(text + b"\n", len(text) + 1, stop - stream.position + len(text))
         if scanner.state["stopped"]:
             stream.unread(text)
-            return scanner.finish(at_end=False)
-    return scanner.finish(at_end=True)
+            return False
+    if scanner.state["length"]:  # close the last sentence
+        scanner.feed(b"\n", 1, 0, scanner.rules._replace(blank_breaks=True))
+    return True
 
 
 def _skip_to_line(stream: Stream, start: int) -> None:
@@ -174,8 +194,6 @@ class _Scanner:
 
     def finish(self, at_end: bool) -> Scanned:
         state = self.state
-        if at_end:  # close the last sentence
-            self.feed(b"\n", 1, 0, self.rules._replace(blank_breaks=True))
         words = self.words[: state["tokens"]]
         counts = np.bincount(words, minlength=state["words"])
         columns, recoded = {}, np.zeros(len(counts), bool)

@@ -45,7 +45,9 @@ class Parser:
         _loaded.parser, _loaded.nlp = parser, nlp
         return parser
 
-    def sentences(self, passages: Sequence[Passage], name: str, within: Passage) -> Iterator[tuple[str, int]]:
+    def sentences(
+        self, passages: Sequence[Passage], name: str, within: Passage
+    ) -> Iterator[tuple[str, int]]:
         """Each sentence's CoNLL-U, and its number of tokens. Sentence ids begin with `name`.
 
         `within` opened the document that an earlier file left unfinished.

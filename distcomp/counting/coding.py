@@ -51,6 +51,7 @@ class CodedShard:
         self.shard = Shard.read(stored.place, parse)
         self.lexicon = Lexicon(self.shard.lexicon, stored.annotation)
         self.style = style
+        self._places: dict[Index, Array] = {}
 
     @cached_property
     def keys(self) -> pa.Array:
@@ -58,7 +59,9 @@ class CodedShard:
 
     def entry_places(self, keys: Index) -> Array:
         """Where each lexicon entry's key is in `keys`, or -1."""
-        return keys.places(self.keys)
+        if keys not in self._places:
+            self._places[keys] = keys.places(self.keys)
+        return self._places[keys]
 
     def token_places(self, keys: Index) -> Array:
         return self.entry_places(keys).take(self.shard.words)
@@ -89,3 +92,20 @@ class CodedShard:
             hits = positions(pack(number, rows[dependents], rows[heads]), ids) >= 0
             parts.append(Occurrences(np.full(hits.sum(), number), dependents[hits], heads[hits]))
         return joined(parts)
+
+
+class Beside:
+    """Keys that are mostly words too, so that a shard's entries need not be looked up twice."""
+
+    def __init__(self, words: Index, keys: Index) -> None:
+        self._words, self.keys = words, keys
+        self.of_words = np.append(keys.places(words.keys), -1).astype(np.int32)
+        self._others = np.flatnonzero(words.places(keys.keys) < 0)
+        self._other_keys = Index(keys.keys.take(self._others))
+
+    def entry_places(self, coded: CodedShard) -> Array:
+        places: Array = self.of_words[coded.entry_places(self._words)]
+        if len(self._others):
+            own = self._other_keys.places(coded.keys)
+            places[own >= 0] = self._others[own[own >= 0]]
+        return places

@@ -146,32 +146,6 @@ class Counter(NamedTuple):
     own_columns: Array
     occurrences: Array
 
-    @classmethod
-    def of(
-        cls,
-        token_columns: Array,
-        sentence_starts: Array,
-        window: int,
-        columns: int,
-        own_columns: Array,
-        rows: Array,
-        places: tuple[Array, Array] | None = None,
-    ) -> "Counter":
-        """Words are one token each, with `rows` for every token. Phrases give their two `places`.
-
-        `own_columns` holds the columns of each row's own words, which it does not co-occur with.
-        A row or column of -1 is none.
-        """
-        is_context = token_columns >= 0
-        ranges = reach(is_context, sentence_starts, window)
-        occurrences = _tally(rows := rows.astype(np.int32, copy=False), len(own_columns))
-        if places is not None:
-            ranges, rows = np.concatenate(pair_reach(ranges, *places)), np.tile(rows, 2)
-        ordered = _sort_by_row(rows, ranges, len(own_columns))
-        contexts = np.empty(len(is_context) + 1, np.uint16 if columns <= 1 << 16 else np.uint32)
-        _pack(token_columns, contexts)
-        return cls(contexts, columns, *ordered, own_columns.astype(np.int64), occurrences)
-
     def block(self, start: int, stop: int) -> "Part":
         work = self.work[start:stop]
         most = int(np.minimum(work, self.columns).sum()) + 1
@@ -190,6 +164,36 @@ class Counter(NamedTuple):
             data,
         )
         return Part(data[: indptr[-1]], indices[: indptr[-1]], indptr)
+
+
+class Text(NamedTuple):
+    """The contexts of some sentences, and each token's range of them."""
+
+    contexts: Array
+    columns: int
+    ranges: Array
+
+    @classmethod
+    def of(cls, token_columns: Array, sentence_starts: Array, window: int, columns: int) -> "Text":
+        """A column of -1 is none."""
+        contexts = np.empty(len(token_columns) + 1, np.uint16 if columns <= 1 << 16 else np.uint32)
+        _pack(token_columns, contexts)
+        return cls(contexts, columns, reach(token_columns >= 0, sentence_starts, window))
+
+    def counter(
+        self, own_columns: Array, rows: Array, places: tuple[Array, Array] | None = None
+    ) -> Counter:
+        """Words are one token each, with `rows` for every token. Phrases give their two `places`.
+
+        `own_columns` holds the columns of each row's own words, which it does not co-occur with.
+        A row or column of -1 is none.
+        """
+        ranges = self.ranges
+        occurrences = _tally(rows := rows.astype(np.int32, copy=False), len(own_columns))
+        if places is not None:
+            ranges, rows = np.concatenate(pair_reach(ranges, *places)), np.tile(rows, 2)
+        ordered = _sort_by_row(rows, ranges, len(own_columns))
+        return Counter(*self[:2], *ordered, own_columns.astype(np.int64), occurrences)
 
 
 class Part(NamedTuple):

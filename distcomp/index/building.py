@@ -31,7 +31,7 @@ _IMPLIED = ARC_RELATIONS.index("subject-of-object")
 
 class Part(NamedTuple):
     shard: StoredShard
-    file: int
+    files: Mapping[int, int]  # each one's number, by its first sentence
     documents: Sequence[Any]  # whether it starts any, and the id and title that it begins with
 
 
@@ -157,9 +157,11 @@ def _number_forms(entries: pa.Table, ids: Array) -> tuple[Array, Array]:
 
 def _documents(parts: Sequence[Part], shards: Sequence[_Read]) -> pa.Table:
     rows, first = [], 0
-    for (stored, file, (has_own, *opening)), shard in zip(parts, shards, strict=True):
+    for (stored, files, (has_own, *opening)), shard in zip(parts, shards, strict=True):
         marks = [Mark(0, None, None), *(read_documents(stored.place) if has_own else ())]
+        file = files[0]
         for sentence, name, title in followed(marks, opening):
+            file = files.get(sentence, file)  # each starts with a mark
             rows.append((first + sentence, file, name, title))
         first += len(shard.lengths)
     return pa.table([*zip(*rows, strict=True)], ["sentence", "file", "id", "title"])

@@ -34,8 +34,12 @@ def doubts(plan: Plan) -> list[str]:
 def _of_relation(plan: Plan, name: str, relation: Relation) -> Iterator[str]:
     count, sizes, largest = plan["phrases"].info["occurrences"][name], [0, 0], None
     is_nominal = relation.parts_of_speech == ("n", "n")
-    for (_, file), own in zip(ingest.files(plan), ingest.annotations(plan), strict=True):
-        if own.tagset and file.info["tokens"] and (own.scheme or relation.adjacent):
+    for file in ingest.portions(plan):
+        if (
+            (own := file.annotation).tagset
+            and file.info["tokens"]
+            and (own.scheme or relation.adjacent)
+        ):
             for side, classes in enumerate((relation.dependent, relation.head)):
                 tags = matcher(
                     tag for each in classes for tag in own.tagset.classes.get(each, [each])
@@ -47,7 +51,7 @@ def _of_relation(plan: Plan, name: str, relation: Relation) -> Iterator[str]:
                 largest = file, own
     if not largest or min(sizes) < _FEWEST or (largest[1].scheme and count > _RARE * min(sizes)):
         return
-    shard = Shard.read(largest[0] / next(iter(largest[0].info["shards"])))
+    shard = Shard.read(largest[0].artefact / next(iter(largest[0].info["shards"])))
     lexicon = Lexicon(shard.lexicon, largest[1])
     is_dependent, is_head = (
         lexicon.is_of(own)[shard.words] for own in (relation.dependent, relation.head)

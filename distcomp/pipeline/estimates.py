@@ -10,7 +10,10 @@ from distcomp.pipeline.stages import ingest
 from distcomp.pipeline.stages.index import SEGMENT_TOKENS
 from distcomp.pipeline.stages.train import WORKER_ITSELF, fits_of
 from distcomp.spaces.protocol import Cost, SpaceKind
+from distcomp.store.run_folder import STAGES
 
+_MARGIN = 1.5  # for the growth laws, and for what the allocator cannot reuse
+_NOT_RETURNED = 400 << 20  # freed by earlier tasks, and kept by the allocator
 _SAMPLE_BYTES, _SAMPLE_FILES = 1 << 20, 3
 
 
@@ -31,16 +34,16 @@ class Estimates:
         sample = sorted(unread, key=lambda source: -source.file.size)[:_SAMPLE_FILES]
         return sum(map(_tokens_in_a_byte, sample)) / max(1, len(sample))
 
-    def _tokens_of(self, number: int) -> float:
-        known = self._known(f"corpus/{number}", "tokens")
+    def _tokens_of(self, name: str) -> float:
+        size = sum(self._plan.sources[number].file.size for number in self._plan.readings[name])
         return float(
-            self._plan.sources[number].file.size * self._density if known is None else known
+            size * self._density if (known := self._known(name, "tokens")) is None else known
         )
 
     @cached_property
     def shape(self) -> dict[str, int]:
         config, settings = self._config, self._config.vocabulary
-        tokens = sum(map(self._tokens_of, range(len(self._plan.sources))))
+        tokens = sum(map(self._tokens_of, self._plan.readings))
         given = sum(file.size for file in self._plan.files) * (not config.corpus)
         least = min_count(settings.min_count, tokens)
         frequent = 1.7 * (tokens / least) ** 0.7 + given / 2_000 + 1
@@ -69,8 +72,17 @@ class Estimates:
         return {fit.into.key: fit for fit in fits_of(self._plan)}
 
     def of(self, name: str) -> Cost:
-        cost = self._own(name)
-        return cost._replace(memory=cost.memory + WORKER_ITSELF)
+        """Memory is an upper bound on what one worker has resident."""
+        cost, mapped = self._own(name), 0.0
+        if STAGES.index(self._plan.stages[name]) >= STAGES.index("reduce"):
+            mapped = self._vectors
+        return cost._replace(memory=_MARGIN * cost.memory + mapped + WORKER_ITSELF + _NOT_RETURNED)
+
+    @cached_property
+    def _vectors(self) -> float:
+        """Their files stay mapped in a worker that has read them."""
+        built = {self._plan[name]: name for name in self._plan.builders}
+        return sum(self._own(name).disk for name in built.values())
 
     def _own(self, name: str) -> Cost:
         shape, blocks, artefact = self.shape, self._config.blocks, self._plan[name]
@@ -80,7 +92,7 @@ class Estimates:
         cells = min(0.4 * shape["cells"], rows * columns) if of_phrases else shape["cells"]
         group, block = min(blocks.tokens, shape["tokens"]), min(blocks.cells, cells)
         if kind == "tokens":
-            tokens = self._tokens_of(int(name.partition("/")[2]))
+            tokens = self._tokens_of(name)
             return Cost(3.4 * tokens, 3 * min(blocks.bytes, 40 * tokens))
         if kind in ("words", "contexts", "phrases"):
             return Cost(12 * rows, 10 * group, 0.3 * shape["tokens"])
@@ -96,7 +108,7 @@ class Estimates:
             return Cost(min(8 * sample, 16e6), 10 * group + 150 * sample, 10 * sample)
         if kind == "counts":
             partials = 3 * max(cells, 1.4 * shape["tokens"] * cells / max(1, shape["cells"]))
-            return Cost(1.9 * cells, 30 * group + 30 * block, partials)
+            return Cost(1.9 * cells, 40 * group + 30 * block, partials)
         if kind == "weighted":
             return Cost(4 * cells, 50 * block)
         if kind == "vectors" or name in self._plan.builders:

@@ -86,8 +86,12 @@ def _why(
         if name in before and before[name].manifest.get("version", 1) != artefact.recipe["version"]:
             return algorithm(artefact.kind)[1]
     if artefact.kind == "tokens":
-        path = plan.sources[int(name.partition("/")[2])].file.path
-        return f"{shown(path)} {'or how to read it has changed' if path in paths else 'is new'}"
+        first, *others = (plan.sources[number].file.path for number in plan.readings[name])
+        if others:
+            return (
+                f"one of {len(others) + 1:,} small files from {shown(first)} on is new or changed"
+            )
+        return f"{shown(first)} {'or how to read it has changed' if first in paths else 'is new'}"
     if name not in before:
         return "never built"
     with suppress(DamagedError):

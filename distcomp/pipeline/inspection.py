@@ -2,16 +2,17 @@
 
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from typing import Any
 
 from distcomp.cluster.profile import INLINE
 from distcomp.core.errors import InputError
 from distcomp.core.phrase import typed_text
+from distcomp.corpus.reader import TOTALS
 from distcomp.pipeline.config_files import load_config
 from distcomp.pipeline.doubts import doubts
-from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.plan import Plan, Portion
 from distcomp.pipeline.planning import start_plan
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
@@ -56,19 +57,24 @@ def inspect(
             "language": plan.config.language,
             **_phrases(plan, session),
             "formats": ingest.kinds(plan),
-            "files": [
-                {
-                    "path": shown(source.file.path),
-                    "format": file.info["layout"]["format"],
-                    "annotation": annotation.description,
-                    **{name: file.info[name] for name in totals},
-                }
-                for (source, file), annotation in zip(
-                    ingest.files(plan), ingest.annotations(plan), strict=True
-                )
-            ],
+            "files": [file for each in ingest.portions(plan) for file in _files(plan, each)],
             "faults": ingest.faults(plan),
             "notes": ingest.notes(plan) + plan.notes,
+        }
+
+
+def _files(plan: Plan, portion: Portion) -> Iterator[dict[str, Any]]:
+    """Small files that were read together have no faults."""
+    info = portion.info
+    ends = [*portion.members[1:], (0, info["sentences"], info["tokens"])]
+    for (number, sentence, token), end in zip(portion.members, ends, strict=True):
+        yield {
+            "path": shown(plan.sources[number].file.path),
+            "format": info["layout"]["format"],
+            "annotation": portion.annotation.description,
+            **{name: 0 if sentence else info[name] for name in TOTALS},
+            "sentences": end[1] - sentence,
+            "tokens": end[2] - token,
         }
 
 

@@ -16,7 +16,7 @@ from typing import Any
 
 from distcomp.cluster.profile import INLINE, LOCAL
 from distcomp.core.errors import InputError, plural
-from distcomp.corpus.files import CorpusFile, find_files
+from distcomp.corpus.files import CorpusFile, find_files, in_groups
 from distcomp.corpus.raw_text import TextSettings, read_documents
 from distcomp.corpus.spacy_conllu import Parser, Passage
 from distcomp.files.zstd import zstd
@@ -121,7 +121,7 @@ def parse(
         small = sum(file.size for file in files) < _WORTH_A_CLUSTER
         reader = Session(INLINE, None, progress) if small else session
         cut = partial(_cut, reading, parser, batch_size, folder)
-        groups = reader.stream("reading text", cut, list(_groups(files, batch_size)))
+        groups = reader.stream("reading text", cut, list(in_groups(files, batch_size)))
         names = list(dict.fromkeys(name for group in groups for name in group.names))
         if not names:
             raise InputError(f"there is no text in {_some(inputs)}. Check the path and --field.")
@@ -196,21 +196,6 @@ def _without_copies(files: Sequence[CorpusFile], notes: list[str]) -> list[Corpu
     if copies:
         notes.append(f"not read, being copies of other inputs: {_some(copies)}")
     return list(distinct.values())
-
-
-def _groups(files: Sequence[CorpusFile], batch_size: int) -> Iterator[list[CorpusFile]]:
-    """Small files share batches. Names decide where groups end, so a new file moves no others."""
-    group: list[CorpusFile] = []
-    for file in files:
-        if file.size >= batch_size / 2:
-            yield [file]
-            continue
-        group.append(file)
-        if int(digest(os.path.basename(file.path)), 16) % batch_size < file.size:
-            yield group
-            group = []
-    if group:
-        yield group
 
 
 def _cut(

@@ -30,6 +30,16 @@ class Source(NamedTuple):
     origin: str  # the path, folder or glob that it was found under
 
 
+class Portion(NamedTuple):
+    """A file as it was read; or several small ones that are alike."""
+
+    source: Source  # the first
+    artefact: Artefact
+    info: Mapping[str, Any]
+    annotation: Annotation
+    members: Sequence[Sequence[int]]  # each source's number, first sentence and first token
+
+
 def model_recipe(model: Model, normalise: bool) -> dict[str, Any]:
     """What decides a model's fits and scores, besides the data."""
     recipe = {"model": model.name, "settings": keyed(model), "normalise": normalise}
@@ -72,7 +82,8 @@ class Plan(Mapping[str, Artefact]):
     given: dict[str, Any] = field(default_factory=dict)  # the settings that were not defaults
     sources: list[Source] = field(default_factory=list)
     files: list[CorpusFile] = field(default_factory=list)  # of the corpus, vectors or counts
-    annotations: list[Annotation] = field(default_factory=list)  # of each source, once it is read
+    readings: dict[str, list[int]] = field(default_factory=dict)  # each artefact's sources
+    portions: list[Portion] = field(default_factory=list)  # once they are read
     listed: list[Listed] = field(default_factory=list)
     triples: list[Listed] = field(default_factory=list)
     training_lists: dict[str, list[Listed]] = field(default_factory=dict)

@@ -11,3 +11,4 @@ for _name in ("distcomp.pipeline.stages.count", "distcomp.corpus.scanner", "dist
     import_module(_name)
 reach(np.zeros(0, bool), np.zeros(1, np.int64), 1)  # numba starts up with its first kernel
 gc.freeze()
+gc.set_threshold(100_000)  # tasks make many tuples and few cycles

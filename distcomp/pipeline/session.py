@@ -46,6 +46,13 @@ def _guarded(function: Callable[[Item], Result], item: _Opaque) -> Result | _Ref
         return _Refused(error)
 
 
+def _chained(function: Callable[..., Any], *arguments: Any) -> Any:
+    if refused := next((each for each in arguments if isinstance(each, _Refused)), None):
+        return refused
+    values = [each.value if isinstance(each, _Opaque) else each for each in arguments]
+    return _guarded(lambda _: function(*values), _Opaque(None))
+
+
 def _partition(function: Callable[[Item], Result], piece: _Opaque) -> list[Result | _Refused]:
     return [_guarded(function, piece)]
 
@@ -229,6 +236,45 @@ class Session(ExitStack):
             cores = min(CPU_COUNT, self._workers or CPU_COUNT)
         return self.map(label, partial(_on_cores, cores, function), [item])[0]
 
+    def spread(
+        self, label: str, function: Callable[[int, Item], Result], items: Sequence[Item]
+    ) -> list[Result]:
+        """Tasks that use threads, on as many machines as there are. Each is told its share."""
+        if not self.client:
+            return self.map(label, partial(function, 1), items)
+        machines: dict[str, list[str]] = {}
+        for address, worker in self.present.items():
+            machines.setdefault(worker["host"], []).append(address)
+        hosts = list(machines.values())
+        threads = max(1, self.threads // -(-len(items) // max(1, len(hosts))))
+
+        def submit() -> Iterator[Any]:
+            self.need(len(items) * self.threads)
+            for number, item in enumerate(items):
+                place = hosts[number % len(hosts)] if hosts else None
+                options = {"workers": place, "allow_other_workers": bool(place)}
+                yield self.submit(label, partial(function, threads), item, **options)
+
+        return _in_order(self._collect(label, len(items), submit, lambda result: result, None))
+
+    def later(self, label: str, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Start a task whose result stays on the workers. Others may have it as an argument."""
+        if not self.client:
+            return function(*arguments)
+        from distributed import Future
+
+        given = (each if isinstance(each, Future) else _Opaque(each) for each in arguments)
+        key = f"{self._task_name(label)}-{uuid.uuid4().hex}"
+        return self.client.submit(partial(_chained, function), *given, key=key)
+
+    def fetch(self, label: str, held: Any, tasks: int = 1) -> Any:
+        """Wait for a result of `later`. Meanwhile so many tasks can run at once."""
+        if not self.client:
+            return held
+        with self.watching(label, 1, [held]):
+            self.need(tasks)
+            return self.unwrap(held.result())
+
     @contextmanager
     def meanwhile(
         self, label: str, function: Callable[[Item], Result], item: Item
@@ -273,7 +319,7 @@ class Session(ExitStack):
         self,
         label: str,
         total: int,
-        submit: Callable[[], list[Any]],
+        submit: Callable[[], Iterable[Any]],
         unpack: Callable[[Any], Any],
         sizes: Sizes | None,
     ) -> Iterator[tuple[int, Any]]:

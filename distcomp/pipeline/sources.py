@@ -8,6 +8,7 @@ from typing import Any
 
 from distcomp.core.credentials import redacted
 from distcomp.corpus.files import CorpusFile, find_files
+from distcomp.files.streams import BLOCK
 from distcomp.pipeline.config import Config
 from distcomp.pipeline.plan import Source
 from distcomp.pipeline.progress import Sizes
@@ -52,8 +53,10 @@ def content_hashes(
         sizes = Sizes([file.size for file in new], "bytes")
         hashes = session.stream("hashing files", CorpusFile.content_hash, new, sizes)
     else:
+        # Threads only get in each other's way on small files of a disk.
+        waits = any("://" in file.path or file.size > BLOCK for file in new)
         with ThreadPoolExecutor(4) as threads:
-            hashes = list(threads.map(CorpusFile.content_hash, new))
+            hashes = list((threads.map if waits else map)(CorpusFile.content_hash, new))
     for file, content in zip(new, hashes, strict=True):
         known[_key(file)] = [file.size, file.modified, content]
     if new and remember:

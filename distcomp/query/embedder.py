@@ -20,6 +20,7 @@ from distcomp.query.use_vectors import Observer
 from distcomp.text.reader import Interpretation, Text, is_text, words_of
 
 _CELLS_AT_ONCE = 7_500_000  # below 32 MB, which the allocator reuses without asking the system
+_CELLS_IN_CACHE = 600_000  # for a model that has no work to do once for each word
 
 
 class Embedded(NamedTuple):
@@ -154,15 +155,19 @@ class Embedder:
 
     def embed(self, items: Sequence[Text]) -> Iterator[Embedded]:
         self.need_word_space("cannot stand in a list beside words")
-        step = max(1, _CELLS_AT_ONCE // self.space.dimensions)
+        cells = _CELLS_AT_ONCE if self.composer.prototype.lexicalised else _CELLS_IN_CACHE
+        step = max(1, cells // self.space.dimensions)
         for start in range(0, len(items), step):
             with _without_collecting():
                 embedded = self._embed(items[start : start + step])
             yield embedded
 
     def _embed(self, items: Sequence[Text]) -> Embedded:
-        trees, unknown = {}, []
+        trees, unknown = dict[int, Tree](), []
         for row, item in enumerate(items):
+            if not self._relation and (pair := self.reader.plain_pair(item)):
+                trees[row] = pair
+                continue
             found = self.reader.sort_out(item, self._relation)
             unknown += [*found.unknown, *found.lost]
             if found.tree is not None:

@@ -1,6 +1,6 @@
 """A dictionary for non-negative sparse codes, learnt from sufficient statistics."""
 
-from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -9,13 +9,14 @@ import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, row_lengths, unit
 from distcomp.core.errors import InputError
+from distcomp.spaces.basis import multiply
 
 Solver = Literal["builtin", "spams"]
 ROUGH = 2e-4  # the tolerance of codes that only steer the dictionary
 LEAST_STRENGTH = 1e-4
 _WORST_KEPT = 64
 _IDLE, _TWINS = 1e-3, 0.85  # an atom's use against the mean, and its cosine with another
-_PANEL = 32
+_PANEL, _SLICE, _PASSES = 64, 512, 2
 
 
 def import_spams() -> Any:
@@ -68,13 +69,18 @@ class Statistics(NamedTuple):
 
     @classmethod
     def of(cls, rows: Matrix, dictionary: Dictionary) -> "Statistics":
+        from scipy.sparse import csr_array
+
         codes, losses = dictionary.encode(rows := unit(rows), ROUGH)
         worst = rows[np.argsort(-losses, kind="stable")[:_WORST_KEPT]]
-        filled = int(np.count_nonzero(codes))
-        return cls(codes.T @ codes, codes.T @ rows, len(rows), float(losses.sum()), filled, worst)
+        places = np.flatnonzero(codes)
+        starts = np.searchsorted(places, codes.shape[1] * np.arange(len(codes) + 1))
+        used = csr_array((codes.take(places), places % codes.shape[1], starts), codes.shape)
+        aa, ax = (multiply(used, each, transposed=True) for each in (codes, rows))
+        return cls(aa, ax, len(rows), float(losses.sum()), used.nnz, worst)
 
     @classmethod
-    def total(cls, parts: Sequence["Statistics"]) -> "Statistics":
+    def total(cls, *parts: "Statistics") -> "Statistics":
         *sums, worst = zip(*parts, strict=True)
         return cls._make([*map(sum, sums), np.vstack(worst)])
 
@@ -86,27 +92,39 @@ def first_atoms(rows: Matrix, count: int, random: np.random.Generator) -> Matrix
     return unit(unit(np.asarray(rows[chosen])) + 0.1 * noise)
 
 
-def improve(atoms: Matrix, code_products: Matrix, row_products: Matrix, passes: int = 2) -> None:
-    """Block coordinate descent over the atoms (Mairal et al. 2010), in place."""
-    for _ in range(passes):
-        for start in range(0, len(atoms), _PANEL):
-            panel = slice(start, start + _PANEL)
-            pulls = row_products[panel] - code_products[panel] @ atoms
-            inner = code_products[panel, panel]
-            moves = np.zeros_like(pulls)
-            for place, atom in enumerate(atoms[panel]):
-                if inner[place, place] > 0:
-                    moved = atom + (pulls[place] - inner[place] @ moves) / inner[place, place]
-                    moved /= max(1, np.linalg.norm(moved))
-                    moves[place], atom[:] = moved - atom, moved
+def improve(
+    atoms: Matrix, code_products: Matrix, row_products: Matrix, threads: int
+) -> tuple[Matrix, Matrix]:
+    """Block coordinate descent over the atoms (Mairal et al. 2010), and their Gram matrix.
+
+    Threads take fixed slices of the columns, so that their number changes nothing.
+    """
+    from distcomp.spaces.lasso import move_atoms
+
+    def pull(columns: slice) -> None:
+        pulls[:, columns] = row_products[panel, columns] - code_products[panel] @ atoms[:, columns]
+
+    atoms, width = atoms.copy(), atoms.shape[1]
+    slices = [slice(start, start + _SLICE) for start in range(0, width, _SLICE)]
+    with ThreadPoolExecutor(threads) as pool:
+        for start in [*range(0, len(atoms), _PANEL)] * _PASSES:
+            pulls = np.empty_like(atoms[panel := slice(start, start + _PANEL)])
+            list(pool.map(pull, slices))
+            move_atoms(atoms[panel], code_products[panel, panel].copy(), pulls)
+        first, *rest = pool.map(lambda own: (part := atoms[:, own]) @ part.T, slices)
+    return atoms, sum(rest, first)
 
 
-def revive(atoms: Matrix, code_products: Matrix, row_products: Matrix, worst: Matrix) -> int:
+def revive(
+    atoms: Matrix, gram: Matrix, code_products: Matrix, row_products: Matrix, worst: Matrix
+) -> int:
     """Put the worst-served rows in the place of idle and doubled atoms. Returns how many."""
     use, worst = code_products.diagonal(), worst[row_lengths(worst) > 0]
-    doubled = np.triu(atoms @ atoms.T > _TWINS, 1).any(axis=0)
+    doubled = np.triu(gram > _TWINS, 1).any(axis=0)
     dead = np.flatnonzero((use <= _IDLE * use.mean()) | doubled)[: len(worst)]
     atoms[dead] = worst[: len(dead)]
+    gram[dead] = atoms[dead] @ atoms.T
+    gram[:, dead] = gram[dead].T
     code_products[dead] = code_products[:, dead] = row_products[dead] = 0
     return len(dead)
 

@@ -1,11 +1,11 @@
 """XᵀX, a row block at a time."""
 
-from math import isqrt
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.linalg import get_blas_funcs
 
-from distcomp.core.arrays import Array, Matrix, Sparse, offsets
+from distcomp.core.arrays import Array, Matrix, Sparse, spans
 from distcomp.core.compiled import kernel
 
 # A sparse row costs the square of its cells, and a dense one the square of its length at about
@@ -52,20 +52,26 @@ def _add_sparse(
                 target[indices[at]] += value * data[at]
 
 
-def packed(gram: Matrix) -> Array:
-    """The upper triangle, row after row."""
-    return np.concatenate([row[number:] for number, row in enumerate(gram)])
+def panel_spans(size: int, count: int) -> list[tuple[int, int]]:
+    """Rows of the upper triangle, in parts of equal area."""
+    return spans(np.arange(size, 0, -1), size * (size + 1) / 2 / count + 1)
 
 
-def unpacked(upper: Array, step: int = 512) -> Matrix:
-    """The whole symmetric matrix."""
-    size = isqrt(2 * len(upper))
-    gram, starts = np.zeros((size, size), upper.dtype), offsets(np.arange(size, 0, -1))
-    for number, row in enumerate(gram):
-        row[number:] = upper[starts[number] : starts[number + 1]]
-    for start in range(0, size, step):
-        stop = start + step
-        gram[stop:, start:stop] = gram[start:stop, stop:].T
-        corner = gram[start:stop, start:stop]
-        corner += np.triu(corner, 1).T
+def mirrored(panel: Matrix) -> Matrix:
+    """Some rows of the upper triangle, from the diagonal on, with their corner filled in."""
+    panel[:, : len(panel)] += np.triu(panel[:, : len(panel)], 1).T
+    return panel
+
+
+def panel_times(panel: Matrix, block: Matrix) -> Matrix:
+    """What a panel and its mirror image add to the last rows of the product."""
+    own = block[-panel.shape[1] :]
+    return np.vstack([panel @ own, panel[:, len(panel) :].T @ own[: len(panel)]])
+
+
+def whole(panels: Sequence[Matrix]) -> Matrix:
+    gram = np.empty((size := panels[0].shape[1], size), panels[0].dtype)
+    for panel in panels:
+        own = slice(start := size - panel.shape[1], start + len(panel))
+        gram[own, start:], gram[start:, own] = panel, panel.T
     return gram

@@ -93,3 +93,19 @@ def _sweep(gram: Matrix, values: Array, slopes: Array, tolerance: float) -> None
                 largest = max(largest, abs(step))
         if largest <= tolerance:
             return
+
+
+@float_kernel
+def move_atoms(atoms: Matrix, code_products: Matrix, pulls: Matrix) -> None:
+    """One after another, each to its best place of length 1 at most. A pull becomes its move."""
+    for place in range(len(atoms)):
+        atom, pull, use = atoms[place], pulls[place], code_products[place, place]
+        if use <= 0:
+            pull[:] = 0
+            continue
+        for before in range(place):
+            _subtract(pull, code_products[place, before], pulls[before])
+        moved = atom + pull / use
+        moved /= max(1, np.sqrt(np.dot(moved, moved)))
+        pull[:] = moved - atom
+        atom[:] = moved

@@ -1,12 +1,12 @@
 """The space `nnse`: non-negative sparse codes of an SVD's vectors, or of imported ones.
 
 In each round workers code their share of a batch against the current dictionary and return
-sufficient statistics. The dictionary is updated from their sum.
+sufficient statistics. Another task updates the dictionary from their sum. The rounds are a chain
+of tasks, of which the driver sees only the checkpoints.
 """
 
 import time
-import uuid
-from functools import lru_cache, partial
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -23,7 +23,9 @@ from distcomp.store.dense import map_matrix, read_arrays, write_arrays
 from distcomp.store.keys import keyed
 from distcomp.store.location import Location
 
+State = dict[str, Array]
 _SHARE, _MAX_SHARES = 1_024, 128  # fixed, so that rounding does not depend on the workers
+_ADDED_AT_ONCE = 4
 _FIRST_STRENGTH = 0.03
 _FORGETTING = 12  # statistics of early rounds describe dictionaries that are long gone
 _CALIBRATION_ROWS = 2_048
@@ -127,22 +129,27 @@ def learn_dictionary(
                 "history": np.zeros((0, 3)),
             },
         )
-    state = {name: array.copy() for name, array in read_arrays(checkpoint).items()}
+    state = read_arrays(checkpoint)
     if settings.solver == "spams":
         learn = partial(_learn_with_spams, source, settings, seed)
         state["atoms"], state["strength"] = workers.one("dictionary (SPAMS)", learn, checkpoint)
     else:
-        rounds = range(len(state["history"]), settings.rounds)
-        saved = time.monotonic()
+        rounds, total = range(len(state["history"]), settings.rounds), len(rows)
+        held, saved = workers.later("dictionary", _resumed, checkpoint), time.monotonic()
         with workers.step("dictionary", len(rounds)) as advance:
             for number in rounds:
-                _round(
-                    source, state, settings, np.random.default_rng([seed, number]), scratch, workers
+                held = _round(
+                    source, held, settings, _shares(total, settings, seed, number), workers
                 )
-                if time.monotonic() - saved >= _CHECKPOINT_SECONDS:
-                    write_arrays(checkpoint, state)
-                    saved = time.monotonic()
+                if number == rounds[-1] or time.monotonic() - saved >= _CHECKPOINT_SECONDS:
+                    workers.fetch("saving", workers.later("saving", write_arrays, checkpoint, held))
+                    # Afresh, so that a lost worker has no earlier round done again.
+                    held, saved = (
+                        workers.later("dictionary", _resumed, checkpoint),
+                        time.monotonic(),
+                    )
                 advance()
+        state = read_arrays(checkpoint)
     strength = float(state["strength"])
     if settings.target_density:
         write_arrays(last := scratch / "last", {n: state[n] for n in ("atoms", "strength")})
@@ -154,46 +161,61 @@ def learn_dictionary(
     return Dictionary(state["atoms"], strength, settings.solver), history
 
 
-def _round(
-    source: Location,
-    state: dict[str, Array],
-    settings: Nnse,
-    random: np.random.Generator,
-    scratch: Location,
-    workers: Workers,
-) -> None:
-    total, number = len(map_matrix(source)), len(state["history"]) + 1
+def _resumed(checkpoint: Location) -> State:
+    state = read_arrays(checkpoint)
+    return {**state, "gram": state["atoms"] @ state["atoms"].T} if "gram" not in state else state
+
+
+def _shares(total: int, settings: Nnse, seed: int, number: int) -> list[Array]:
     size = total if settings.batch == "all" else min(settings.batch, total)
-    batch = np.sort(random.choice(total, size, replace=False))
-    shares = np.array_split(batch, min(-(-size // _SHARE), _MAX_SHARES))
-    write_arrays(scratch / "current", {name: state[name] for name in ("atoms", "strength")})
-    code = partial(_code, source, scratch / "current", uuid.uuid4().hex)
-    found = Statistics.total(workers.map("coding", code, shares))
+    batch = np.sort(np.random.default_rng([seed, number]).choice(total, size, replace=False))
+    return np.array_split(batch, min(-(-size // _SHARE), _MAX_SHARES))
 
-    kept = 0 if size == total else (1 - 1 / number) ** _FORGETTING
-    state["code_products"] = kept * state["code_products"] + found.code_products
-    state["row_products"] = kept * state["row_products"] + found.row_products
-    learning = state["atoms"], state["code_products"], state["row_products"]
-    dictionary.improve(*learning)
-    # Not in the last rounds, which would leave a new atom untrained.
-    revived = dictionary.revive(*learning, found.worst) if number <= 0.8 * settings.rounds else 0
-    density = found.filled / (size * len(state["atoms"]))
-    state["history"] = np.vstack([state["history"], [found.loss / size, density, revived]])
+
+def _round(
+    source: Location, state: Any, settings: Nnse, shares: list[Array], workers: Workers
+) -> Any:
+    current = workers.later("dictionary", _dictionary, state)
+    parts = [workers.later("coding", _code, source, share, current) for share in shares]
+    while len(parts) > _ADDED_AT_ONCE:
+        lots = (parts[at : at + _ADDED_AT_ONCE] for at in range(0, len(parts), _ADDED_AT_ONCE))
+        parts = [workers.later("adding", Statistics.total, *lot) for lot in lots]
+    update = partial(_updated, settings, len(map_matrix(source)), workers.threads)
+    state = workers.later("updating", update, state, *parts)
+    workers.fetch("coding", workers.later("dictionary", len, state), len(shares))
+    return state
+
+
+def _dictionary(state: State) -> Dictionary:
+    found = Dictionary(state["atoms"], float(state["strength"]))
+    vars(found)["gram"] = state["gram"]
+    return found
+
+
+def _code(source: Location, share: Array, current: Dictionary) -> Statistics:
+    return Statistics.of(map_matrix(source)[share], current)
+
+
+def _updated(settings: Nnse, total: int, threads: int, state: State, *parts: Statistics) -> State:
+    found, number = Statistics.total(*parts), len(state["history"]) + 1
+    kept = 0 if found.rows == total else (1 - 1 / number) ** _FORGETTING
+    code_products = kept * state["code_products"] + found.code_products
+    row_products = kept * state["row_products"] + found.row_products
+    atoms, gram = dictionary.improve(state["atoms"], code_products, row_products, threads)
+    revived = 0
+    if number <= 0.8 * settings.rounds:  # the last ones would leave a new atom untrained
+        revived = dictionary.revive(atoms, gram, code_products, row_products, found.worst)
+    density, strength = found.filled / (found.rows * len(atoms)), float(state["strength"])
     if wanted := settings.target_density:
-        state["strength"] = np.array(
-            dictionary.towards_density(float(state["strength"]), density, wanted)
-        )
-
-
-@lru_cache(maxsize=1)
-def _dictionary(place: Location, round_id: str) -> Dictionary:
-    """A worker reads it, and finds its Gram matrix, once in a round."""
-    state = read_arrays(place)
-    return Dictionary(state["atoms"], float(state["strength"]))
-
-
-def _code(source: Location, current: Location, round_id: str, share: Array) -> Statistics:
-    return Statistics.of(map_matrix(source)[share], _dictionary(current, round_id))
+        strength = dictionary.towards_density(strength, density, wanted)
+    return {
+        "atoms": atoms,
+        "gram": gram,
+        "strength": np.array(strength),
+        "code_products": code_products,
+        "row_products": row_products,
+        "history": np.vstack([state["history"], [found.loss / found.rows, density, revived]]),
+    }
 
 
 def _search(source: Location, density: float, seed: int, current: Location) -> float:

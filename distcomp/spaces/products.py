@@ -7,10 +7,10 @@ import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, Sparse
 from distcomp.core.compiled import bare_kernel
-from distcomp.core.intrinsics import pointer
+from distcomp.core.intrinsics import pointer, prefetch
 from distcomp.core.wide_rows import WIDTH, aligned, load, store
 
-_TILE = 1_536
+_TILE, _AHEAD, _LINE = 2_048, 2, 16
 
 
 @bare_kernel
@@ -22,6 +22,11 @@ def _multiply(
     columns, values = pointer(indices), pointer(data)
     for stop in range(_TILE, len(by_column) + _TILE, _TILE):
         for row in range(len(by_row)):
+            ahead = min(row + _AHEAD, len(by_row) - 1)
+            for line in range(0, WIDTH, _LINE):
+                prefetch(indices, reached[ahead] + line)
+                prefetch(data, reached[ahead] + line)
+                prefetch(by_row, WIDTH * ahead + line)
             at, end, own = reached[row], starts[row + 1], load(by_row, row)
             if transposed:
                 while at < end and columns[at] < stop:

@@ -1,6 +1,6 @@
 """What every kind of space is: its settings, the artefacts that it needs, and how to build them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
@@ -33,6 +33,11 @@ class Workers(Protocol):
         self, label: str, function: Callable[[Item], Result], items: Sequence[Item]
     ) -> list[Result]: ...
     def one(self, label: str, function: Callable[[Item], Result], item: Item) -> Result: ...
+    def spread(
+        self, label: str, function: Callable[[int, Item], Result], items: Sequence[Item]
+    ) -> list[Result]: ...
+    def later(self, label: str, function: Callable[..., Any], *arguments: Any) -> Any: ...
+    def fetch(self, label: str, held: Any, tasks: int = 1) -> Any: ...
     def step(self, label: str, total: int) -> AbstractContextManager[Callable[..., None]]: ...
     def as_scheduler(self, label: str) -> AbstractContextManager[None]: ...
 
@@ -183,5 +188,10 @@ def _store_block(compute: Callable[[Span], Matrix], into: Artefact, span: Span) 
 
 
 def _join(parts: list[Location], width: int, place: Location) -> Info:
-    shape = write_matrix(place, width, (read_arrays(part)["vectors"] for part in parts))
-    return {"shape": shape, "cells": int(np.count_nonzero(map_matrix(place)))}
+    def blocks() -> Iterator[Matrix]:
+        for part in parts:
+            yield (block := read_arrays(part)["vectors"].astype(np.float32, copy=False))
+            cells.append(int(np.count_nonzero(block)))
+
+    cells: list[int] = []
+    return {"shape": write_matrix(place, width, blocks()), "cells": sum(cells)}

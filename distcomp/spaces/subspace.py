@@ -8,14 +8,13 @@ from scipy.linalg import eigh
 
 from distcomp.core.arrays import Array, Matrix
 
+_SOUND = 1e-4  # of the largest eigenvalue
 _TOLERANCE = 1e-4  # of a residual, relative to its eigenvalue; the eigenvalue's error is its square
 
 
 def of_matrix(gram: Matrix, k: int) -> tuple[Array, Matrix]:
     """The k largest eigenvalues, largest first, and their eigenvectors as columns."""
     size = len(gram)
-    if size > 2_500 and 6 * k < size:
-        return of_operator(lambda block: gram @ block, size, k, gram.dtype, 64)
     # LAPACK's search for only some eigenvalues can fail where many are equal.
     values, vectors = (
         eigh(gram.T, overwrite_a=True, driver="evd") if size <= 2_500 else _some(gram, k)
@@ -48,8 +47,11 @@ def of_operator(
         basis[start:used] = block.T
         known = basis[:used]
         image = multiply(block)
-        projected[:used, start:used] = known @ image
-        image -= known.T @ projected[:used, start:used]
+        near = slice(max(0, start - width), used)  # only rounding reaches the earlier ones
+        projected[near, start:used] = basis[near] @ image
+        image -= basis[near].T @ projected[near, start:used]
+        projected[:used, start:used] += (rest := known @ image)
+        image -= known.T @ rest
         if used >= min(next_check, size):
             next_check = int(1.25 * used)
             values, ritz = eigh(projected[:used, :used], lower=False, driver="evd")
@@ -64,7 +66,14 @@ def of_operator(
         noise = random.standard_normal(image.shape, basis.dtype)
         image += noise * (np.finfo(basis.dtype).eps * (np.abs(image).max() or 1) * 0.01)
         block = _orthonormal(image)[:, : size - used]
-        block = _orthonormal(block - known.T @ (known @ block))
+        if not _is_sound(image, projected[:used, :used].diagonal().max()):
+            block = _orthonormal(block - known.T @ (known @ block))
+
+
+def _is_sound(image: Matrix, largest: float) -> bool:
+    """Whether it is far from exhausted, so that making it orthonormal magnifies no rounding."""
+    least, *_, most = np.linalg.eigvalsh((image.T @ image).astype(np.float64)).repeat(2)
+    return bool(least > max((_SOUND * largest) ** 2, 1e-3 * most))
 
 
 def _orthonormal(block: Matrix) -> Matrix:

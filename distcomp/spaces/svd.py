@@ -7,6 +7,7 @@ randomised algorithm never re-orthogonalises, and is far off in single precision
 """
 
 import threading
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -20,7 +21,7 @@ from distcomp.spaces import gram, subspace
 from distcomp.spaces.basis import Basis, decompose, multiply, r_factor
 from distcomp.spaces.protocol import Cost, Info, Projection, Reduction, Workers
 from distcomp.store.artefact import Artefact
-from distcomp.store.dense import read_arrays, write_arrays
+from distcomp.store.dense import read_arrays, write_arrays, write_lots
 from distcomp.store.keys import digest, keyed
 from distcomp.store.location import Location
 from distcomp.store.sparse import BlockMatrix, Span
@@ -28,11 +29,12 @@ from distcomp.store.sparse import BlockMatrix, Span
 MAX_GRAM_COLUMNS = 16_000  # 1 GB in single precision
 _SMALL_COLUMNS = 2_500  # double precision costs nothing here
 _SINGLE_PRECISION_RANGE = 1e-5  # of the last eigenvalue against the first
-_TASK_COST, _MAX_GRAMS = 8e9, 32
-_HELD_CELLS = 60_000_000  # a worker keeps a matrix of this size between Lanczos steps
+_TASK_COST, _MAX_GRAMS = 2e10, 32
+_HELD_CELLS = 200_000_000  # the workers keep a matrix of this size between Lanczos steps
 _SHARE_CELLS = 8_000_000
-_HELD_WIDTH, _READ_WIDTH = 64, 256  # columns in a step
-_held: dict[tuple[str, Span], Sparse] = {}
+_NARROW, _WIDE, _PANELS = 64, 256, 4  # columns in a step; parts of the Gram matrix
+# For a cell, in the multiplications that `gram.cost` counts.
+_SPARSE_STEP, _DENSE_STEP, _STORING = 6.0, 1.0, 50
 _SPARE = 10  # directions beyond those asked for, so that the last ones are as exact as the rest
 
 
@@ -63,7 +65,8 @@ class Svd(Reduction):
             return super().cost(kind, rows, columns, cells, d)
         square = columns * (columns if columns <= MAX_GRAM_COLUMNS else 8 * d)
         grams = min(_MAX_GRAMS, 1 + cells / 2e7)
-        return Cost(4 * columns * d, 10 * square + 40 * columns * d, 2 * square * grams)
+        held = 8 * min(cells, _HELD_CELLS)
+        return Cost(4 * columns * d, max(held, 10 * square) + 40 * columns * d, 2 * square * grams)
 
 
 def read_basis(basis: Artefact) -> Basis:
@@ -79,9 +82,12 @@ def truncated_svd(matrix: BlockMatrix, k: int, scratch: Location, workers: Worke
     for precision in ("float64",) if columns <= _SMALL_COLUMNS else ("float32", "float64"):
         place = scratch / f"subspace-{precision}"
         if not place.exists():
-            is_light = columns > _SMALL_COLUMNS and matrix.artefact.info["cells"] <= _HELD_CELLS
-            is_light &= precision == "float32" and 6 * width < columns
-            find = _by_krylov if is_light or columns > MAX_GRAM_COLUMNS else _by_gram
+            is_wide = columns > MAX_GRAM_COLUMNS
+            find = (
+                _by_krylov
+                if is_wide or (precision == "float32" and _is_light(matrix, width))
+                else _by_gram
+            )
             find(matrix, width, precision, place, workers)
         found = read_arrays(place)
         if found["values"][k - 1] > _SINGLE_PRECISION_RANGE * found["values"][0]:
@@ -119,25 +125,58 @@ def _by_gram(
     # Few shares, since each stores a whole Gram matrix.
     costs = matrix.artefact.info["gram_costs"]
     shares = _balanced(matrix, costs, 1 << int(sum(costs) // _TASK_COST).bit_length())
+    size, panels = matrix.shape[1], _panels(matrix)
     parts = workers.map("Gram matrix", partial(_gram, matrix, precision, place), shares)
-    workers.one("leading subspace", partial(_leading, parts, k), place)
+    summed = workers.map("adding", partial(_add_panel, parts, place), range(len(panels)))
+    if not _suits_lanczos(size, k):
+        workers.one("leading subspace", partial(_leading, summed, k), place)
+        return
+    held = [workers.later("reading", _read_panel, panel) for panel in summed]
+    width = _WIDE if k > 4 * _WIDE else _NARROW
+    _lanczos(gram.panel_times, held, (size, k, precision, width), place, workers)
+
+
+def _is_light(matrix: BlockMatrix, k: int) -> bool:
+    """Whether products with the rows themselves take less time than their Gram matrix would."""
+    info, columns = matrix.artefact.info, matrix.shape[1]
+    steps = 15 + 3 * k / _NARROW
+    by_gram = sum(info["gram_costs"]) + columns**2 * (_STORING + steps * _DENSE_STEP)
+    is_faster = steps * info["cells"] * _SPARSE_STEP < by_gram
+    return is_faster and info["cells"] <= _HELD_CELLS and _suits_lanczos(columns, k)
+
+
+def _suits_lanczos(columns: int, k: int) -> bool:
+    return columns > _SMALL_COLUMNS and 4 * k < columns
+
+
+def _panels(matrix: BlockMatrix) -> list[Span]:
+    return gram.panel_spans(matrix.shape[1], _PANELS if matrix.shape[1] > _SMALL_COLUMNS else 1)
 
 
 def _gram(matrix: BlockMatrix, precision: str, beside: Location, share: list[Span]) -> Location:
-    place = Location(f"{beside}-gram-{digest(share)}")
+    place = Location(f"{beside}-panels-{digest(share)}")
     if not place.exists():
         total = np.zeros((matrix.shape[1],) * 2, precision)
         for span in share:
             gram.add_block(total, matrix.read(span))
-        write_arrays(place, {"upper": gram.packed(total)})
+        panels = _panels(matrix)
+        write_lots(place, len(panels), ({"panel": total[a:b, a:]} for a, b in panels))
     return place
 
 
-def _leading(parts: list[Location], k: int, place: Location) -> None:
-    upper = read_arrays(parts[0])["upper"].copy()
-    for part in parts[1:]:
-        upper += read_arrays(part)["upper"]
-    values, vectors = subspace.of_matrix(gram.unpacked(upper), k)
+def _add_panel(parts: list[Location], beside: Location, number: int) -> Location:
+    place = Location(f"{beside}-panel-{number}")
+    if not place.exists():
+        panel = read_arrays(parts[0], number)["panel"].copy()
+        for part in parts[1:]:
+            panel += read_arrays(part, number)["panel"]
+        write_arrays(place, {"panel": gram.mirrored(panel)})
+    return place
+
+
+def _leading(panels: list[Location], k: int, place: Location) -> None:
+    whole = gram.whole(list(map(_read_panel, panels)))
+    values, vectors = subspace.of_matrix(whole, k)
     write_arrays(place, {"values": values, "vectors": vectors})
 
 
@@ -148,35 +187,56 @@ def _by_krylov(
     hold = cells <= _HELD_CELLS
     # A power of two, as workers often are.
     count = 1 << (cells // _SHARE_CELLS).bit_length() if hold else _MAX_GRAMS
-    shares = _balanced(
-        matrix, matrix.artefact.info.get("block_cells") or [1] * len(matrix.spans), count
-    )
-    operand = Location(f"{place}-operand")
+    costs = matrix.artefact.info.get("block_cells") or [1] * len(matrix.spans)
+    shares: list[Any] = [partial(map, matrix.read, own) for own in _balanced(matrix, costs, count)]
+    if hold:
+        shares = [workers.later("reading", _read_share, share) for share in shares]
+    problem = matrix.shape[1], k, precision, _NARROW if hold else _WIDE
+    _lanczos(_gram_times if hold else _read_times, shares, problem, place, workers)
+
+
+def _lanczos(
+    times: Callable[[Any, Matrix], Matrix],
+    parts: Sequence[Any],
+    problem: tuple[int, int, str, int],
+    place: Location,
+    workers: Workers,
+) -> None:
+    """`times` gives what a part adds to the last rows of the Gram matrix times a block."""
 
     def step(block: Matrix) -> Matrix:
-        write_arrays(operand, {"block": block})
-        parts = workers.map("Krylov step", partial(_gram_times, matrix, operand, hold), shares)
-        return sum(parts[1:], parts[0].copy())
+        total = np.zeros_like(block)
+        for held in [workers.later("Lanczos step", times, part, block) for part in parts]:
+            own = workers.fetch("Lanczos step", held, len(parts))
+            total[-len(own) :] += own
+        return total
 
-    with threadpool_limits(1, "blas"):  # rounding depends on the threads
-        width = _HELD_WIDTH if hold else _READ_WIDTH
-        values, vectors = subspace.of_operator(step, matrix.shape[1], k, precision, width)
+    # Rounding depends on the threads.
+    with threadpool_limits(1, "blas"), workers.step("leading subspace", 1):
+        values, vectors = subspace.of_operator(step, *problem)
     write_arrays(place, {"values": values, "vectors": vectors})
 
 
-def _gram_times(matrix: BlockMatrix, operand: Location, hold: bool, share: list[Span]) -> Matrix:
-    block = read_arrays(operand)["block"]
+def _read_panel(place: Location) -> Matrix:
+    return read_arrays(place)["panel"]
+
+
+def _read_share(read: Callable[[], Iterable[Sparse]]) -> list[Sparse]:
+    return list(read())
+
+
+def _read_times(read: Callable[[], Iterable[Sparse]], block: Matrix) -> Matrix:
+    return _gram_times(read(), block)
+
+
+def _gram_times(share: Iterable[Sparse], block: Matrix) -> Matrix:
     total = np.zeros_like(block)
-    for span in share:
-        if (rows := _held.get(own := (matrix.artefact.folder.url, span))) is None:
-            rows = matrix.read(span)
-            _held.update({own: rows} if hold else {})
+    for rows in share:
         total += multiply(rows, multiply(rows, block), transposed=True)
     return total
 
 
 def _r_factor(matrix: BlockMatrix, found: Location, share: list[Span]) -> Location:
-    _held.clear()
     place = Location(f"{found}-r-{share[0][0]}-{share[-1][1]}")
     if not place.exists():
         vectors = read_arrays(found)["vectors"]

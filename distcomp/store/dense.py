@@ -15,23 +15,34 @@ from distcomp.files.output import replacing
 from distcomp.files.zstd import zstd
 from distcomp.store.artefact import read_stamped, sealed
 from distcomp.store.location import Location
+from distcomp.store.parts import read_part, write_parts
 
 _TRAILER = b"xxh3"  # NumPy ignores what follows an array
 
 
 def write_arrays(place: Location, arrays: Mapping[str, Array]) -> None:
+    place.write_bytes(_encoded(arrays))
+
+
+def write_lots(place: Location, count: int, lots: Iterable[Mapping[str, Array]]) -> None:
+    """`read_arrays` takes the number of a lot."""
+    write_parts(place, count, map(_encoded, lots))
+
+
+def _encoded(arrays: Mapping[str, Array]) -> bytes:
     """Safetensors in a checksummed zstd frame, at a level that costs little more than a copy."""
     options: dict[int, int] = {
         zstd.CompressionParameter.compression_level: -5,
         zstd.CompressionParameter.checksum_flag: 1,
     }
     packed = safetensors.numpy.save({name: np.asarray(a, order="C") for name, a in arrays.items()})
-    place.write_bytes(zstd.compress(packed, options=options))
+    return zstd.compress(packed, options=options)
 
 
-def read_arrays(place: Location) -> dict[str, Array]:
+def read_arrays(place: Location, lot: int | None = None) -> dict[str, Array]:
+    raw = place.read_bytes() if lot is None else read_part(place, lot)
     try:
-        return safetensors.numpy.load(zstd.decompress(place.read_bytes()))
+        return safetensors.numpy.load(zstd.decompress(raw))
     except (zstd.ZstdError, safetensors.SafetensorError) as error:
         raise place.damaged(error) from None
 

@@ -11,6 +11,7 @@ import xxhash
 
 from distcomp.core.arrays import Array, offsets
 from distcomp.store.location import Location
+from distcomp.store.parts import read_part, write_parts
 
 _OPTIONS = {"compression": "zstd", "write_statistics": False, "use_dictionary": False}
 _MARK, _SEAL = b"xxh3", 12
@@ -66,14 +67,9 @@ def write_partitions(place: Location, table: pa.Table, hashes: Array, partitions
     if partitions > 1:
         table = table.take(np.argsort(owners, kind="stable"))
     starts = offsets(np.bincount(owners, minlength=partitions))
-    parts = [_encoded(table.slice(start, stop - start)) for start, stop in pairwise(starts)]
-    index = offsets(np.array(list(map(len, parts)))) + 8 * (partitions + 1)
-    place.write_bytes(b"".join([index.astype("<u8").tobytes(), *parts]))
+    parts = (_encoded(table.slice(start, stop - start)) for start, stop in pairwise(starts))
+    write_parts(place, partitions, parts)
 
 
 def read_partition(place: Location, partition: int) -> pa.Table:
-    index = place.read_bytes(8 * partition, 8 * partition + 16)
-    start, stop = (int.from_bytes(index[at : at + 8], "little") for at in (0, 8))
-    if not 0 < start < stop < start + (1 << 36):
-        raise place.damaged("its index is wrong")
-    return _decoded(place, place.read_bytes(start, stop))
+    return _decoded(place, read_part(place, partition))

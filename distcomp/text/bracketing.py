@@ -4,22 +4,23 @@ A tree's score adds up, in logarithms, the share of each word's sense, the chanc
 dependent is one in its relation, and a bonus for each pair that was observed.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
-from math import log
-from operator import itemgetter
+from math import inf, log
+from operator import add, itemgetter
 from typing import Any, NamedTuple
 
 from distcomp.core.phrase import ANY_RELATION, Relation
 from distcomp.core.space import Observed
 from distcomp.core.tree import Branch, Tree
-from distcomp.core.vocabulary import PREPOSITION
+from distcomp.core.vocabulary import PREPOSITION, fold
 from distcomp.text.senses import Sense
 from distcomp.text.tokens import Token
 
 AT_ONCE = 8  # words; a longer text is bracketed in pieces, which are then joined
-_BEAM = 5
+_BEAM, _TIE = 5, 1e-9
 _USUAL_ROLE, _UNRELATED, _MISFIT = log(0.05), log(1e-5), log(1e-3)
 _OBSERVED_WEIGHT = 0.5
 _RARE_ORDER = 0.15
@@ -33,6 +34,18 @@ class Slot(NamedTuple):
     senses: Sequence[Sense]
     after: str | None = None  # the part of speech of the function word before it
     tree: Tree | None = None  # of a compound that was split
+
+
+class Sides(NamedTuple):
+    """A word's best score and key for each rule, in either place of a pair."""
+
+    as_first: Sequence[float]
+    first_keys: Sequence[str]
+    as_second: Sequence[float]
+    second_keys: Sequence[str]
+    alone: float
+    keys: set[str]
+    partners: set[str]
 
 
 class _Item(NamedTuple):
@@ -114,6 +127,44 @@ class Bracketer:
         is_sure = self._rules == self._printed and tree[0] != ANY_RELATION
         return tree if is_sure or tree in self._counts else None
 
+    def sides(self, word: str, token: Token) -> Sides | None:
+        """All that a word brings to a pair that was never observed, if counts can read those."""
+        if self._rules != self._printed or not self._rules:
+            return None
+        places: tuple[list[tuple[float, str]], ...] = [], []
+        for rule, is_head in product(self._rules, (False, True)):
+            options = [
+                (log(sense.share) + (0 if is_head else _role(rule, sense)), sense.key)
+                for sense in token.senses
+                if not _differ(sense.pos, rule.head if is_head else rule.dependent)
+            ]
+            best = max(options, key=itemgetter(0), default=(-inf, ""))
+            places[is_head != rule.head_first].append(best)
+        keys = {word, fold(word), *(sense.key for sense in token.senses)}
+        partners = set[str]().union(*(self._partners.get(key, ()) for key in keys))
+        alone = max(log(sense.share) for sense in token.senses) + _UNRELATED / 2
+        (a, first), (b, second) = (zip(*own, strict=True) for own in places)
+        return Sides(a, first, b, second, alone, keys, partners)
+
+    def unseen_pair(self, first: Sides, second: Sides) -> Branch | None:
+        """What `pair` gives, many times as fast; None unless that is beyond doubt."""
+        if not first.partners.isdisjoint(second.keys):
+            return None
+        scores = list(map(add, first.as_first, second.as_second))
+        at = scores.index(best := max(scores))
+        scores[at] = first.alone + second.alone
+        if best - max(scores) < _TIE:
+            return None
+        return Branch(*self._rules[at].parts(first.first_keys[at], second.second_keys[at]))
+
+    @cached_property
+    def _partners(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for _, dependent, head in self._counts:
+            found[dependent].append(head)
+            found[head].append(dependent)
+        return found
+
     def goes_before(self, first: Sense, second: Sense | None) -> bool:
         """Whether the corpus has these two senses as a phrase, in this order."""
         return second is not None and any(
@@ -186,8 +237,7 @@ class Bracketer:
         self, rule: _Rule, dependent: _Item, head: _Item, turned: bool, misfits: int
     ) -> _Item:
         score = dependent.score + head.score + misfits * _MISFIT + log(rule.share)
-        recorded = rule.in_parses and not turned and dependent.head.pos
-        score += dependent.head.roles.get(rule.name, _USUAL_ROLE) if recorded else _USUAL_ROLE
+        score += _USUAL_ROLE if turned else _role(rule, dependent.head)
         if (count := self._counts.get((rule.name, dependent.head.key, head.head.key))) is not None:
             score += _OBSERVED_WEIGHT * log(2 + count)
         arguments = head.arguments
@@ -198,6 +248,11 @@ class Bracketer:
             score += _DEEP_MODIFIER
         tree = Branch(rule.name, dependent.tree, head.tree)
         return _Item(score, tree, head.head, arguments, head.closed or not rule.head_first)
+
+
+def _role(rule: _Rule, dependent: Sense) -> float:
+    is_recorded = rule.in_parses and dependent.pos
+    return dependent.roles.get(rule.name, _USUAL_ROLE) if is_recorded else _USUAL_ROLE
 
 
 def _differ(pos: str | None, wanted: str | None) -> bool:

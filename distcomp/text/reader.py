@@ -15,7 +15,7 @@ from distcomp.core.vocabulary import PREPOSITION, fold
 from distcomp.store.artefact import Artefact
 from distcomp.text import given_parses
 from distcomp.text.assembly import Parsed, assemble
-from distcomp.text.bracketing import Bracketer
+from distcomp.text.bracketing import Bracketer, Sides
 from distcomp.text.brackets import Group, from_brackets, from_tuple
 from distcomp.text.parser.model import LearntParser
 from distcomp.text.rules import by_rules, is_acronym, is_shouted
@@ -77,6 +77,7 @@ class Reader:
 
     def __post_init__(self) -> None:
         self._remembered = lru_cache(1 << 14)(self.sort_out)
+        self._sides = lru_cache(1 << 17)(self._find_sides)
 
     @cached_property
     def _senses(self) -> Senses:
@@ -178,6 +179,27 @@ class Reader:
         elif self.parser and len(chunks) > 1:
             return self._given(given_parses.from_doc(self.parser(" ".join(chunks))), relation)
         return self._chunks(chunks, relation)
+
+    def plain_pair(self, text: Text) -> Branch | None:
+        """A short cut for long lists: `sort_out` would give the same tree, and no remarks."""
+        if type(text) is not str or len(chunks := text.split(" ")) != 2:
+            return None
+        first, second = map(self._sides, chunks)
+        return self._bracketer.unseen_pair(first, second) if first and second else None
+
+    def _find_sides(self, word: str) -> Sides | None:
+        senses = self._senses
+        if self.parser or not self._own_parser or senses.vocabulary.language.particles:
+            return None
+        token, *others = self._tokens([word]) if word.isalpha() else [Token(word)]
+        if (
+            others
+            or token.tree
+            or not token.is_content
+            or senses.vocabulary.fold(word) in senses.spaced
+        ):
+            return None
+        return self._bracketer.sides(word, token)
 
     def is_one(self, given: Any) -> bool:
         """Rather than several texts. A tuple is a tree if it has a relation or is nested."""

@@ -57,10 +57,11 @@ def data_tables(run: RunContents) -> list[Table]:
 
 def _corpus(run: RunContents) -> Table:
     columns, files = ["sentences", "tokens", "skipped"], run.record.files
-    rows: list[list[Cell]] = [
-        [PurePath(files[int(number)].path).name, *(Figure(info.get(c)) for c in columns)]
-        for number, info in _infos(run, "corpus/").items()
-    ]
+    rows: list[list[Cell]] = []
+    for number, info in _infos(run, "corpus/").items():
+        count = sum(len(portion["members"]) for portion in info.get("portions", ()))
+        name = PurePath(files[int(number)].path).name + f" and {count - 1:,} more" * bool(count)
+        rows.append([name, *(Figure(info.get(column)) for column in columns)])
     return Table("Corpus", ["file", *columns], rows)
 
 

@@ -1,6 +1,7 @@
 """Timing, and the inputs that several parts share."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from typing import Any, NamedTuple
 import fsspec
 import psutil
 
+from distcomp.query.contents import RunContents
 from distcomp.store.keys import digest
 
 
@@ -49,11 +51,13 @@ def timed(function: Callable[..., Any], *arguments: Any, **options: Any) -> tupl
     return time.perf_counter() - started, value
 
 
-def watched(command: list[Any], echo: bool = False) -> Usage:
+def watched(command: list[Any], echo: bool = False, code: Path | None = None) -> Usage:
+    """`code` is a checkout of distcomp to run in place of this one."""
+    environment = {**os.environ, "PYTHONPATH": str(code), "PYTHONSAFEPATH": "1"} if code else None
     started, driver, worker, together = time.perf_counter(), 0, 0, 0
     with tempfile.TemporaryFile() as log:
         streams = {"stdout": subprocess.DEVNULL, "stderr": None if echo else log}
-        process = subprocess.Popen(list(map(str, command)), **streams)
+        process = subprocess.Popen(list(map(str, command)), env=environment, **streams)
         whole = psutil.Process(process.pid)
         while process.returncode is None:
             with suppress(psutil.Error):
@@ -91,8 +95,6 @@ def stage_seconds(run: Path) -> dict[str, float]:
 
 
 def artefact(run: Path, name: str) -> Any:
-    from distcomp.query.contents import RunContents
-
     return RunContents(run).artefacts[name]
 
 
@@ -101,6 +103,7 @@ class Bench:
     corpus: Path
     folder: Path
     repeats: int
+    release: Path | None
 
     @cached_property
     def gzipped(self) -> Path:
@@ -123,3 +126,13 @@ class Bench:
         """A run of the corpus that the matrix stages share."""
         watched(run_command(self.gzipped, self.folder / "run", until, **settings))
         return self.folder / "run"
+
+    def reduce(self, *options: str, **settings: Any) -> float:
+        """The seconds of that stage, built afresh."""
+        for name, planned in RunContents(
+            run := self.run("weight", **settings)
+        ).record.artefacts.items():
+            if planned.stage == "reduce":
+                artefact(run, name).discard()
+        watched(run_command(self.gzipped, run, "reduce", *options, **settings))
+        return stage_seconds(run)["reduce"]

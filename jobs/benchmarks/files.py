@@ -1,32 +1,24 @@
-"""The driver's memory, for the same tokens in 100 files and in 10,000.
+"""The same tokens in 10,000 files and in 100, as far as the counts."""
 
-Reading has a task for each file. Later graphs hold little but the names of the shards.
-"""
-
-import pickle
 from collections.abc import Iterator
+from statistics import median
 
 from generate_corpus import generate
 
-from benchmarks.common import Bench, Result, afresh, run_command, stage_seconds, watched
-from distcomp.pipeline.progress import Progress
-from distcomp.pipeline.runner import Request, look_ahead
-from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages.groups import shard_groups
-from distcomp.store.run_folder import RunFolder
+from benchmarks.common import Bench, Result, afresh, run_command, watched
 
 TOKENS, DRIVER_LIMIT = 2_000_000, 1e9
 
 
 def measure(bench: Bench) -> Iterator[Result]:
+    times = []
     for files in (100, 10_000):
         generate(corpus := bench.folder / f"{files}-files", TOKENS, files)
-        command = run_command(corpus, output := afresh(bench.folder / "counted"), "count")
-        usage, stages, again = watched(command), stage_seconds(output), watched(command)
-        plan = look_ahead(Request(None, {}, RunFolder(output)))
-        groups = shard_groups(plan, Session("inline", None, Progress()))
-        details = {**usage._asdict(), "stages": stages, "seconds_to_repeat": again.seconds}
-        details["bytes_to_name_all_shards"] = len(pickle.dumps(groups))
-        yield Result(
-            f"{files:,} files", usage.seconds, sound=usage.driver < DRIVER_LIMIT, details=details
+        commands = (
+            run_command(corpus, afresh(bench.folder / "counted"), "count")
+            for _ in range(bench.repeats)
         )
+        usages = list(map(watched, commands))
+        times.append(median(usage.seconds for usage in usages))
+    fits = usages[0].driver < DRIVER_LIMIT
+    yield Result("10,000 files", times[1], "100 files", times[0], 2, fits, usages[0]._asdict())

@@ -1,6 +1,7 @@
 """The thesis's full size on generated text. A repeated command goes on from the last stage."""
 
 import json
+import subprocess
 from collections.abc import Iterator
 
 from generate_corpus import generate
@@ -20,6 +21,10 @@ SETTINGS = {
 def measure(bench: Bench) -> Iterator[Result]:
     corpus, output, saved = (bench.folder / name for name in ("2900M", "full", "full.json"))
     generate(corpus, TOKENS, FILES)
+    forecast = run_command(
+        corpus, bench.folder / "none", "reduce", "--dry-run", "--json", **SETTINGS
+    )
+    promised = json.loads(subprocess.check_output(list(map(str, forecast))))["memory"]
     stages = json.loads(saved.read_text()) if saved.exists() else {}
     for stage in ("ingest", "vocabulary", "count", "weight", "reduce"):
         if stage not in stages:
@@ -30,6 +35,8 @@ def measure(bench: Bench) -> Iterator[Result]:
     details |= {"nnse_density": codes["cells"] / (codes["shape"][0] * codes["shape"][1])}
     details |= {"commands": stages, "stages": stage_seconds(output)}
     fits = max(each["together"] for each in stages.values()) <= MEMORY
+    fits &= max(each["worker"] for each in stages.values()) <= promised
+    details["promised_memory"] = promised
     yield Result(
         "full size", sum(each["seconds"] for each in stages.values()), sound=fits, details=details
     )

@@ -9,7 +9,7 @@ import os
 from bisect import bisect
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from statistics import median
 
 import numpy as np
@@ -66,10 +66,11 @@ def measure(bench: Bench) -> Iterator[Result]:
 
         dictionary = learn(rounds=15)  # which finds the λ of the density
         strength, options = dictionary.strength, {"numThreads": CORES, "verbose": False}
-        peer_seconds, learnt = timed(
+        peer = partial(
             spams.trainDL, columns(training), K=ATOMS, lambda1=strength, posAlpha=True,
             iter=BATCHES, batchsize=512, **options,
         )  # fmt: skip
+        peer_seconds, learnt = timed(peer)
         aim = objective(held_out, learnt.T, strength)
 
         @cache
@@ -83,9 +84,12 @@ def measure(bench: Bench) -> Iterator[Result]:
         between = range(rounds - STEP + 1, rounds + 1)
         rounds = between[bisect(between, False, hi=STEP - 1, key=lambda n: attempt(n)[2] <= aim)]
         seconds, dictionary, reached = attempt(rounds)
+        own = partial(learn, rounds=rounds, sparsity=strength)
+        times = [(timed(own)[0], timed(peer)[0]) for _ in range(bench.repeats - 1)]
+        seconds, peer_seconds = map(median, zip((seconds, peer_seconds), *times, strict=True))
     details = {"lambda": strength, "rounds": rounds, "objective": reached, "peer_objective": aim}
     details["further"] = [objective(further, d, strength) for d in (dictionary.atoms, learnt.T)]
-    yield Result("NNSE dictionary", seconds, "SPAMS", peer_seconds, 1 / 3, reached <= aim, details)
+    yield Result("NNSE dictionary", seconds, "SPAMS", peer_seconds, 0.15, reached <= aim, details)
 
     our_codes(held_out[:10], dictionary)
     own, peer = [], []

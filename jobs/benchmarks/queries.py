@@ -103,6 +103,7 @@ def measure(bench: Bench) -> Iterator[Result]:
     times = _by_turns(
         [""] * (bench.repeats + 1), lambda _: distcomp.open(folder).embed(texts), average
     )
-    embedded = result(f"Embedding {LISTED:,} phrases", times, 5, bool(same > 0.9))
+    most = 1.5 * median(times[1])
+    embedded = result(f"Embedding {LISTED:,} phrases", times, most, bool(same > 0.9))
     embedded.details["same_with_add"] = float(same)
     yield embedded

@@ -4,6 +4,7 @@ The peers have the matrix in memory. Errors are the largest, relative to LAPACK'
 """
 
 from collections.abc import Iterator
+from statistics import median
 
 import numpy as np
 from scipy import linalg
@@ -11,7 +12,7 @@ from scipy.sparse.linalg import svds
 from sklearn.utils.extmath import randomized_svd
 
 import distcomp
-from benchmarks.common import Bench, Result, artefact, stage_seconds, timed
+from benchmarks.common import Bench, Result, artefact, timed
 from distcomp.spaces.svd import read_basis
 
 
@@ -29,17 +30,15 @@ def measure(bench: Bench) -> Iterator[Result]:
     if not (saved := bench.folder / f"exact-{artefact(run, 'ppmi').key}.npy").exists():
         np.save(saved, exact_values(matrix))
     peers = {
-        300: ("SciPy's PROPACK", 2, lambda: svds(matrix, 300, solver="propack", rng=0)),
-        1000: ("randomized_svd", 1.5, lambda: randomized_svd(matrix, 1000, random_state=0)),
+        300: ("SciPy's PROPACK", 0.25, lambda: svds(matrix, 300, solver="propack", rng=0)),
+        1000: ("randomized_svd", 0.33, lambda: randomized_svd(matrix, 1000, random_state=0)),
     }
-    for k, (peer, times_faster, decompose) in peers.items():
-        bench.run("weight", svd__dimensions=k)
-        for name in ("svd/basis", "svd", "svd/phrases"):
-            artefact(run, name).discard()
-        seconds = stage_seconds(bench.run("reduce", svd__dimensions=k))["reduce"]
-        peer_seconds, (_, theirs, _) = timed(decompose)
+    for k, (peer, most, decompose) in peers.items():
+        times = [(bench.reduce(svd__dimensions=k), *timed(decompose)) for _ in range(bench.repeats)]
+        seconds, peer_seconds = (median(each[side] for each in times) for side in (0, 1))
+        _, theirs, _ = times[0][2]
         ours, exact = read_basis(artefact(run, "svd/basis")).singular_values, np.load(saved)[:k]
         error, peer_error = (float(abs(np.sort(v)[::-1] / exact - 1).max()) for v in (ours, theirs))
         details = {"error": error, "peer_error": peer_error, "shape": matrix.shape}
         name = f"SVD to {k:,}"
-        yield Result(name, seconds, peer, peer_seconds, 1 / times_faster, error < 1e-4, details)
+        yield Result(name, seconds, peer, peer_seconds, most, error < 1e-4, details)

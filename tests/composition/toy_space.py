@@ -7,6 +7,7 @@ from distcomp.composition.registry import registered
 from distcomp.core.phrase import Phrase
 from distcomp.core.slots import Slots
 from distcomp.core.space import Observed
+from distcomp.corpus.grammar import shipped_relations
 
 D, N = 4, 1_500
 RNG = np.random.default_rng(0)
@@ -28,12 +29,19 @@ SLOTS = Slots(
 
 
 class Arcs:
+    prepositions = ()
+
     def partners(self, word, role):
         return np.unique(PAIRS[PAIRS[:, role % 2] == word, 1 - role % 2], return_counts=True)
 
 
 SPACE = Space(
-    KEYS, VECTORS, load_observed=lambda: OBSERVED, load_slots=lambda: SLOTS, arc_counts=Arcs()
+    KEYS,
+    VECTORS,
+    load_observed=lambda: OBSERVED,
+    load_slots=lambda: SLOTS,
+    arc_counts=Arcs(),
+    relations=shipped_relations(),
 )
 
 

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from distcomp import InputError
-from distcomp.corpus import bnc, scan_kernel
-from distcomp.corpus.detect import BNC, TEXT
+from distcomp.corpus import scan_kernel, xml_words
+from distcomp.corpus.detect import TEXT, detect
 from distcomp.corpus.layout import Layout, ReadSettings
 from distcomp.corpus.scanner import scan_piece
 from distcomp.files.streams import Stream
@@ -229,7 +229,10 @@ def test_bnc(random):
     def read(content):
         size = random.choice([5, 10_000])
         return compiled_read(
-            lambda: bnc.as_columns("x", in_blocks(content, size), 999), BNC, 60, 2
+            lambda: xml_words.as_columns("x", in_blocks(content, size), ("hw", "c5"), 999),
+            detect("x", b"<bncDoc>", ReadSettings()),
+            60,
+            2,
         )[0]
 
     expected = [

@@ -184,7 +184,7 @@ def test_english_phrasal_verbs_can_be_keys(build, data):
         {"svd__dimensions": 5, "reader__tokens": 0},
     )
     run = build(corpus, "train", vocabulary__particles=True, **quick)
-    assert run.read("picked the car up").tree == ("VO", "car", "pick up")
+    assert run.read("checked the place out").tree == ("VO", "place", "check out")
 
 
 @pytest.mark.parametrize("name", ["zh-raw.txt", "hi-raw.txt", "leipzig.txt", "wikiextractor.txt"])

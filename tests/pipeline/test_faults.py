@@ -164,7 +164,7 @@ def test_verify_finds_damage_to_any_file(cut_run, tmp_path):
         if name.endswith(".parquet"):
             harms += [lambda p: flip(p, -chance.randrange(9, 400))] * 10  # in the footer
         if name == "manifest.json":
-            harms += [lambda p: p.write_text(p.read_text().replace('"version": 1', '"version": 3'))]
+            harms += [lambda p: p.write_text(p.read_text().replace('"version": ', '"version": 3'))]
         for harm in harms:
             harm(path)
             assert fault_of(Artefact(Location(str(store)), kind, key)), path

@@ -38,7 +38,7 @@ def model():
 
 @pytest.fixture(scope="session")
 def loaded(model):
-    return spacy_conllu._load(str(model))
+    return spacy_conllu.load_model(str(model))
 
 
 @pytest.fixture
@@ -48,8 +48,10 @@ def out(tmp_path):
 
 @pytest.fixture
 def command(cli, model, loaded, out, monkeypatch):
-    load = spacy_conllu._load  # loading would take most of each test's time
-    monkeypatch.setattr(spacy_conllu, "_load", lambda m: loaded if m == str(model) else load(m))
+    load = spacy_conllu.load_model  # loading would take most of each test's time
+    monkeypatch.setattr(
+        spacy_conllu, "load_model", lambda m: loaded if m == str(model) else load(m)
+    )
     return lambda *given: cli("parse", "-o", out, "--model", model, "--cluster", "inline", *given)
 
 

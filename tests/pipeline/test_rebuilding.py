@@ -47,7 +47,7 @@ def test_a_changed_setting_rebuilds_only_what_depends_on_it(build, small_corpus)
         (
             {"relations": ["AN"]},
             {"phrases", "phrase-counts", "phrase-weighted", "phrase-svd", "training-set", *scored}
-            | {"forms", "examples"},
+            | {"forms", "examples", "reader", "index"},
         ),
     ]:
         before = manifest_times(folder)

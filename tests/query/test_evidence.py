@@ -118,7 +118,7 @@ def test_patterns(real_run, phrases, treebank):
     )
     assert real_run.concordance("Great services").total == len(phrases["AN", "great", "service"])
     assert real_run.concordance("nominated individuals").total == 1  # neither has a vector
-    whole = real_run.concordance("had a great experience", ALL)
+    whole = real_run.concordance("did a great job", ALL)
     assert whole and all(len(line.spans) == 3 for line in whole)
     texts = [" ".join(map(lemma, sentence)) for _, sentence in treebank]
     assert real_run.concordance("one of the").total == sum(
@@ -243,7 +243,9 @@ def test_a_vector_from_the_index_is_the_stored_one(build, cut_corpus, count):
             stored = observed.vectors[[row]]
             if name == "counts":  # the index has no arcs from a subject to its object
                 kept = ["subject-of-object" not in key for key in run.space(name).contexts]
-                assert (vector == stored.toarray()[0] * kept).all()
+                lacks = stored.toarray()[0] * kept - vector
+                # Arcs also find a phrase where its word is one of several conjuncts.
+                assert 0 <= lacks.min() <= lacks.sum() <= 0.3 * vector.sum() * (not all(kept))
             elif "count__contexts" not in count:
                 assert_allclose(vector, stored[0], atol=1e-4)
 

@@ -11,7 +11,7 @@ from distcomp import InputError
 from distcomp.core.arrays import unit
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
-from distcomp.spaces import nmf
+from distcomp.spaces import nmf, products
 from distcomp.spaces.nmf import Nmf
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays
@@ -74,7 +74,7 @@ def test_the_error_is_no_worse_than_scikit_learns(run, fit, k):
 
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e9])
 def test_projection_is_exact(scale):
-    x = uneven(40, 2 * nmf._TILE + 7) * np.float32(scale)
+    x = uneven(40, 2 * products._TILE + 7) * np.float32(scale)
     h = unit(np.random.default_rng(1).random((12, x.shape[1]), np.float32) ** 8)
     h[5] = 0
     exact = [nnls(h.T.astype(float), row)[0] for row in x.astype(float)]

@@ -51,7 +51,7 @@ def test_dead_atoms_are_revived():
     rows, atoms[3] = np.abs(rows), -np.abs(atoms[3])
     found = Statistics.of(rows, Dictionary(atoms, 0.05))
     assert found.code_products[3, 3] == 0
-    assert revive(atoms, found.code_products, found.row_products, found.worst) == 1
+    assert revive(atoms, atoms @ atoms.T, found.code_products, found.row_products, found.worst) == 1
     assert Dictionary(atoms, 0.05).project(rows)[:, 3].any()
 
 
@@ -89,7 +89,7 @@ def test_rounds_resume_and_do_not_depend_on_the_workers(learn, client, monkeypat
         calls.append(1)
         if len(calls) == 4:
             raise KeyboardInterrupt
-        one_round(*arguments)
+        return one_round(*arguments)
 
     monkeypatch.setattr(learning, "_round", interrupted)
     monkeypatch.setattr(learning, "_CHECKPOINT_SECONDS", 0)

@@ -131,6 +131,30 @@ def test_training_resumes_from_its_checkpoint(build, small_corpus, monkeypatch):
     assert steps[:6] == [0, 1, 2, 3, 3, 4]
 
 
+def test_members_learn_on_machines_of_their_own(build, small_corpus, monkeypatch):
+    from distributed import Client, Scheduler, SpecCluster, Worker
+
+    monkeypatch.setattr(arcs, "BLOCK_TOKENS", 10_000)
+    settings = {**QUICK, "slots.members": 2, "slots.epochs": 20}
+    alone = build(small_corpus, "reduce", **settings)
+    assert "truck" in dict(alone.space().neighbours("car", 8))
+    own = {"nthreads": 2, "dashboard_address": "127.0.0.1:0"}
+    machines = {n: {"cls": Worker, "options": {"host": f"127.0.0.{n}", **own}} for n in (1, 2)}
+    scheduler = {
+        "cls": Scheduler,
+        "options": {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"},
+    }
+    with (
+        SpecCluster(machines, scheduler) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        client.get_task_stream()
+        shared = build(small_corpus, "reduce", "shared", client, **settings)
+        tasks = [task for task in client.get_task_stream() if "reduce:learning" in str(task["key"])]
+    assert len({task["worker"] for task in tasks[1:]}) == len(tasks) - 1 == 2
+    assert_array_equal(shared.space().slots.outputs, alone.space().slots.outputs)
+
+
 def test_pairs_keep_within_their_limit_however_long_the_text():
     random = np.random.default_rng(0)
     counts = random.integers(1, 50, 400)

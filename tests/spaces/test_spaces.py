@@ -37,7 +37,8 @@ def gram_of(matrix, dtype):
     total = np.zeros((matrix.shape[1],) * 2, dtype)
     for start in range(0, matrix.shape[0], 700):
         gram.add_block(total, matrix[start : start + 700])
-    return gram.unpacked(gram.packed(total))
+    panels = gram.panel_spans(len(total), 3)
+    return gram.whole([gram.mirrored(total[start:stop, start:]) for start, stop in panels])
 
 
 def test_svd_and_projection_match_dissect(oracle):
@@ -71,11 +72,13 @@ def test_lanczos_finds_a_flat_or_exhausted_spectrum(rank):
 
 @pytest.mark.parametrize(
     ("route", "scheme"),
-    [("small", "ppmi"), ("single", "ppmi"), ("single", "none"), ("krylov", "ppmi")],
+    [*((route, "ppmi") for route in ("small", "single", "held", "krylov")), ("single", "none")],
 )
 def test_a_runs_vectors_are_the_exact_svd(build, small_corpus, monkeypatch, route, scheme):
     if route != "small":
         monkeypatch.setattr(svd, "_SMALL_COLUMNS", 0)
+        monkeypatch.setattr(svd, "_HELD_CELLS", 10**9 * (route == "held"))
+        monkeypatch.setattr(svd, "_SPARSE_STEP", 0)
     if route == "krylov":
         monkeypatch.setattr(svd, "MAX_GRAM_COLUMNS", 0)
     k = 30 if scheme == "ppmi" else 300

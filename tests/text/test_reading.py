@@ -228,3 +228,14 @@ def test_gs2011_scores_whole_clauses(cli, data, tmp_path, monkeypatch):
     row = next(row for row in rows if (row["model"], row["metric"]) == ("mul", "spearman"))
     expected = spearmanr(cosines, [float(line[5]) for line in lines]).statistic
     assert (row["value"], row["coverage"]) == (pytest.approx(expected, abs=1e-4), 1)
+
+
+def test_the_short_cut_for_pairs_changes_no_reading(real_run):
+    reader, random = real_run.contents.reader("svd"), np.random.default_rng(0)
+    words = [*real_run.space().words[:600], "plants", "Dogs", "left", "gave", "zzz"]
+    texts = [" ".join(pair) for pair in random.choice(words, (4_000, 2))]
+    cut = {text: tree for text in texts if (tree := reader.plain_pair(text))}
+    assert len(cut) > 800
+    for text, tree in cut.items():
+        found = reader.sort_out(text)
+        assert (found.tree, *found.unknown, *found.lost) == (tree,), text

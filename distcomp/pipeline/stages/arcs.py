@@ -127,7 +127,7 @@ def summary(plan: Plan) -> list[str]:
         return []
     info = plan["arcs"].info
     lines = [f"{plural(info['arcs'], 'arc')} among {plural(info['tokens'], 'content token')}"]
-    if not all(annotation.scheme for annotation in ingest.annotations(plan)):
+    if not all(portion.annotation.scheme for portion in ingest.portions(plan)):
         lines.append(
             "where there is no parse, vectors fall back on topic and on neighbouring tags; "
             "`distcomp parse` adds one to raw text"

@@ -24,11 +24,9 @@ class Group(NamedTuple):
 def shard_groups(plan: Plan, session: Session) -> list[Group]:
     """Groups of at most about `blocks.tokens`, in a number that keeps every worker busy."""
     shards = [
-        StoredShard(artefact / name, tokens, annotation)
-        for (_, artefact), annotation in zip(
-            ingest.files(plan), ingest.annotations(plan), strict=True
-        )
-        for name, tokens in artefact.info["shards"].items()
+        StoredShard(portion.artefact / name, tokens, portion.annotation)
+        for portion in ingest.portions(plan)
+        for name, tokens in portion.info["shards"].items()
     ]
     tokens = np.array([shard.tokens for shard in shards], np.int64)
     most, workers = plan.config.blocks.tokens, session.workers

@@ -37,15 +37,15 @@ def build(plan: Plan, session: Session) -> None:
         return
     from distcomp.index.building import Part
 
-    into, files = plan["index"], [file for _, file in ingest.files(plan)]
+    into = plan["index"]
     parts = [
         Part(
-            StoredShard(file / name, tokens, ingest.annotations(plan)[number]),
-            number,
-            file.info["documents"].get(name, [False, "", ""]),
+            StoredShard(portion.artefact / name, tokens, portion.annotation),
+            {sentence: number for number, sentence, _ in portion.members},
+            portion.info["documents"].get(name, [False, "", ""]),
         )
-        for number, file in enumerate(files)
-        for name, tokens in file.info["shards"].items()
+        for portion in ingest.portions(plan)
+        for name, tokens in portion.info["shards"].items()
     ]
     tokens = np.array([part.shard.tokens for part in parts])
     bounds = spans(tokens, min(SEGMENT_TOKENS, plan.config.blocks.tokens))

@@ -1,16 +1,16 @@
 """ingest: read each corpus file once, into integer-coded shards."""
 
 from collections import Counter, defaultdict
-from itertools import chain, count
+from itertools import chain
 from typing import Any, NamedTuple
 
 from distcomp.core.errors import InputError, SettingError, plural, suggest
-from distcomp.corpus.files import CorpusFile
-from distcomp.corpus.grammar import Annotation, annotate, matcher
+from distcomp.corpus.files import CorpusFile, in_groups
+from distcomp.corpus.grammar import annotate, matcher
 from distcomp.corpus.layout import ReadSettings
 from distcomp.corpus.reader import TOTALS, Record, read_pieces, summarise
 from distcomp.files.streams import open_text
-from distcomp.pipeline.plan import Plan, Source
+from distcomp.pipeline.plan import Plan, Portion, Source
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import content_hashes, shown
@@ -19,6 +19,7 @@ from distcomp.store.artefact import Artefact
 # Every lane of a compressed file decompresses all of it. Past this many, that is all they do.
 _MAX_LANES = 16
 _EXPANSION = 4  # a low guess at text bytes for each compressed byte
+_SMALL, _MANY, _LOT_BYTES = 1 << 19, 200, 1 << 22
 _FAULTS_SHOWN, _LONG_SENTENCE = 5, 150
 
 
@@ -33,35 +34,72 @@ class Lane(NamedTuple):
     step: int
 
 
+class Lot(NamedTuple):
+    """Small files that are read together."""
+
+    files: list[CorpusFile]
+    reading: ReadSettings
+    into: Artefact
+    size: int
+
+
 def declare(plan: Plan, session: Session, remember: bool) -> None:
     hashes = content_hashes([source.file for source in plan.sources], plan.store, session, remember)
-    for number, source, content in zip(count(), plan.sources, hashes):
-        settings = {"content": content, "reading": source.description.reading}
-        plan.add("ingest", f"corpus/{number}", "tokens", settings, [])
+    for numbers in _together(plan.sources):
+        own, first = [hashes[number] for number in numbers], plan.sources[numbers[0]]
+        settings = {"content": own if own[1:] else own[0], "reading": first.description.reading}
+        plan.add("ingest", name := f"corpus/{numbers[0]}", "tokens", settings, [])
+        plan.readings[name] = numbers
+
+
+def _together(sources: list[Source]) -> list[list[int]]:
+    """A file has an artefact of its own, unless it is one of many small ones."""
+    small: dict[str, dict[CorpusFile, int]] = defaultdict(dict)
+    for number, source in enumerate(sources):
+        if 0 < source.file.size < _SMALL:
+            small[source.origin][source.file] = number
+    lots = [
+        [own[file] for file in group]
+        for own in small.values()
+        if len(own) > _MANY
+        for group in in_groups(list(own), _LOT_BYTES)
+    ]
+    return sorted(lots + [[number] for number in {*range(len(sources))} - {*chain(*lots)}])
 
 
 def files(plan: Plan) -> list[tuple[Source, Artefact]]:
-    return [(source, plan[f"corpus/{number}"]) for number, source in enumerate(plan.sources)]
+    """Each artefact, with the first of its sources."""
+    return [(plan.sources[numbers[0]], plan[name]) for name, numbers in plan.readings.items()]
 
 
 def build(plan: Plan, session: Session) -> None:
-    unread = {artefact: source for source, artefact in files(plan) if not artefact.finished}
+    size, unread = (
+        plan.config.blocks.bytes,
+        {
+            plan[name]: [plan.sources[number] for number in numbers]
+            for name, numbers in plan.readings.items()
+            if not plan[name].finished
+        },
+    )
     # Files without a stated size count as one byte, so that their share is defined.
-    share = sum(source.file.size or 1 for source in unread.values()) / session.workers
-    lanes = [
-        lane
-        for artefact, source in sorted(unread.items(), key=lambda item: -item[1].file.size)
-        for lane in _lanes(source, artefact, plan.config.blocks.bytes, share, session.workers)
-    ]
-    waiting = Counter(lane.into for lane in lanes)
+    weights = {into: sum(each.file.size or 1 for each in own) for into, own in unread.items()}
+    share = sum(weights.values()) / session.workers
+    tasks: list[Lane | Lot] = []
+    for into in sorted(unread, key=lambda each: -weights[each]):
+        first, *others = own = unread[into]
+        if others:
+            tasks.append(Lot([each.file for each in own], first.description.reading, into, size))
+        else:
+            tasks += _lanes(first, into, size, share, session.workers)
+    waiting = Counter(task.into for task in tasks)
     records: dict[Artefact, list[Record]] = defaultdict(list)
-    sizes = Sizes([lane.file.size / lane.step for lane in lanes], "bytes")
-    for number, found in session.stream_each("reading", _read, lanes, sizes):
-        artefact = lanes[number].into
-        records[artefact] += found
-        waiting[artefact] -= 1
-        if not waiting[artefact]:
-            artefact.commit(summarise(records.pop(artefact)))
+    sizes = Sizes([weights[task.into] / waiting[task.into] for task in tasks], "bytes")
+    for number, found in session.stream_each("reading", _read, tasks, sizes):
+        into = tasks[number].into
+        records[into] += found
+        waiting[into] -= 1
+        if not waiting[into]:
+            into.commit(found[0] if unread[into][1:] else summarise(records.pop(into)))
 
 
 def _lanes(source: Source, into: Artefact, size: int, share: float, workers: int) -> list[Lane]:
@@ -79,20 +117,27 @@ def _lanes(source: Source, into: Artefact, size: int, share: float, workers: int
     return [Lane(file, reading, into, size, first, lanes) for first in range(lanes)]
 
 
-def _read(lane: Lane) -> list[Record]:
-    return read_pieces(*lane)
+def _read(task: Lane | Lot) -> list[Record]:
+    from distcomp.corpus.small_files import read_small_files
+
+    return read_pieces(*task) if isinstance(task, Lane) else [read_small_files(*task)]
 
 
-def annotations(plan: Plan) -> list[Annotation]:
-    tagsets, schemes = plan.config.all_tagsets, plan.config.all_schemes
+def portions(plan: Plan) -> list[Portion]:
+    if plan.portions:
+        return plan.portions
+    grammar = plan.config.all_tagsets, plan.config.all_schemes
     follow = plan.config.known_relations["AN"].typed == "head-first"
-    plan.annotations = plan.annotations or [
-        annotate(
-            file.info["seen"], tagsets, schemes, s.description.tagset, s.description.labels
-        )._replace(particles=plan.config.particles, adjectives_follow=follow)
-        for s, file in files(plan)
-    ]
-    return plan.annotations
+    found = []
+    for name, numbers in plan.readings.items():
+        for info in plan[name].info.get("portions", [plan[name].info]):
+            members = [(numbers[n], *firsts) for n, *firsts in info.get("members", [(0, 0, 0)])]
+            said = (source := plan.sources[members[0][0]]).description
+            annotation = annotate(info["seen"], *grammar, said.tagset, said.labels)
+            own = annotation._replace(particles=plan.config.particles, adjectives_follow=follow)
+            found.append(Portion(source, plan[name], info, own, members))
+    plan.portions = found
+    return found
 
 
 def totals(plan: Plan) -> dict[str, int]:
@@ -101,16 +146,16 @@ def totals(plan: Plan) -> dict[str, int]:
 
 def faults(plan: Plan) -> list[dict[str, Any]]:
     return [
-        {"file": shown(source.file.path), "line": line, "cause": cause}
-        for source, artefact in files(plan)
-        for line, cause in artefact.info["faults"]
+        {"file": shown(each.source.file.path), "line": line, "cause": cause}
+        for each in portions(plan)
+        for line, cause in each.info["faults"]
     ]
 
 
 def check(plan: Plan) -> None:
     """Refuse a corpus that was read, but is probably not what the user meant."""
     limit, found = plan.config.ingest.max_skipped, totals(plan)
-    wholes = [(shown(s.file.path), file.info, max(limit, 0.5)) for s, file in files(plan)]
+    wholes = [(shown(p.source.file.path), p.info, max(limit, 0.5)) for p in portions(plan)]
     for name, info, most in [*wholes, ("the corpus", found, limit)]:
         if info["skipped"] > most * (sentences := info["sentences"] + info["skipped"]):
             listed = [fault for fault in faults(plan) if name in (fault["file"], "the corpus")]
@@ -122,14 +167,14 @@ def check(plan: Plan) -> None:
                 "ingest.max_skipped to go on without them."
             )
     kinds: dict[str, dict[bool, str]] = defaultdict(dict)
-    for source, artefact in files(plan):
-        if artefact.info["layout"].get("long_lines") and plan.config.count.window == "sentence":
+    for source, _, info, *_ in portions(plan):
+        if info["layout"].get("long_lines") and plan.config.count.window == "sentence":
             raise InputError(
                 f"{shown(source.file.path)} has lines of over {source.description.max_sentence:,} "
                 "tokens, which can be no sentences.\nCount in a window: --set count.window=5."
             )
-        if source.description.format == "auto" and artefact.info["tokens"]:
-            is_text = artefact.info["layout"]["format"] == "text"
+        if source.description.format == "auto" and info["tokens"]:
+            is_text = info["layout"]["format"] == "text"
             kinds[source.origin][is_text] = shown(source.file.path)
     for origin, examples in kinds.items():
         if len(examples) == 2:
@@ -143,7 +188,7 @@ def check(plan: Plan) -> None:
 def check_relations(plan: Plan) -> None:
     """A misspelt class or role would be taken for a tag or label, and find nothing."""
     tagsets, schemes = plan.config.all_tagsets.values(), plan.config.all_schemes.values()
-    seen = [file.info["seen"] for _, file in files(plan)]
+    seen = [each.info["seen"] for each in portions(plan)]
     tags = {name for t in tagsets for name in chain(t.classes, t.other, *t.classes.values())}
     tags.update(*(each[column] for each in seen for column in ("pos", "tag")))
     labels = {name for s in schemes for name in chain(s.roles, s.other, *s.roles.values())}
@@ -165,10 +210,11 @@ def _fault_lines(listed: list[dict[str, Any]]) -> list[str]:
 def kinds(plan: Plan) -> Counter[str]:
     """How many files there are of each format and annotation."""
     return Counter(
-        f"{file.info['layout']['format']} ({annotation.description})"
+        f"{file.info['layout']['format']} ({file.annotation.description})"
         if file.info["tokens"]
         else "no sentences"
-        for (_, file), annotation in zip(files(plan), annotations(plan), strict=True)
+        for file in portions(plan)
+        for _ in file.members
     )
 
 
@@ -180,13 +226,14 @@ def notes(plan: Plan) -> list[str]:
         sentences, tokens = plural(found["skipped"], "sentence"), found["skipped_tokens"]
         lines += [f"skipped {sentences} ({plural(tokens, 'token')}):"]
         lines += [f"  {line}" for line in _fault_lines(faults(plan))]
-    for source, file in files(plan):
+    for file in portions(plan):
         is_unbroken = file.info["tokens"] > _LONG_SENTENCE * file.info["sentences"]
         if is_unbroken and not file.info["layout"].get("long_lines"):
             mean = file.info["tokens"] // file.info["sentences"]
             lines.append(
-                f"sentences in {shown(source.file.path)} have {mean:,} tokens on average, so they "
-                "look unbroken; ingest.breaks names what ends one, and count.window does without"
+                f"sentences in {shown(file.source.file.path)} have {mean:,} tokens on average, so "
+                "they look unbroken; ingest.breaks names what ends one, and count.window does "
+                "without"
             )
             break
     if found["fallbacks"]:

@@ -17,7 +17,6 @@ from distcomp.corpus.phrases import Occurrences
 from distcomp.counting.coding import CodedShard, Index
 from distcomp.counting.compounds import find_compounds
 from distcomp.counting.phrase_ids import pack, positions, unpack
-from distcomp.counting.vocabulary import summed
 from distcomp.files.key_escapes import escape
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
@@ -237,8 +236,10 @@ def _census(
 def _merge(
     parts: list[Location], listed: Array, least: int, limit: int, partition: int
 ) -> tuple[Array, Array]:
-    table = summed((read_partition(part, partition) for part in parts), ["id"])
-    ids, counts = table["id"].to_numpy(), table["count"].to_numpy()
+    table = pa.concat_tables(read_partition(part, partition) for part in parts)
+    order = np.argsort(ids := table["id"].to_numpy(), kind="stable")  # each part is in order
+    firsts = np.flatnonzero(np.diff(ids := ids[order], prepend=-1))
+    ids, counts = ids[firsts], np.add.reduceat(table["count"].to_numpy()[order], firsts)
     keep = _kept(ids, counts, listed, least, len(ids))
     ids, counts = _commonest(ids[keep], counts[keep])
     keep = _kept(ids, counts, listed, least, max(limit, _ENOUGH_PHRASES))

@@ -14,7 +14,7 @@ from distcomp.core.vocabulary import KeyStyle
 from distcomp.corpus.keys import Lexicon
 from distcomp.corpus.shard import read_lexicon
 from distcomp.counting import vocabulary
-from distcomp.counting.coding import CodedShard, Index
+from distcomp.counting.coding import Beside, CodedShard, Index
 from distcomp.counting.kernels import reach, window_size
 from distcomp.pipeline.doubts import doubts
 from distcomp.pipeline.plan import Plan
@@ -123,14 +123,14 @@ def _choose_contexts(plan: Plan, session: Session, groups: list[Group]) -> None:
 def _cooccurrences(words: Artefact, style: KeyStyle, window: int, group: Group) -> Array:
     """How many row tokens each candidate context is seen with."""
     rows, candidates = (Index(read_keys(words / f"{n}.parquet")) for n in ("words", "candidates"))
-    sums = np.zeros(len(candidates) + 1, np.int64)
+    sums, beside = np.zeros(len(candidates) + 1, np.int64), Beside(rows, candidates)
     for stored in group.shards:
         coded = CodedShard(stored, style)
         is_row = (coded.entry_places(rows) >= 0).take(coded.shard.words)
         ranges = reach(is_row, coded.shard.starts, window)
         company = ranges[:, 1] - ranges[:, 0] - is_row
         by_entry = np.bincount(coded.shard.words, company, len(coded.shard.lexicon))
-        np.add.at(sums, coded.entry_places(candidates), by_entry.astype(np.int64))
+        np.add.at(sums, beside.entry_places(coded), by_entry.astype(np.int64))
     return sums[:-1]
 
 

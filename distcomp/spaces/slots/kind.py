@@ -1,5 +1,6 @@
 """The settings of `slots`, and the tasks that build it."""
 
+import time
 from functools import partial
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from distcomp.store.artefact import Artefact
 from distcomp.store.keys import keyed
 
 _USUAL_TOKENS, _USUAL_EPOCHS, _MOST_EPOCHS = 14e6, 5, 30
+_MEMBER_TOKENS, _MOST_MEMBERS = 400e6, 128  # content words, of which a billion tokens have as many
 _DIMENSIONS = ((2_000, 64), (30_000, 128))  # below these numbers of words
 
 
@@ -33,6 +35,7 @@ class SlotSpace(SpaceKind):
     min_count: Count = 5
     pair_min_count: Count = 25
     max_pairs: Whole = 300_000
+    members: Count | Auto = "auto"
     subwords: Annotated[Amount, Field(le=1e6)] = 60.0
 
     def declare(self, plan: Planner, name: str) -> None:
@@ -75,10 +78,14 @@ class SlotSpace(SpaceKind):
         epochs = int(usual) if self.epochs == "auto" else self.epochs
         dimensions = self.expected_dimensions(arcs.inputs[0].info["words"], 0)
         shared = {name: value for name, value in self if name in training.Course._fields}
-        shared |= {"epochs": epochs, "dimensions": dimensions}
+        members = int(tokens // _MEMBER_TOKENS) if self.members == "auto" else self.members
+        members = max(1, min(members, _MOST_MEMBERS, arcs.info["parts"]))
+        shared |= {"epochs": epochs, "dimensions": dimensions, "members": members}
         seed = into.recipe["settings"]["seed"]
         course = training.Course(into.scratch, arcs.info["parts"], seed=seed, **shared)
-        return {**training.train(course, into, workers), "dimensions": dimensions, "epochs": epochs}
+        started, info = time.time(), training.train(course, into, workers)
+        used = {"dimensions": dimensions, "epochs": epochs, "members": members}
+        return {**info, **used, "seconds": time.time() - started}
 
     def _words(self, into: Artefact, workers: Workers) -> Info:
         return workers.one("word vectors", partial(_store_words, self.subwords, into), into.inputs)

@@ -1,6 +1,11 @@
-"""Train `slots`: block after block, in tasks that each end with a checkpoint."""
+"""Train `slots`: block after block, in tasks that each end with a checkpoint.
+
+A large corpus is shared among members, which start from one partly trained model, learn apart on
+their own machines, and are averaged.
+"""
 
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import partial
@@ -26,6 +31,7 @@ from distcomp.store.location import Location
 
 TASK_SECONDS = 60.0  # what a kill can lose
 _CHECKPOINT_SHARE = 0.05  # of the time, at most
+_SHARED = 4  # the shared start is one such part of a member's steps
 _POSITIVE_GATES, _LAST_RATE, _SAFE_REPEATS = 0.75, 1e-3, 5
 
 
@@ -63,10 +69,29 @@ class Course(NamedTuple):
     pair_min_count: int
     max_pairs: int
     seed: int
+    members: int = 1
+    member: int = 0  # 0 is the start that they share, or the only one
+
+    @property
+    def shared_steps(self) -> int:
+        return -(-self.blocks * self.epochs // (_SHARED * self.members)) * (self.members > 1)
+
+    @property
+    def own_blocks(self) -> range:
+        return range(max(self.member - 1, 0), self.blocks, self.members)
+
+    @property
+    def all_steps(self) -> int:
+        return self.shared_steps + len(self.own_blocks) * self.epochs
 
     @property
     def steps(self) -> int:
-        return self.blocks * self.epochs
+        """Where this part of the course ends."""
+        return self.all_steps if self.member else self.shared_steps or self.all_steps
+
+    def checkpoints(self, step: int) -> Location:
+        is_own = self.member and step > self.shared_steps
+        return self.scratch / f"member-{self.member}" if is_own else self.scratch
 
     def inventory(self) -> Inventory:
         return Inventory(**read_arrays(self.scratch / "inventory"))
@@ -75,29 +100,35 @@ class Course(NamedTuple):
         return self.scratch / f"text-{block}"
 
     def examples(self, sampling: Sampling, step: int) -> Examples:
-        text = Text(**read_arrays(self.text_place(step % self.blocks)))
-        seed = np.random.default_rng([self.seed, step]).integers(1 << 62)
+        blocks = self.own_blocks if self.member else range(self.blocks)
+        text = Text(**read_arrays(self.text_place(blocks[step % len(blocks)])))
+        seed = np.random.default_rng([self.seed, step, self.member]).integers(1 << 62)
         return draw_examples(text, sampling, int(seed))
 
     def rates(self, step: int) -> tuple[float, float]:
-        first, last = (self.rate * max(1 - at / self.steps, _LAST_RATE) for at in (step, step + 1))
+        first, last = (
+            self.rate * max(1 - at / self.all_steps, _LAST_RATE) for at in (step, step + 1)
+        )
         return first, last
 
     def progress(self) -> int:
         """The steps that are done. The mark of a checkpoint is written after its parts."""
-        marks = (name for name in self.scratch.names() if name.startswith("done-"))
-        return max((int(name.removeprefix("done-")) for name in marks), default=0)
+        marks = (n for n in self.checkpoints(self.steps).names() if n.startswith("done-"))
+        first = self.shared_steps if self.member else 0
+        return max((int(name.removeprefix("done-")) for name in marks), default=first)
 
     def save(self, parameters: Parameters, step: int, pool: ThreadPoolExecutor) -> None:
         def write(number: int) -> None:
-            write_arrays(self.scratch / f"step-{step}/{number}", {"part": parameters.table[number]})
+            write_arrays(
+                self.checkpoints(step) / f"step-{step}/{number}", {"part": parameters.table[number]}
+            )
 
         list(pool.map(write, range(len(parameters.table))))
-        write_arrays(self.scratch / f"done-{step}", {"biases": parameters.biases})
+        write_arrays(self.checkpoints(step) / f"done-{step}", {"biases": parameters.biases})
 
     def load(self, step: int, pool: ThreadPoolExecutor) -> Parameters:
         def read(number: int) -> None:
-            table[number] = read_arrays(self.scratch / f"step-{step}/{number}")["part"]
+            table[number] = read_arrays(self.checkpoints(step) / f"step-{step}/{number}")["part"]
 
         inventory = self.inventory()
         if not step:
@@ -105,7 +136,9 @@ class Course(NamedTuple):
         rows = inventory.first_pair + len(inventory.pairs)
         table = aligned((-(-self.dimensions // WIDTH), rows, WIDTH))
         list(pool.map(read, range(len(table))))
-        return Parameters(table, read_arrays(self.scratch / f"done-{step}")["biases"].copy())
+        return Parameters(
+            table, read_arrays(self.checkpoints(step) / f"done-{step}")["biases"].copy()
+        )
 
 
 def train(course: Course, into: Artefact, workers: Workers) -> Info:
@@ -117,15 +150,32 @@ def train(course: Course, into: Artefact, workers: Workers) -> Info:
         chosen = Inventory.of(senses, slots, course.min_count, course.max_pairs)
         write_arrays(course.scratch / "inventory", asdict(chosen))
     workers.map("coding arcs", partial(_code, course, arcs), range(course.blocks))
-    done = before = course.progress()
-    with workers.step("training slots", course.steps - done) as advance:
-        while done < course.steps:
-            reached = workers.one("learning", partial(train_from, course, workers.threads), done)
-            if before < done:  # late, since a task may be running twice
-                (course.scratch / f"step-{before}").remove()
-            advance(tasks=reached - done)
-            before, done = done, reached
-    return workers.one("storing slots", partial(_store, course), into)
+    members = [course._replace(member=n + 1) for n in range(course.members) if course.members > 1]
+    left = sum(each.steps - each.progress() for each in (course, *members))
+    with workers.step("training slots", left) as advance:
+        for courses in ([course], members):
+            _follow(courses, workers, advance)
+    return workers.one("storing slots", partial(_store, members or [course]), into)
+
+
+def _follow(courses: list[Course], workers: Workers, advance: Callable[..., None]) -> None:
+    done = {course: course.progress() for course in courses}
+    before = dict(done)
+    while going := [(course, step) for course, step in done.items() if step < course.steps]:
+        for (course, step), reached in zip(
+            going, workers.spread("learning", _go_on, going), strict=True
+        ):
+            # Late, since a task may be running twice.
+            if before[course] < step and (
+                before[course] > course.shared_steps or not course.member
+            ):
+                (course.checkpoints(step) / f"step-{before[course]}").remove()
+            advance(tasks=reached - step)
+            before[course], done[course] = step, reached
+
+
+def _go_on(threads: int, place: tuple[Course, int]) -> int:
+    return train_from(place[0], threads, place[1])
 
 
 def _code(course: Course, arcs: Artefact, block: int) -> None:
@@ -133,9 +183,14 @@ def _code(course: Course, arcs: Artefact, block: int) -> None:
         write_arrays(place, course.inventory().code(read_block(arcs, block))._asdict())
 
 
-def _store(course: Course, into: Artefact) -> Info:
+def _store(members: list[Course], into: Artefact) -> Info:
+    course, *others = members
     with ThreadPoolExecutor(1) as pool:
         inventory, (table, biases) = course.inventory(), course.load(course.steps, pool)
+        for count, other in enumerate(others, 2):
+            for mean, own in zip((table, biases), other.load(other.steps, pool), strict=True):
+                own -= mean
+                mean += np.divide(own, count, out=own)
     if not np.isfinite(table).all():
         raise SettingError("the training of slots diverged. Lower slots.rate.")
     cuts = [*(len(biases) * np.arange(1, 4)), inventory.first_pair]

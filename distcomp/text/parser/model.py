@@ -144,7 +144,9 @@ def _idle_auxiliary(tokens: Sequence[Token], classes: list[int]) -> int | None:
     return places[-1] if lemmas.isdisjoint(_COPULAS) and places[-1] + 1 < len(tokens) else None
 
 
-def _markers(tokens: Sequence[Token], classes: list[int], parents: list[int], links: list[str]) -> list[int]:
+def _markers(
+    tokens: Sequence[Token], classes: list[int], parents: list[int], links: list[str]
+) -> list[int]:
     """A preposition marks the largest phrase that begins after it, and so for a postposition."""
     markers = [-1] * len(classes)
     for place, kind in enumerate(classes):
@@ -153,7 +155,9 @@ def _markers(tokens: Sequence[Token], classes: list[int], parents: list[int], li
             onwards = range(place, len(classes) if step > 0 else -1, step)
             if (word := next((at for at in onwards if classes[at] <= OTHER), -1)) < 0:
                 continue
-            ends = (OBLIQUE, "SV", "subject") if fold(tokens[place].text) in _AGENTIVE else (OBLIQUE,)
+            ends = (
+                (OBLIQUE, "SV", "subject") if fold(tokens[place].text) in _AGENTIVE else (OBLIQUE,)
+            )
             while (
                 links[word] not in ends and parents[word] >= 0 and (parents[word] - word) * step > 0
             ):
