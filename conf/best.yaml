@@ -10,6 +10,8 @@ joint:
   verb_weight: 0.9
   centre: true
   subwords: 60
+reader:
+  tokens: 3000000
 training:
   size: 50000
 models: [add, expect, cexpect]

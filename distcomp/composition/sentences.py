@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from distcomp.composition.composer import Composer
-from distcomp.core.arcs import OBJECT, SUBJECT
+from distcomp.core.arcs import OBJECT, SUBJECT, SUBJECT_OF_OBJECT
 from distcomp.core.arrays import Array, Matrix, offsets, row_lengths, unit
 from distcomp.core.links import CASE
 from distcomp.core.phrase import Phrase
@@ -17,7 +17,7 @@ from distcomp.core.tree import Tree, flattened
 _VERB, _SUBJECT, _MARKED = 0.85, 1.05, 0.95  # weights by a word's part, so that the parts differ
 _PREPOSITION = 0.7
 _MAIN_ARC, _OTHER_ARC = 3.0, 0.5  # divided by the number of arcs, and at most 1
-_GAP, _TOPIC = 1.5, 0.6
+_GAP, _OTHER_GAP, _TOPIC = 1.5, 0.7, 0.6
 _LENGTH = 0.5  # the power of its length that a word keeps
 
 
@@ -89,11 +89,17 @@ def _forest(space: Space, trees: Sequence[Tree]) -> _Forest:
 
 
 def _implied(space: Space, forest: _Forest, arcs: Array) -> Matrix:
-    """Each word's topic; and for the verb of a relative clause, what it expects in the gap."""
+    """Each word's topic; and what the verb of a relative clause and its argument expect in the gap."""
     slots, rows = space.slots, space.vocabulary.rows_of(forest.words)
     units = slots.find(rows, class_numbers(forest.parts_of_speech))
     implied: Matrix = _TOPIC * unit(slots.topics[units]) * (units >= 0)[:, None]
     gaps = forest.is_inverse & np.isin(arcs, (SUBJECT, OBJECT))
     verbs = forest.heads[gaps]
     implied[verbs] += _GAP * unit(slots.expected(2 * arcs[gaps] + 1, units[verbs]))
+    gap_of = np.full(len(rows), -1)
+    gap_of[verbs] = arcs[gaps]
+    is_other = np.isin(arcs, (SUBJECT, OBJECT)) & (gap_of[forest.heads] >= 0) & ~gaps
+    others = forest.dependents[is_other]
+    roles = 2 * SUBJECT_OF_OBJECT + (arcs[is_other] == OBJECT)
+    implied[others] += _OTHER_GAP * unit(slots.expected(roles, units[others]))
     return implied

@@ -23,7 +23,7 @@ ARC_RELATIONS = (
     "subject-of-object",
     "preposition",  # any but the commonest, which follow under their own names
 )
-SUBJECT, OBJECT = 0, 1
+SUBJECT, OBJECT, SUBJECT_OF_OBJECT = 0, 1, ARC_RELATIONS.index("subject-of-object")
 NAMED_PREPOSITIONS = 30
 NOISE_POWER = 0.75  # a word is drawn as a negative by this power of its frequency
 # A role is the part that a word plays in an arc: twice the relation's number, plus 1 for the head.

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from distcomp.core.arcs import ARC_RELATIONS, CLASSES
+from distcomp.core.arcs import ARC_RELATIONS, CLASSES, SUBJECT_OF_OBJECT
 from distcomp.core.arrays import Array, offsets
 from distcomp.core.links import OBLIQUE, PARTICLE
 from distcomp.core.phrase import Relation
@@ -26,7 +26,6 @@ from distcomp.store.pages import write_pages
 from distcomp.store.tables import write_table
 
 _FURTHEST = (1 << 15) - 1  # tokens between the two words of an arc
-_IMPLIED = ARC_RELATIONS.index("subject-of-object")
 
 
 class Part(NamedTuple):
@@ -115,7 +114,7 @@ def _arcs(coded: CodedShard, rows: Array, relations: Mapping[str, Relation]) -> 
     numbers, own = arcs.relations + 1, rows[shard.words[arcs.prepositions[marked]]]
     is_named = (own >= 0) & (own < NAMED_ROWS)
     numbers[marked] = np.where(is_named, len(names) + own, names.index(OBLIQUE))
-    is_new = (heads.take(arcs.dependents) != arcs.heads) & (arcs.relations != _IMPLIED)
+    is_new = (heads.take(arcs.dependents) != arcs.heads) & (arcs.relations != SUBJECT_OF_OBJECT)
     is_new[marked] = True
     found = [
         np.stack([phrases.relations + len(names) - len(relations), *phrases[1:]]),

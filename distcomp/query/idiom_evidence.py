@@ -17,7 +17,7 @@ from distcomp.query.use_vectors import Observer
 
 _CELLS_AT_ONCE = 1 << 22
 _ENOUGH_TO_FIT = 40  # phrases, for four coefficients
-_KINSHIP, _UNSEEN, _PLAUSIBLE = 0.3, 0.3, 0.015  # the only numbers that were set by ratings
+_KINSHIP, _UNSEEN, _PLAUSIBLE = 0.3, 0.35, 0.015  # the only numbers that were set by ratings
 
 
 class Weighed(NamedTuple):

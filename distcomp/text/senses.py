@@ -30,7 +30,10 @@ class Sense(NamedTuple):
         return self.pos not in ("x", PREPOSITION)
 
     def as_content(self) -> "Sense":
-        return self if self.is_content else self._replace(pos=None)
+        """A number is used as a noun, and any other word without a class may be anything."""
+        return (
+            self if self.is_content else self._replace(pos="n" if self.key[0].isdigit() else None)
+        )
 
 
 class Senses:

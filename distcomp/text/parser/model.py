@@ -20,6 +20,7 @@ from distcomp.text.tokens import Token
 WEIGHTS = "weights.safetensors.zst"
 _VERB, _WORDS = CLASSES.index("v"), shipped_data("grammar/arc_words")
 _COPULAS, _AGENTIVE = _WORDS["copula"]["lemmas"], _WORDS["agentive"]["lemmas"]
+_MISTAGGED = 0.02  # of an auxiliary's uses, as a main verb
 _ADJECTIVE, _MOST_TRIES, _MOST_REMEMBERED = CLASSES.index("j"), 3, 1 << 17
 
 
@@ -51,7 +52,9 @@ class LearntParser:
         words = np.array([*map(self._profile, tokens)])
         classes, parents, links = parse(words, self._model).tolist()
         if (at := _idle_auxiliary(tokens, classes)) is not None and words[at, ALLOWED] & MEANINGFUL:
-            words[at, ALLOWED] &= MEANINGFUL
+            is_verb = sum(s.share for s in tokens[at].senses if s.pos == "v") > _MISTAGGED
+            words[at, ALLOWED] &= MEANINGFUL if is_verb else MEANINGFUL & ~(1 << _VERB)
+            words[at, ALLOWED] = words[at, ALLOWED] or 1 << CLASSES.index("n")
             classes, parents, links = parse(words, self._model).tolist()
         for at in self._hidden_verbs(tokens, words, classes, parents, links):
             (tried := words.copy())[at, ALLOWED] = 1 << _VERB
