@@ -33,10 +33,11 @@ mecab:
   columns: [form, tag, lemma]
   rewrite: [['^EOS\s*?$', '<s>'], ['\t([^,\n]*),([^,\n]*)(?:(?:,[^,\n]*){4},([^,\r\n]*))?.*', '\t\1-\2\t\3']]
 
-# A sentence on each line, and a tag on each word: dog/NN, dog_NN or dog|NN.
+# A sentence on each line, and a tag on each word: dog/NN, dog_NN, dog|NN or dog#NN. PKU's brackets around names go.
 slashed:
-  line: '(?:\S+[/_|][^\s/_|]{1,12}(?:\s+|$)){2,}'
+  line: '(?:\S+[/_|#][^\s/_|#]{1,12}(?:\s+|$)){2,}'
   columns: [form, tag]
   own_lines: false
-  rewrite: [['[ \t\r]*\n', ' \x1f'], ['(?<![^\s\x1f])([^\s\x1f]+?)(?:[/_|]([^\s/_|\x1f]+))?[ \t]+', '\1\t\2\n'],
+  rewrite: [['(?<!\S)\[(?=[^\s/]+/[a-z])|(?<=[a-z])\][a-z]{1,2}(?!\S)', ''], ['[ \t\r]*\n', ' \x1f'],
+            ['(?<![^\s\x1f])([^\s\x1f]+?)(?:[/_|#]([^\s/_|#\x1f]+|#))?[ \t]+', '\1\t\2\n'],
             [' ?\x1f[ \t]*', '<s>\n\n']]

@@ -59,13 +59,18 @@ def idioms(
             phrases=texts or None,
         )
         rows, notes = [each.as_json() for each in found.value], found.notes
-    if not print_rows(list(map(_flat, rows)) if as_csv else rows, as_json, as_csv) and rows:
+    most = 0 if evaluate else run.settings["phrases"]["examples"]
+    if (
+        not print_rows([_flat(row, most) for row in rows] if as_csv else rows, as_json, as_csv)
+        and rows
+    ):
         (_print_scores if evaluate else _print_idioms)(rows)
     print_note(*notes)
 
 
-def _flat(row: dict[str, Any]) -> dict[str, Any]:
-    examples = {f"example_{n}": e["sentence"] for n, e in enumerate(row.get("examples", ()), 1)}
+def _flat(row: dict[str, Any], most: int = 0) -> dict[str, Any]:
+    examples = {f"example_{n + 1}": "" for n in range(most)}
+    examples |= {f"example_{n}": e["sentence"] for n, e in enumerate(row.get("examples", ()), 1)}
     plain = {name: value for name, value in row.items() if name not in ("examples", *_LATER)}
     later = {name: row[name] for name in _LATER if name in row}
     return plain | examples | later | ({"figurative": " ".join(row["figurative"])} if later else {})

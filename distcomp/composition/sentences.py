@@ -89,7 +89,7 @@ def _forest(space: Space, trees: Sequence[Tree]) -> _Forest:
 
 
 def _implied(space: Space, forest: _Forest, arcs: Array) -> Matrix:
-    """Each word's topic; and what the verb of a relative clause and its argument expect in the gap."""
+    """Each word's topic, and what a relative clause's verb and argument expect in its gap."""
     slots, rows = space.slots, space.vocabulary.rows_of(forest.words)
     units = slots.find(rows, class_numbers(forest.parts_of_speech))
     implied: Matrix = _TOPIC * unit(slots.topics[units]) * (units >= 0)[:, None]

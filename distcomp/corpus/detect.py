@@ -19,13 +19,16 @@ _CONLL = {"index": 0, "form": 1, "lemma": 2, "pos": 3, "tag": 4, "head": 6, "lab
 _LEMPOS = re.compile(r"-[a-z]$")
 _FINAL = (".", "!", "?", "。", "！", "？", "।", "؟", "։", "።")
 _XML = Layout("xml", width=3, lemma=1, tag=2, blank_breaks=False, own_lines=False)
-_XML_WORD = re.compile(rb"<(?:w|tok|token)(\s[^<>\t]*)?>[^<>\t\n]+</(?:w|tok|token)>")
+_XML_WORD = re.compile(
+    rb"<(?:\w+:)?(?:w|tok|token)(\s[^<>\t]*)?>[^<>\t\n]+</(?:\w+:)?(?:w|tok|token)>"
+)
 _XML_LEMMAS = ("hw", "lemma", "lem", "baseform")
 _XML_TAGS = ("c5", "upos", "pos", "tree", "xpos", "hun", "msd", "ctag", "type", "ana")
 _DECLARATION = r"#\s*global\.columns\s*=(.*)|<!--\s*#vrt positional-attributes:(.*)-->"
 _STOPS = ",;?!，。！？、；।॥؟،؛։።"
 _PARSE = "Turn it into CoNLL-U with `distcomp parse`."
 _EXTRACT = "Extract its text, and give that to `distcomp parse`."
+_NO_MARKUP = ((r"^[ \t]*<[^<>\n]*>[ \t\r]*$", ""),)
 TEXT = Layout("text", spaced=True)
 
 
@@ -58,7 +61,8 @@ def detect(path: str, head: bytes, reading: ReadSettings) -> Layout:
         layout = _named(sample, _guess(sample, first) if name == "auto" else name)
     if layout is TEXT:
         too_long = (line for line in lines if line.count(" ") > reading.max_sentence)
-        return replace(layout, long_lines=2 * sum(map(len, too_long)) > sum(map(len, lines)))
+        is_unbroken = 2 * sum(map(len, too_long)) > sum(map(len, lines))
+        return replace(layout, long_lines=is_unbroken, rewrite=_NO_MARKUP * bool(sample.elements))
     sentences = tuple(sorted(sample.elements & {"s", "sentence"}))
     breaks = tuple(reading.breaks or sentences or _BLOCKS)
     unbroken = layout.index < 0 and not (sentences or reading.breaks or sample.has_gaps)
@@ -78,7 +82,7 @@ def _of_xml(head: bytes, name: str) -> Layout:
         next((n for n in own if n in present), own[0]) for own in (_XML_LEMMAS, _XML_TAGS)
     )
     rules: tuple[tuple[str, str], ...] = ((r"\tUPosTag=(\w+).*", r"\t\1"),) * (tag == "msd")
-    if not re.search(rb"<(s|sentence)[\s>]", head):
+    if not re.search(rb"<(\w+:)?(s|sentence)[\s>]", head):
         rules += ((rf"^(?:{'|'.join(map(re.escape, _FINAL))})\t.*\n", r"\g<0><s>\n"),)
     name = "bnc" if tag == "c5" and name != "xml" and (present or b"<bncDoc" in head) else "xml"
     return replace(_XML, format=name, attributes=(lemma, tag), rewrite=rules)
@@ -169,7 +173,8 @@ def _refuse_unless_tokenised(sample: Sample, first: str) -> None:
     if first.lower().startswith(("<?xml", "<!doctype", "<html")):
         sample.refuse("this is markup with no element for each word", f"{_EXTRACT} {as_text}")
     unspaced = [token for token in tokens if re.search(f"[{UNSPACED}]", token)]
-    if sum(len(token) for token in unspaced if len(token) > 7) > sum(map(len, tokens)) / 3:
+    runs = (t for t in unspaced if len(t) > 7 or (len(t) > 2 and not set(t).isdisjoint(_STOPS)))
+    if sum(map(len, runs)) > sum(map(len, tokens)) / 3:
         sample.refuse("no spaces part its words, so it looks like raw text", parse)
     if (
         sample.regular

@@ -29,8 +29,8 @@ class Lexicon:
         if self.annotation.particles == "apart":
             return _spaced(lemmas, particles)
         lacks = pc.not_equal(particles, "")
-        pairs = (each.filter(lacks).to_pylist() for each in (lemmas, particles))
-        whole = [_prefixed(lemma, particle) for lemma, particle in zip(*pairs, strict=True)]
+        own = (each.filter(lacks).to_pylist() for each in (lemmas, particles, self.table["form"]))
+        whole = map(_prefixed, *own)
         return pc.replace_with_mask(lemmas, lacks, pa.array(whole, pa.string()))
 
     @cached_property
@@ -100,9 +100,9 @@ def _spaced(words: pa.Array, particles: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(particles, ""), words, joined)
 
 
-def _prefixed(lemma: str, particle: str) -> str:
+def _prefixed(lemma: str, particle: str, form: str) -> str:
     """Some lemmatisers have done it already."""
-    is_whole = lemma.lower().startswith(particle) and len(lemma) > len(particle) + 3
+    is_whole = lemma.lower().startswith(particle) and not form.lower().startswith(particle)
     return lemma if is_whole else particle + lemma.lower()
 
 

@@ -64,6 +64,7 @@ def scan_together(
     """Whole files as one shard. For each, its first sentence and the faults before it."""
     scanner, bounds = _Scanner(layout, reading), [(0, 0)]
     for stream in streams:
+        scanner.state["stopped"] = 0  # as closing the last file's sentence left it
         scanner.documents.append(Mark(bounds[-1][0], "", ""))
         _scan(scanner, stream, 1 << 62)
         bounds.append((int(scanner.state["sentences"]), int(scanner.state["skipped"])))

@@ -1,6 +1,6 @@
 """Read many small files into few shards, since a shard costs far more than such a file.
 
-Files that begin alike are scanned in one layout. One that then has a fault, or other tags and
+Files of one layout are scanned together. One that then has a fault, or other tags and
 labels than the rest, is read apart, just as a large file is.
 """
 
@@ -38,7 +38,7 @@ def read_small_files(
         with open_text(file.path, reading.encoding) as stream:
             text = stream.peek(_LARGEST)
         file.check_unchanged()
-        kinds.setdefault(_kind(text) or number, {})[number] = text
+        kinds.setdefault(_kind(file, text, reading) or number, {})[number] = text
     portions, apart, waiting = [], list[int](), list(kinds.values())
     while waiting:
         texts = waiting.pop()
@@ -64,11 +64,17 @@ def read_small_files(
     return {**totals, "portions": sorted(portions, key=lambda portion: portion["members"][0])}
 
 
-def _kind(text: bytes) -> tuple[int, bool, bool] | None:
+def _kind(file: CorpusFile, text: bytes, reading: ReadSettings) -> object:
+    """Its layout, or None if that is unclear. Ten numbered columns are known at a glance."""
     if len(text) == _LARGEST or b"\0" in text:
         return None
-    line = found[0].rstrip() if (found := _FIRST_TOKEN.search(text)) else b""
-    return line.count(b"\t"), b"\t" in line and line[:1].isdigit(), b"<" in text[:4]
+    cells = found[0].rstrip(b"\r").split(b"\t") if (found := _FIRST_TOKEN.search(text)) else []
+    is_plain = b"global.columns" not in text and not text.startswith(b"<")
+    if is_plain and len(cells) == 10 and cells[0] == b"1" and cells[6].isdigit():
+        return "conll"
+    with suppress(InputError):
+        return detect(file.path, text[:SAMPLE_BYTES], reading)
+    return None
 
 
 def _scan(
@@ -76,9 +82,8 @@ def _scan(
 ) -> tuple[Layout, Scanned, Array] | None:
     """None if it fails. Read apart, the file that is at fault will be named."""
     with suppress(InputError, LongLineError):
-        # Its own line ends, since blank lines would be taken for the ends of sentences.
-        head = b"".join(text + b"\n" * (not text.endswith(b"\n")) for text in texts.values())
-        layout = detect(files[next(iter(texts))].path, head[:SAMPLE_BYTES], reading)
+        longest = max(texts, key=lambda number: len(texts[number]))
+        layout = detect(files[longest].path, texts[longest][:SAMPLE_BYTES], reading)
         streams = (
             in_columns(files[number].path, Stream(iter([text]), None), layout, reading)
             for number, text in texts.items()

@@ -14,14 +14,15 @@ from distcomp.core.compiled import as_int, inlined, kernel
 from distcomp.core.errors import InputError
 from distcomp.files.streams import Stream
 
-_LT, _GT, _SLASH, _AMPERSAND, _SEMICOLON, _HASH = b"<>/&;#"
+_LT, _GT, _SLASH, _AMPERSAND, _SEMICOLON, _HASH, _COLON = b"<>/&;#:"
 _DEPTH, _IN_HEADER, _WRITTEN = range(3)
 _ENTITIES = np.frombuffer(b"&amp;\0<lt;\0\0>gt;\0\0\"quot;'apos;", np.uint8).reshape(5, 6)
 _HEADER, _COMMENT, _END_COMMENT, _SENTENCE = (
     np.frombuffer(text, np.uint8) for text in (b"teiHeader", b"<!--", b"-->", b"<s>\n")
 )
-_TOKENS, _SENTENCES = (
-    np.frombuffer(names, np.uint8) for names in (b"w c pc tok token ", b"s sentence ")
+_TOKENS, _SENTENCES, _ASIDES = (
+    np.frombuffer(names, np.uint8)
+    for names in (b"w c pc tok token ", b"s sentence p head ", b"reg corr expan del note fw ")
 )
 
 
@@ -62,7 +63,7 @@ def _starts(text: Array, at: int, word: Array) -> bool:
     return matched == len(word)
 
 
-@inlined
+@kernel
 def _is_among(text: Array, name: int, end: int, names: Array) -> bool:
     at, matches = name, True
     for letter in names:
@@ -73,7 +74,7 @@ def _is_among(text: Array, name: int, end: int, names: Array) -> bool:
     return False
 
 
-@inlined
+@kernel
 def _tag_end(text: Array, at: int) -> int:
     """The place after the tag or comment that starts here, or -1 if it is not all there."""
     comment, quote = _starts(text, at, _COMMENT), 0
@@ -157,6 +158,37 @@ def _copy_attribute(text: Array, at: int, end: int, name: Array, out: Array, wri
 
 
 @kernel
+def _local_name(text: Array, at: int, end: int) -> int:
+    """Where a tag's name starts, after any prefix."""
+    name = place = at + 1 + as_int(text[at + 1] == _SLASH)
+    while place < end - 1 and text[place] > 32 and text[place] != _COLON:
+        place += 1
+    return place + 1 if text[place] == _COLON else name
+
+
+@kernel
+def _copy_word(text: Array, at: int, out: Array, written: int) -> int:
+    """The text up to the next tag of a token, without any markup within; -1 if it breaks off."""
+    asides = 0
+    while at < len(text):
+        stop = at
+        while stop < len(text) and text[stop] != _LT:
+            stop += 1
+        end = _tag_end(text, stop)
+        if end < 0:
+            return -1
+        if not asides:
+            written = _copy(text, at, stop, out, written)
+        name = _local_name(text, stop, end)
+        if _is_among(text, name, end, _TOKENS) or _is_among(text, name, end, _SENTENCES):
+            return written
+        if text[end - 2] != _SLASH and _is_among(text, name, end, _ASIDES):
+            asides += -1 if text[stop + 1] == _SLASH else 1
+        at = end
+    return -1
+
+
+@kernel
 def _rewrite(text: Array, lemma: Array, tag: Array, out: Array, state: Array) -> int:
     """Rewrite the elements that are whole, and return how many bytes they took."""
     at = written = 0
@@ -167,15 +199,13 @@ def _rewrite(text: Array, lemma: Array, tag: Array, out: Array, state: Array) ->
             if end < 0:
                 break
             closing, empty = text[at + 1] == _SLASH, text[end - 2] == _SLASH
-            name = at + 1 + closing
+            name = _local_name(text, at, end)
             in_text = not state[_IN_HEADER]
             if in_text and not (closing or empty) and _is_among(text, name, end, _TOKENS):
-                stop = end
-                while stop < len(text) and text[stop] != _LT:
-                    stop += 1
-                if stop == len(text):
+                filled = _copy_word(text, end, out, written)
+                if filled < 0:
                     break
-                before, written = written, _copy(text, end, stop, out, written)
+                before, written = written, filled
                 is_blank = written == before  # a space, or a word that holds others
                 out[written] = 9
                 written = _copy_attribute(text, name, end, lemma, out, written + 1)

@@ -52,30 +52,34 @@ def inspect(
             plan.notes.append(f"a run would stop: {str(error).splitlines()[0]}")
         if not totals["tokens"]:
             plan.notes.append("no token was found; ingest.format says how to read the files")
+        files = [file for each in ingest.portions(plan) for file in _files(plan, each)]
         return {
             **totals,
             "language": plan.config.language,
             **_phrases(plan, session),
             "formats": ingest.kinds(plan),
-            "files": [file for each in ingest.portions(plan) for file in _files(plan, each)],
+            "files": [file for _, file in sorted(files)],
             "faults": ingest.faults(plan),
             "notes": ingest.notes(plan) + plan.notes,
         }
 
 
-def _files(plan: Plan, portion: Portion) -> Iterator[dict[str, Any]]:
+def _files(plan: Plan, portion: Portion) -> Iterator[tuple[int, dict[str, Any]]]:
     """Small files that were read together have no faults."""
     info = portion.info
     ends = [*portion.members[1:], (0, info["sentences"], info["tokens"])]
     for (number, sentence, token), end in zip(portion.members, ends, strict=True):
-        yield {
-            "path": shown(plan.sources[number].file.path),
-            "format": info["layout"]["format"],
-            "annotation": portion.annotation.description,
-            **{name: 0 if sentence else info[name] for name in TOTALS},
-            "sentences": end[1] - sentence,
-            "tokens": end[2] - token,
-        }
+        yield (
+            number,
+            {
+                "path": shown(plan.sources[number].file.path),
+                "format": info["layout"]["format"],
+                "annotation": portion.annotation.description,
+                **{name: 0 if sentence else info[name] for name in TOTALS},
+                "sentences": end[1] - sentence,
+                "tokens": end[2] - token,
+            },
+        )
 
 
 def _phrases(plan: Plan, session: Session) -> dict[str, Any]:

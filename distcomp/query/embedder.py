@@ -168,7 +168,7 @@ class Embedder:
             if not self._relation and (pair := self.reader.plain_pair(item)):
                 trees[row] = pair
                 continue
-            found = self.reader.sort_out(item, self._relation)
+            found = self.reader.sort_out(item, self._relation, strict=False)
             unknown += [*found.unknown, *found.lost]
             if found.tree is not None:
                 trees[row] = found.tree

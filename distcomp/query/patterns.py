@@ -18,6 +18,7 @@ from distcomp.text.reader import Text, check_length, words_of
 
 _GAPS, _MOST_WORDS = ("*", "_", "…", "..."), 12
 _PIECES = re.compile(r"([^\s()\[\]]+)")
+_CLITIC = re.compile(r"(\w+?)(n['’]t|['’](?:s|re|ve|ll|d|m))", re.IGNORECASE)
 _ARCS = {relation: arc for arc, relation in USUAL.items()}
 
 
@@ -74,7 +75,7 @@ class Patterns:
         relation = self.relation(relation) if relation else None
         if tree := self._exact(text):
             return Found(self.of_tree(tree), tree, [])
-        is_plain = isinstance(text, str) and not is_conllu(text[:1_000])
+        is_plain = isinstance(text, str) and not is_conllu(text)
         if is_plain:
             check_length(text)
         words = text.split() if is_plain and not re.search(r"[(\[].*[)\]]", text) else []
@@ -91,7 +92,18 @@ class Patterns:
             return Found(self.of_tree(key), key, [f"took {text!r} for {key!r}"] * (key != words[0]))
         readings = [*dict.fromkeys(self._readings(text, words, relation))]
         found = [Found(self.of_tree(tree), tree, []) for tree in readings]
-        if seen := [each for each in found if each.hits]:
+        seen, row = [each for each in found if each.hits], None
+        # An arc of a function word is mostly a fault of the parse: "the war", "a lot of".
+        is_grammatical = any(map(self._is_marker, words)) or any(map(_CLITIC.fullmatch, words))
+        if relation in (None, ANY_RELATION) and (
+            not seen or (is_grammatical and not set(words) & {*_GAPS})
+        ):
+            row = self._in_a_row(text, words)
+        if row and all(row.total > each.hits.total for each in seen):
+            others = [f"{self._shown(each)} {each.hits.total:,}" for each in seen]
+            notes = [f"other readings: {', '.join(others)}"] * bool(others)
+            return Found(row, None, ["looked for the words side by side", *notes])
+        if seen:
             # The reader has seen no gap, and otherwise knows best.
             is_first = found[0] is seen[0] and not set(words) & {*_GAPS}
             chosen = seen[0] if is_first else max(seen, key=lambda each: each.hits.total)
@@ -101,8 +113,6 @@ class Patterns:
                 *[f"other readings: {', '.join(others)}"] * bool(others),
             ]
             return chosen._replace(notes=notes)
-        if relation in (None, ANY_RELATION) and (row := self._in_a_row(text, words)):
-            return Found(row, None, ["looked for the words side by side"])
         if not found:
             tree = self._reader.read(text).tree  # which says what is wrong
             found = [Found(self.of_tree(tree), tree, [])]
@@ -200,6 +210,8 @@ class Patterns:
 
     def _pieces(self, word: str) -> list[str]:
         """Punctuation is not indexed, so a hyphen stands for any token."""
+        if (cut := _CLITIC.fullmatch(word)) and all(map(self._keys, cut.groups())):
+            return list(cut.groups())
         if self._keys(word):
             return [word]
         parts = re.split(r"([-/])", word.strip('.,;:!?"“”'))

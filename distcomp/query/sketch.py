@@ -122,7 +122,8 @@ def _contrasts(
         counts[side, places], scores[side, places] = own.counts, own.scores
     differences = -np.diff(scores.clip(0), axis=0)[0]
     often = np.flatnonzero(counts.max(axis=0) >= min_count)
-    best = often[list(islice(descending(scores.max(axis=0)[often]), min(k, len(often))))]
+    ranks = np.argsort(np.argsort(-scores[:, often], kind="stable"))  # each word's best, by turns
+    best = often[np.argsort(ranks.min(axis=0), kind="stable")[:k]]
     for at in sorted(best, key=lambda at: -differences[at]):
         first, second = (float(scores[side, at]) if counts[side, at] else None for side in (0, 1))
         own_count, other_count = counts[:, at].tolist()

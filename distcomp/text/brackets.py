@@ -29,7 +29,7 @@ def _too_deep() -> InputError:
 
 def from_brackets(text: str, named: Named, relations: Mapping[str, Relation]) -> Group | None:
     """`[red car] dealer`, or `NN(AN(red car) dealer)`. Unpaired brackets are punctuation."""
-    stack, end = [Group(None, [])], 0
+    stack, labels, end = [Group(None, [])], [], 0
     for mark in _MARKS.finditer(text):
         label, opening, _ = mark.groups()
         relation = named(label) if label and opening == "(" else None
@@ -37,10 +37,16 @@ def from_brackets(text: str, named: Named, relations: Mapping[str, Relation]) ->
         end = mark.end()
         if opening:
             stack.append(Group(relation, []))
+            labels.append(label)
         elif len(stack) == 1:
             return None
         else:
-            relation, parts = stack.pop()
+            (relation, parts), label = stack.pop(), labels.pop()
+            # "name(s)" and "check in(front desk)" are words, though such labels are in trees.
+            is_amid = len(stack) == 1 and bool(stack[0].parts or text[end:].strip())
+            if relation and relation not in relations and (len(parts) != 2 or is_amid):
+                relation = None
+                stack[-1].parts.append(label)
             if relation and len(parts) == 2:
                 parts = list(relations[relation].in_typed_order(*parts))
             stack[-1].parts.append(Group(relation, parts))

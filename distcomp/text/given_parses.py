@@ -19,6 +19,7 @@ from distcomp.text.senses import Senses
 from distcomp.text.spelling import find_key
 from distcomp.text.tokens import Token
 
+_FARTHEST = 10_000  # characters of comments before the first token
 _FIRST_TOKEN = re.compile(r"^\ufeff?\s*1\t.*\t.*\t", re.MULTILINE)
 
 
@@ -32,7 +33,7 @@ class Line(NamedTuple):
 
 
 def is_conllu(text: str) -> bool:
-    return "\t" in text and bool(_FIRST_TOKEN.search(text))
+    return "\t" in (start := text[:_FARTHEST]) and bool(_FIRST_TOKEN.search(start))
 
 
 def is_doc(given: Any) -> bool:

@@ -1,6 +1,7 @@
 """Read text as people type it: find its lemmas and its tree, and say what was assumed."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import takewhile
@@ -26,7 +27,8 @@ from distcomp.text.tokens import Token, Tokeniser
 MAX_CHARACTERS = 1_000
 _OFTEN = 0.15
 _MARKED_UP = 100  # CoNLL-U takes at most this many times the room of its words
-_NEGATIONS = {"not", "no", "cannot", "without", "nicht", "kein", "keine", "ohne"}
+_NEGATIONS = {"not", "no", "cannot", "without", "nobody", "nothing", "none", "neither", "nor"}
+_NEGATIONS |= {"nicht", "kein", "keine", "ohne", "niemand", "nichts", "weder"}
 _SENTENCE_ENDS = set(".!?。！？।")
 
 Text = Any  # a string, which may hold brackets or be CoNLL-U; nested tuples; or a spaCy Doc
@@ -110,7 +112,7 @@ class Reader:
         self, text: Text, relation: str | None = None, lenient: bool = False
     ) -> Interpretation:
         """A query. Every word of it must be known, or if `lenient` one."""
-        if isinstance(text, str) and not given_parses.is_conllu(text[:MAX_CHARACTERS]):
+        if isinstance(text, str) and not given_parses.is_conllu(text):
             check_length(text)
         sort_out = self._remembered if isinstance(text, str) else self.sort_out
         tree, kept, left_out, unknown, lost = sort_out(text, relation)
@@ -134,7 +136,7 @@ class Reader:
 
     def tree(self, text: str, relation: str | None = None) -> Tree | None:
         """As `read`, but None where that would fail. A longer text may lack a word or two."""
-        found = self._remembered(text, relation)
+        found = self._remembered(text, relation, False)
         too_few = found.unknown and len(found.kept) < max(2, len(found.unknown))
         return None if too_few or len(text) > MAX_CHARACTERS else found.tree
 
@@ -156,8 +158,11 @@ class Reader:
         own = [*(sense.key for sense in senses), find_key(word, self.space.vocabulary)]
         return next((key for key in own if key in keys.words), None)
 
-    def sort_out(self, text: Text, relation: str | None = None) -> Sorted:
-        """Unknown words, and all of a plain text that is past the limit, are passed over."""
+    def sort_out(self, text: Text, relation: str | None = None, strict: bool = True) -> Sorted:
+        """Unknown words, and all of a plain text that is past the limit, are passed over.
+
+        Unless `strict`, brackets that make no tree are punctuation.
+        """
         if given_parses.is_doc(text):
             check_length(text.text)
             return self._given(given_parses.from_doc(text), relation)
@@ -166,7 +171,7 @@ class Reader:
             return self._group(group, relation)
         if not isinstance(text, str):
             raise InputError(f"{excerpt(repr(text))} is no text, tree or spaCy Doc.")
-        if given_parses.is_conllu(text[:MAX_CHARACTERS]):
+        if given_parses.is_conllu(text):
             check_length(text, _MARKED_UP)
             check_length(words_of(text))
             return self._given(given_parses.from_conllu(text), relation)
@@ -174,8 +179,9 @@ class Reader:
             return Sorted(text[1:])
         chunks = (text := text[:MAX_CHARACTERS]).split()
         if ("(" in text or "[" in text) and not self._senses.of_key(text.strip()):
-            if found := from_brackets(text, self._named, self.space.links):
-                return self._group(found, relation)
+            with nullcontext() if strict else suppress(InputError):
+                if found := from_brackets(text, self._named, self.space.links):
+                    return self._group(found, relation)
         elif self.parser and len(chunks) > 1:
             return self._given(given_parses.from_doc(self.parser(" ".join(chunks))), relation)
         return self._chunks(chunks, relation)
@@ -224,6 +230,7 @@ class Reader:
     def _joined(self, tokens: Sequence[Token], relation: str | None) -> Sorted:
         spoken = [token for token in tokens if not token.is_silent]
         is_pair = self._own_parser and len(spoken) == 2 and all(t.is_content for t in spoken)
+        is_pair = is_pair and not any(token.text.lower() == "'s" for token in tokens[:-1])
         if is_pair and (pair := self._bracketer.pair(spoken[0], spoken[1], relation)):
             return Sorted(pair, spoken)
         if self._own_parser and len(spoken) > 1 and not (relation and len(spoken) == 2):

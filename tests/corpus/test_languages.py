@@ -79,6 +79,17 @@ def test_layouts_however_they_were_saved(cases, tmp_path, name, expected):
             '<pc msd="UPosTag=PUNCT">.</pc></s></TEI>',
             (3, 1, 1),
         ),
+        ("新#JJ 世纪#NN 到来#VV 。#PU\n新#JJ 学校#NN 开#VV\n", (7, 2, 2)),
+        ("[中央/n 新/a 电台/n]nt 报道/v 。/w\n", (5, 1, 1)),
+        (
+            '<doc id="1" title="A dog">\nthe old dog ran away .\nit came back .\n</doc>\n',
+            (10, 2, 0),
+        ),
+        (
+            '<t:TEI><t:head><t:w pos="ADJ">old</t:w></t:head><t:p><t:w pos="NOUN">dog</t:w>'
+            '<t:w pos="ADJ"><t:hi>b</t:hi>ig</t:w> <t:w pos="NOUN">cat</t:w></t:p></t:TEI>',
+            (4, 2, 1),
+        ),
         (
             "1\t1\t##7\t\t\n" + "7\t2\told\told\tjj\n7\t3\tdogs\tdog\tnn1\n7\t4\t.\t.\ty\n" * 3,
             (9, 3, 3),

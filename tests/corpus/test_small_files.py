@@ -28,6 +28,10 @@ def folder(tmp_path, cut_corpus, monkeypatch):
         elif number % 50 == 2:
             for coarse, fine in PENN.items():
                 text = text.replace(f"\t{coarse}\t", f"\t{fine}\t")
+        elif number % 50 == 3:
+            text = "".join(f"{row[1]}\t{PENN.get(row[3], 'DT')}\t{row[2]}-n\n" for row in rows)
+        elif number == 204:  # several blocks long
+            text = "\n\n".join(sentences[:600])
         saved = ("\ufeff" + text.replace("\n", "\r\n") if number % 7 == 0 else text).encode()
         (folder / f"{number:03}").write_bytes(gzip.compress(saved) if number % 2 else saved)
     (folder / "100").write_text("# nothing\n")
@@ -66,3 +70,14 @@ def test_a_file_that_is_no_corpus_is_named(folder, build):
     (folder / "077").write_bytes(np.arange(200, dtype=np.uint8).tobytes())
     with pytest.raises(InputError, match="077 is not a text file"):
         distcomp.run(corpus=folder, output=folder.with_name("run"), cluster="inline")
+
+
+@pytest.mark.parametrize(
+    "sentence", ["the old dog ran {} miles .\n", "dog\tNN\nran\tVBD\n{}\tCD\n\n"]
+)
+def test_no_text_is_lost_or_joined_at_the_end_of_a_file(tmp_path, monkeypatch, sentence):
+    monkeypatch.setattr(ingest, "_MANY", 3)
+    sizes = [3, 17_000, 2, 5, 2, 4]
+    for number, size in enumerate(sizes):
+        (tmp_path / f"{number}").write_text("".join(map(sentence.format, range(size))).rstrip())
+    assert [f["sentences"] for f in inspect(None, {"corpus": str(tmp_path)})["files"]] == sizes

@@ -125,6 +125,10 @@ def test_patterns(real_run, phrases, treebank):
         f" {t} ".count(" one of the ") for t in texts
     )
     assert real_run.concordance("great dog food bank") == []
+    assert real_run.concordance("a lot of").total == sum(
+        f" {t} ".count(" a lot of ") for t in texts
+    )
+    assert real_run.concordance("don't know").total == real_run.concordance("do n't know").total > 3
 
 
 def test_pages_samples_and_good_examples(real_run):

@@ -239,3 +239,9 @@ def test_the_short_cut_for_pairs_changes_no_reading(real_run):
     for text, tree in cut.items():
         found = reader.sort_out(text)
         assert (found.tree, *found.unknown, *found.lost) == (tree,), text
+
+
+def test_brackets_in_ordinary_text_lose_no_word(real_run):
+    assert {"name", "food"} <= set(real_run.interpret("name(s) of the food").words)
+    items = ["Student name(first and last name)", "(" * 200 + "food" + ")" * 200]
+    assert real_run.embed(items).any(axis=1).all()
