@@ -59,7 +59,7 @@ def idioms(
             phrases=texts or None,
         )
         rows, notes = [each.as_json() for each in found.value], found.notes
-    most = 0 if evaluate else run.settings["phrases"]["examples"]
+    most = 0 if evaluate else run.settings.get("phrases", {}).get("examples", 0)
     if (
         not print_rows([_flat(row, most) for row in rows] if as_csv else rows, as_json, as_csv)
         and rows
