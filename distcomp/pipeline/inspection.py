@@ -11,13 +11,13 @@ from distcomp.core.errors import InputError
 from distcomp.core.phrase import typed_text
 from distcomp.corpus.reader import TOTALS
 from distcomp.pipeline.config_files import load_config
-from distcomp.pipeline.doubts import doubts
 from distcomp.pipeline.plan import Plan, Portion
 from distcomp.pipeline.planning import start_plan
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
 from distcomp.pipeline.stages import ingest, observed_phrases, vocabulary
+from distcomp.pipeline.stages.doubts import doubts
 from distcomp.pipeline.stages.groups import shard_groups
 from distcomp.spaces.stored import read_phrases, read_vocabulary
 from distcomp.store.location import Location

@@ -8,9 +8,9 @@ import numpy as np
 from distcomp.core.arrays import Array, Matrix, Sparse
 from distcomp.core.compiled import bare_kernel
 from distcomp.core.intrinsics import pointer, prefetch
-from distcomp.core.wide_rows import WIDTH, aligned, load, store
+from distcomp.core.wide_rows import WIDTH, aligned, filled, load, store
 
-_TILE, _AHEAD, _LINE = 2_048, 2, 16
+_TILE, _RUN, _AHEAD, _LINE = 2_048, 128, 2, 16
 
 
 @bare_kernel
@@ -34,8 +34,11 @@ def _multiply(
                     at += 1
             else:
                 while at < end and columns[at] < stop:
-                    own = own + values[at] * load(by_column, columns[at])
-                    at += 1
+                    part, last = filled(0), min(end, at + _RUN)  # short sums round less
+                    while at < last and columns[at] < stop:
+                        part = part + values[at] * load(by_column, columns[at])
+                        at += 1
+                    own = own + part
                 store(by_row, row, own)
             reached[row] = at
 

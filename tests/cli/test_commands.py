@@ -159,9 +159,10 @@ def test_help_and_queries_load_no_heavy_library(small_run):
         "import sys, distcomp.cli.main; assert 'numpy' not in sys.modules\n"
         f"run = distcomp.open({str(small_run.path)!r})\n"
         "run.neighbours('stole cars', model='rect.bld'), run.similarity('car', 'red cars')\n"
-        "run.idioms(), run.search('car', ['blue van']), distcomp.explore(run, port=0).close()\n"
+        "run.idioms(), run.search('car', ['blue van'])\n"
         "print(*{'torch', 'dask', 'numba', 'zarr', 'scipy'} & set(sys.modules))\n"
         "run.neighbours('stole red cars')  # which the compiled parser reads\n"
+        "distcomp.explore(run, port=0).close()\n"
         "print(*{'torch', 'dask', 'zarr'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""

@@ -112,7 +112,7 @@ def plain_read(data, layout):
             if (
                 not fields
                 or not re.fullmatch(rb"0*%d" % place, index)
-                or not re.fullmatch(rb"\d*|_", head)
+                or not re.fullmatch(rb"\d*|[_-]", head)
             ):
                 fault = number
             elif place > READING.max_sentence:

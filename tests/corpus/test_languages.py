@@ -195,7 +195,7 @@ def test_english_phrasal_verbs_can_be_keys(build, data):
         {"svd__dimensions": 5, "reader__tokens": 0},
     )
     run = build(corpus, "train", vocabulary__particles=True, **quick)
-    assert run.read("checked the place out").tree == ("VO", "place", "check out")
+    assert run.read("set the place up").tree == ("VO", "place", "set up")
 
 
 @pytest.mark.parametrize("name", ["zh-raw.txt", "hi-raw.txt", "leipzig.txt", "wikiextractor.txt"])

@@ -118,7 +118,7 @@ def test_patterns(real_run, phrases, treebank):
     )
     assert real_run.concordance("Great services").total == len(phrases["AN", "great", "service"])
     assert real_run.concordance("nominated individuals").total == 1  # neither has a vector
-    whole = real_run.concordance("did a great job", ALL)
+    whole = real_run.concordance("VO(do AN(great job))", ALL)
     assert whole and all(len(line.spans) == 3 for line in whole)
     texts = [" ".join(map(lemma, sentence)) for _, sentence in treebank]
     assert real_run.concordance("one of the").total == sum(

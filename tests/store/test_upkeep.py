@@ -140,7 +140,7 @@ def test_tasks_and_spans_carry_their_stages_name(cut_settings, client, tmp_path)
         cut_settings, output=tmp_path, cluster=client, until="count", performance_report=True
     )
     scheduler = client.cluster.scheduler
-    assert {"ingest:reading", "count:counting_words", "count:merging_words"} <= set(
+    assert {"ingest:reading", "count:counting", "count:merging_words"} <= set(
         scheduler.task_prefixes
     )
     spans = scheduler.extensions["spans"].spans_search_by_name

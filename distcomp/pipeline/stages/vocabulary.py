@@ -16,11 +16,11 @@ from distcomp.corpus.shard import read_lexicon
 from distcomp.counting import vocabulary
 from distcomp.counting.coding import Beside, CodedShard, Index
 from distcomp.counting.kernels import reach, window_size
-from distcomp.pipeline.doubts import doubts
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
 from distcomp.pipeline.stages import arc_contexts, arcs, ingest, observed_phrases
+from distcomp.pipeline.stages.doubts import doubts
 from distcomp.pipeline.stages.groups import Group, owners, shard_groups, tokens_of
 from distcomp.store.artefact import Artefact
 from distcomp.store.keys import digest, keyed
