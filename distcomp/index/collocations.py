@@ -35,22 +35,30 @@ def collocations(index: CorpusIndex, key: str) -> Collocations:
     present = np.flatnonzero(np.bincount(roles))
     usual = np.zeros(present.max(initial=0) + 1, np.int64)
     usual[present] = [2 * index.usual_number(role // 2) + role % 2 for role in present.tolist()]
-    distinct, places = np.unique(partners, return_inverse=True)
-    ids, places = np.unique(usual[roles] << 32 | places, return_inverse=True)
-    roles, places, counts = ids >> 32, ids & 0xFFFFFFFF, np.bincount(places, counts).astype(int)
+    # Each segment's are in order, which a stable sort makes use of.
+    is_rare = partners < 0
+    hashes, places = np.unique(partners[is_rare], return_inverse=True)
+    partners += len(hashes)
+    partners[is_rare] = places
+    order = np.argsort(ids := usual[roles] << 32 | partners, kind="stable")
+    firsts = np.flatnonzero(np.diff(ids := ids[order], prepend=-1))
+    ids, counts = ids[firsts], np.add.reduceat(counts[order], firsts)
+    roles, places, distinct = ids >> 32, ids & 0xFFFFFFFF, np.append(hashes, np.arange(known))
     totals = np.bincount(roles, counts).astype(int)[roles]
-    scores = 14 + np.log2(2 * counts / (totals + _arcs_of(index, distinct)[places]))
+    arcs = np.append(_arcs_of_rare(index, ~hashes[::-1])[::-1], index.arcs)
+    scores = 14 + np.log2(2 * counts / (totals + arcs[places]))
     return Collocations(roles, distinct[places], counts, totals, scores)
 
 
-def _arcs_of(index: CorpusIndex, partners: Array) -> Array:
-    found, rare = index.arcs[partners.clip(0)] * (partners >= 0), np.flatnonzero(partners < 0)
+def _arcs_of_rare(index: CorpusIndex, hashes: Array) -> Array:
+    """`hashes` are in order."""
+    found = np.zeros(len(hashes), np.int64)
     for segment in index.segments:
         if len(segment.hashes):
-            places = np.searchsorted(segment.hashes[:-1], ~partners[rare])
-            is_there = segment.hashes[places] == ~partners[rare]
-            found[rare] += segment.arcs[len(index.vocabulary) + places] * is_there
-    return np.asarray(found)
+            places = np.searchsorted(segment.hashes[:-1], hashes)
+            is_there = segment.hashes[places] == hashes
+            found += segment.arcs[len(index.vocabulary) + places] * is_there
+    return found
 
 
 def key_of(index: CorpusIndex, partner: int) -> str:

@@ -13,6 +13,7 @@ from distcomp.index.segment import CorpusIndex, Segment
 
 GAP = "*"
 ORDERS = ("corpus", "random", "best")
+_TELLING = 1_000
 _NEAR = 3  # tokens; words that lie further apart make a poorer example
 
 
@@ -56,6 +57,17 @@ class Hits:
     def counts(self) -> Array:
         if isinstance(self.pattern, Arcs) and not self.pattern.arcs:
             return np.array([each.count(self.pattern.words[0]) for each in self.index.segments])
+        if (
+            isinstance(self.pattern, Arcs)
+            and len(self.pattern.arcs) == 1
+            and GAP in self.pattern.words
+        ):
+            ((names, *ends),) = self.pattern.arcs
+            keys = [self.pattern.words[end] for end in ends]
+            side = 1 - keys.index(GAP)
+            return np.array(
+                [_in_role(self.index, s, names, keys[side], side) for s in self.index.segments]
+            )
         return np.array([len(self.of_segment(n)) for n in range(len(self.index.segments))])
 
     @property
@@ -64,6 +76,11 @@ class Hits:
 
     def __bool__(self) -> bool:
         return any(len(self.of_segment(n)) for n in range(len(self.index.segments)))
+
+    def outnumbers(self, other: "Hits") -> bool:
+        """One segment decides, if it has enough of them."""
+        first, rival = (len(each.of_segment(0)) for each in (self, other))
+        return first > rival if first + rival > _TELLING else self.total > other.total
 
     def quick_total(self, budget: int = 2_000_000) -> int | None:
         """None where counting would mean reading many more tokens of very common words."""
@@ -101,7 +118,8 @@ class Hits:
                 if found.shape[1] > 1:
                     spread = np.ptp(found, axis=1).astype(np.int64) - found.shape[1]
                     faults += (spread - _NEAR + 2).clip(0, 255).astype(np.uint16)
-                rows = np.argsort(faults, kind="stable")[:k].tolist()
+                better = np.flatnonzero(faults < (best[-1][0] if len(best) == k else np.inf))
+                rows = better[np.argsort(faults[better], kind="stable")[:k]].tolist()
                 best = sorted([*best, *((int(faults[row]), number, row) for row in rows)])[:k]
             if len(best) == k and not best[-1][0]:
                 break
@@ -117,15 +135,27 @@ def _shuffled(count: int, seed: int) -> Iterator[int]:
         moved[other] = moved.pop(place, place)
 
 
+def _in_role(
+    index: CorpusIndex, segment: Segment, names: Sequence[str], key: str, side: int
+) -> int:
+    counts = segment.role_counts(key)
+    return sum(int(counts[role]) for role in _roles(index, names, side) if role < len(counts))
+
+
+def _roles(index: CorpusIndex, names: Sequence[str], side: int) -> set[int]:
+    return {2 * number + side for name in names for number in index.numbers_of(name)}
+
+
 def _of_arc(index: CorpusIndex, segment: Segment, names: Sequence[str], keys: list[str]) -> Array:
     """Rows of a dependent's and a head's positions, read from the rarer word."""
     side = min((0, 1), key=lambda at: np.inf if keys[at] == GAP else segment.count(keys[at]))
+    if not _in_role(index, segment, names, keys[side], side):
+        return np.zeros((0, 2), np.int64)
     ends = segment.ends(keys[side])
     if keys[1 - side] != GAP:
         other = segment.id_of(keys[1 - side])
         ends = ends.where(ends.partners == other)
-    roles = [2 * number + side for name in names for number in index.numbers_of(name)]
-    ends = ends.where(np.isin(ends.roles, roles))
+    ends = ends.where(np.isin(ends.roles, [*_roles(index, names, side)], kind="sort"))
     found = [ends.positions.astype(np.int64), ends.partner_positions]
     return np.column_stack(found[::-1] if side else found)
 
@@ -146,7 +176,11 @@ def _joined(index: CorpusIndex, segment: Segment, pattern: Arcs) -> Array:
         table, columns = table.repeat(last - first, axis=0), [*columns, ends[1 - shared]]
         table = np.column_stack([table, added])[(table != added[:, None]).all(axis=1)]
     table = table[:, np.argsort(columns)]
-    found: Array = table[np.lexsort(np.sort(table, axis=1).T[::-1])]
+    if len(columns) == 2:  # nearly in order already, which a stable sort makes use of
+        order = np.argsort(np.minimum(*table.T) << 32 | np.maximum(*table.T), kind="stable")
+    else:
+        order = np.lexsort(np.sort(table, axis=1).T[::-1])
+    found: Array = table.take(order, axis=0)
     return found
 
 

@@ -84,6 +84,7 @@ class Segment:
         self.starts = offsets(arrays["rows"]).astype(np.uint32)
         self.tokens, self.arcs, self.hashes = (arrays[n] for n in ("tokens", "ends", "hashes"))
         self.id_of = lru_cache(1 << 8)(self._id_of)
+        self.role_counts = lru_cache(1 << 4)(self._role_counts)  # each reading of a text asks
 
     @property
     def text(self) -> Text:
@@ -120,6 +121,12 @@ class Segment:
     def positions(self, key: str) -> Array:
         (every,) = self.columns(key, [POSITION])
         return every[np.append(True, every[1:] != every[:-1])] if len(every) else every
+
+    def _role_counts(self, key: str) -> Array:
+        word = self.id_of(key)
+        return np.bincount(
+            self.columns(key, [LINK])[0] >> 16 if word is not None and self.arcs[word] else [0]
+        )
 
     def ends(self, key: str) -> Ends:
         return Ends(*self.columns(key, [POSITION, PARTNER, LINK]))

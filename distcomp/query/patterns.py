@@ -99,7 +99,7 @@ class Patterns:
             not seen or (is_grammatical and not set(words) & {*_GAPS})
         ):
             row = self._in_a_row(text, words)
-        if row and all(row.total > each.hits.total for each in seen):
+        if row and all(row.outnumbers(each.hits) for each in seen):
             others = [f"{self._shown(each)} {each.hits.total:,}" for each in seen]
             notes = [f"other readings: {', '.join(others)}"] * bool(others)
             return Found(row, None, ["looked for the words side by side", *notes])

@@ -30,8 +30,12 @@ def read(path: str) -> tuple[pa.Array, np.ndarray]:
     )
     table = table.filter(pc.utf8_is_digit(table["id"]))
     lacking = pc.is_in(table["lemma"], pa.array(["", "_", "<unknown>"]))
-    lemmas = pc.if_else(lacking, table["form"], table["lemma"])
-    return lemmas.combine_chunks(), pc.equal(table["id"], "1").to_numpy()
+    lemmas = pc.if_else(lacking, table["form"], table["lemma"]).combine_chunks()
+    marked = pc.and_not(
+        *(pc.match_substring(each, "_") for each in (lemmas, table["form"].combine_chunks()))
+    )
+    joined = pc.replace_substring(lemmas.filter(marked), "_", "")
+    return pc.replace_with_mask(lemmas, marked, joined), pc.equal(table["id"], "1").to_numpy()
 
 
 def commonest(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -44,7 +48,8 @@ def main() -> None:
     prefix, least, width, *files = sys.argv[1:]
     lemmas, firsts = zip(*map(read, files), strict=True)
     coded = pa.concat_arrays(lemmas).dictionary_encode()
-    folded = [unicodedata.normalize("NFC", lemma).lower() for lemma in coded.dictionary.to_pylist()]
+    composed = (unicodedata.normalize("NFC", lemma) for lemma in coded.dictionary.to_pylist())
+    folded = [lemma.replace("İ", "i").lower() for lemma in composed]
     keys = sorted({key for key in folded if len(key) > 1 and any(map(str.isalnum, key))})
     places = pc.index_in(pa.array(folded), pa.array(keys)).fill_null(-1).to_numpy()
     words, sentences = places[coded.indices.to_numpy()], np.cumsum(np.concatenate(firsts)) - 1

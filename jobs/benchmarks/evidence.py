@@ -46,16 +46,16 @@ def _size(folder: Path) -> int:
 
 def measure(bench: Bench) -> Iterator[Result]:
     output, tasks = bench.folder / "indexed", "turney2012,ml2008,ml2010,rank"
-    without = watched(
-        run_command(bench.gzipped, afresh(output), "report", index=False, tasks=tasks)
-    )
-    size = _size(output)
-    indexed = watched(run_command(bench.gzipped, afresh(output), "report", tasks=tasks))
-    share = _size(artefact(output, "index").folder.path) / size
-    details = {"share_of_folder": share}
-    yield Result(
-        "A plain run", indexed.seconds, "no index", without.seconds, 1.1, share <= 0.3, details
-    )
+    times = []
+    for is_indexed in (False, True) * bench.repeats:
+        command = run_command(
+            bench.gzipped, afresh(output), "report", index=is_indexed, tasks=tasks
+        )
+        times.append(watched(command).seconds)
+    own = _size(artefact(output, "index").folder.path)
+    details = {"share_of_folder": (share := own / (_size(output) - own)), "each": times}
+    indexed, without = median(times[1::2]), median(times[::2])
+    yield Result("A plain run", indexed, "no index", without, 1.1, share <= 0.3, details)
     yield from _slowest(output, "on the corpus", 1)
     generate(large := bench.folder / "300M", 300_000_000, 80)
     quick = {"svd__dimensions": 50, "vocabulary__contexts": 1_000, "models": "add"}
