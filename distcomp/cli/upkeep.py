@@ -35,6 +35,8 @@ def status(path: RunPath, as_json: AsJson = False) -> None:
         _print_progress(found["progress"])
     for file in found["changed_files"][:10]:
         print(f"new or changed: {file}")
+    for file in found["missing_files"][:10]:
+        print(f"removed or moved: {file}")
     for each in found["outdated"]:
         print("repeating the command rebuilds {stage} and all after it: {why}".format(**each))
     for name, cause in found["failures"].items():
@@ -86,13 +88,16 @@ def gc(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
     forget_missing: Annotated[
         bool,
-        typer.Option("--forget-missing", help="In a cache, free what only vanished runs used."),
+        typer.Option(
+            "--forget-missing",
+            help="In a cache, also free what only a moved, copied or deleted run could still use.",
+        ),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Remove the artefacts of earlier settings, and what interrupted commands left."""
+    from distcomp.store.garbage import collect_garbage
     from distcomp.store.run_folder import RunFolder
-    from distcomp.store.upkeep import collect_garbage
 
     found = collect_garbage(RunFolder(path), dry_run, forget_missing)
     if as_json:

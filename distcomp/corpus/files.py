@@ -15,6 +15,7 @@ from distcomp.core.errors import DistcompError, InputError, suggest
 from distcomp.files.remote import file_system, reaching, version_of
 from distcomp.files.streams import open_raw, read_blocks
 from distcomp.store.keys import digest
+from distcomp.store.location import Location
 from distcomp.store.run_folder import RUN_FILE
 
 _DOCUMENTATION = re.compile(
@@ -106,7 +107,7 @@ def in_groups(files: Sequence[CorpusFile], size: int) -> Iterator[list[CorpusFil
 
 
 def changed_files(known: Sequence[CorpusFile], patterns: Sequence[str]) -> list[str]:
-    """Those that are new or differ. One that has gone leaves its run as good as it was."""
+    """The paths of the files that are new or differ. `missing_files` has those that are gone."""
     now: dict[str, CorpusFile] = {}
     for pattern in [*patterns, *(file.path for file in known)]:
         if pattern not in now and not pattern.startswith(("http:", "https:")):
@@ -118,6 +119,17 @@ def changed_files(known: Sequence[CorpusFile], patterns: Sequence[str]) -> list[
     real = {os.path.realpath(file.path) for file in known}  # a link to a file adds nothing
     paths = {file.path for file in known}
     return [path for path in changed if path in paths or os.path.realpath(path) not in real]
+
+
+def missing_files(known: Sequence[CorpusFile]) -> list[str]:
+    """The paths of the files that are gone. A server that cannot be reached tells nothing."""
+    missing = []
+    for file in known:
+        if not file.path.startswith(("http:", "https:")):
+            with suppress(DistcompError, PermissionError):
+                if not Location.given(file.path).exists():
+                    missing.append(file.path)
+    return missing
 
 
 def _local_paths(pattern: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The artefacts that a configuration calls for. Their keys are known before any is built."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -129,6 +130,21 @@ class Plan(Mapping[str, Artefact]):
 
     def unfinished(self, stage: str | None = None) -> list[str]:
         return [n for n in self if stage in (None, self.stages[n]) and not self[n].finished]
+
+    @cached_property
+    def list_files(self) -> list[CorpusFile]:
+        """The user's lists and tasks, as they were when first asked for."""
+        config = self.config
+        entries: list[Any] = [
+            *config.phrases.lists,
+            *config.compounds,
+            *config.triples,
+            *config.training_sets.values(),
+            *config.task_entries.values(),
+        ]
+        paths = dict.fromkeys(entry.path for entry in entries if entry.path)
+        # A pipe or a web page has no version that could be compared later.
+        return [CorpusFile.at(p) for p in paths if p.startswith("s3://") or os.path.isfile(p)]
 
     @cached_property
     def relations(self) -> dict[str, Relation]:

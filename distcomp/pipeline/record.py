@@ -35,6 +35,7 @@ def record_of(plan: Plan) -> RunRecord:
         settings=config.model_dump(mode="json"),
         corpus=[corpus.path for corpus in config.corpus],
         files=[InputFile(**vars(file)) for file in plan.files],
+        lists=[InputFile(**vars(file)) for file in plan.list_files],
         relations=config.known_relations,
         relations_in_use=list(plan.relations),
         spaces=config.space_names,

@@ -14,7 +14,7 @@ import xxhash
 
 from distcomp.cluster.profile import INLINE
 from distcomp.core.errors import FitError, InputError, plural, suggest
-from distcomp.corpus.files import changed_files
+from distcomp.corpus.files import changed_files, missing_files
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.planning import plan_run
 from distcomp.pipeline.progress import Progress
@@ -146,9 +146,11 @@ def _clear_suspects(store: Location, claim: Claim | None) -> int:
 
 def _changed_files(plan: Plan) -> list[str]:
     patterns = [corpus.path for corpus in plan.config.corpus]
+    inputs = [*plan.files, *plan.list_files]
+    paths = [*changed_files(inputs, patterns), *missing_files(inputs)]
     return [
-        f"{shown(path)} has changed or appeared meanwhile. Repeat the command to take that in."
-        for path in changed_files(plan.files, patterns)[:10]
+        f"{shown(path)} has come, gone or changed meanwhile. Repeat the command to take that in."
+        for path in paths[:10]
     ]
 
 

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from distcomp.corpus.files import CorpusFile, changed_files
+from distcomp.corpus.files import CorpusFile, changed_files, missing_files
 from distcomp.store.artefact import in_parallel, read_stamped
 from distcomp.store.keys import algorithm
 from distcomp.store.location import DamagedError
@@ -18,7 +18,7 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
     if job and not folder.exists():
         nothing: dict[str, Any] = {"progress": {}, "failures": {}, "dashboard": None}
         lists: dict[str, Any] = {
-            key: [] for key in ("stages", "changed_files", "warnings", "outdated")
+            key: [] for key in ("stages", "changed_files", "missing_files", "warnings", "outdated")
         }
         return {"running": False, "job": job, **nothing, **lists}
     content = folder.read()
@@ -27,9 +27,14 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
         progress = folder.progress.read_json() if folder.is_running() else {}
     except DamagedError:  # the run has just ended
         progress = {}
-    changed = changed_files([CorpusFile(**vars(file)) for file in record.files], record.corpus)
+    inputs = [CorpusFile(**vars(file)) for file in (*record.files, *record.lists)]
+    changed, missing = changed_files(inputs, record.corpus), missing_files(inputs)
+    differing = {*changed, *missing}
+    # Lists and tasks decide which words get vectors, but not how the corpus is read.
+    only_lists_differ = differing <= {file.path for file in record.lists}
     stages = []
     for stage in STAGES:
+        is_stale = differing and not (stage == "ingest" and only_lists_differ)
         artefacts = folder.artefacts(record, stage)
         finished = sum(in_parallel(lambda each: each.finished, list(artefacts.values())))
         if progress.get("stage") == stage:
@@ -37,7 +42,7 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
         elif not artefacts:
             state = "not needed"
         elif finished == len(artefacts):
-            state = "stale" if changed else "done"
+            state = "stale" if is_stale else "done"
         elif any(name in artefacts for name in record.failures):
             state = "failed"
         else:
@@ -50,6 +55,7 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
         "job": job,
         "stages": stages,
         "changed_files": changed,
+        "missing_files": missing,
         "outdated": _outdated(folder, record),
         "failures": record.failures,
         "warnings": record.warnings,

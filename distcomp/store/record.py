@@ -50,7 +50,8 @@ class RunRecord(_Recorded):
     given: dict[str, Any] = {}  # the settings that were not defaults
     settings: dict[str, Any] = {}
     corpus: list[str] = []
-    files: list[InputFile] = []
+    files: list[InputFile] = []  # of the corpus, vectors or counts
+    lists: list[InputFile] = []  # of phrases, compounds, triples and the user's own tasks
     relations: dict[str, Relation] = {}
     relations_in_use: list[str] = []
     spaces: list[str] = []

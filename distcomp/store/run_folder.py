@@ -12,8 +12,9 @@ from pydantic import ValidationError
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import DistcompError, InputError, SettingError
 from distcomp.store.artefact import FORMAT_VERSION, Artefact, in_parallel, read_stamped
+from distcomp.store.lease import Lease
 from distcomp.store.location import STORE, DamagedError, Location
-from distcomp.store.locks import Lock, acquired, lock_at
+from distcomp.store.locks import acquired, lock_at
 from distcomp.store.record import RunFile, RunRecord
 
 RUN_FILE = "distcomp-run.json"
@@ -32,7 +33,7 @@ class RunFolder:
         self.job = self.root / "job.json"
         self.report = self.root / "report.html"
         self._file = self.root / RUN_FILE
-        self._lock: Lock | None = None
+        self._lock: Lease | None = None
 
     def store(self, cache: str | None) -> Location:
         """Its own, or a cache that it shares with other runs."""

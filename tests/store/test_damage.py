@@ -2,8 +2,12 @@
 
 The kinds are found in the run, so a new one needs nothing here. The files of a stage are harmed
 together, and all are mended by one run. With DISTCOMP_THOROUGH set, each file is on its own.
+
+Harming all together never leaves an artefact standing whose source is lost, which is the harder
+case to mend. So each kind of artefact is also damaged alone.
 """
 
+import json
 import os
 import random
 import re
@@ -97,3 +101,23 @@ def test_a_query_is_right_or_names_the_damage_and_a_run_mends_it(sound, tmp_path
         distcomp.run(output=folder, cluster="inline")
         assert answers(folder) == expected, paths
         shutil.rmtree(folder)
+
+
+@pytest.mark.parametrize("built", ["cut_best_run", "real_run"])
+def test_an_artefact_that_is_damaged_alone_is_mended(built, request, tmp_path, cli):
+    folder = shutil.copytree(request.getfixturevalue(built).path, tmp_path / "run")
+    distcomp.run(output=folder, cluster="inline")
+    expected = distcomp.open(folder).neighbours("good time" if built == "real_run" else "old car")
+    one_of_each_kind = {place.parent: place for place in artefacts(distcomp.open(folder)).values()}
+    for place in one_of_each_kind.values():
+        files = [path for path in place.rglob("*") if path.is_file()]
+        largest = max(files, key=lambda path: (path.name != "manifest.json", path.stat().st_size))
+        cut(largest, random.Random(0))
+        damaged = json.loads(cli("verify", folder, "--json").stdout)["damaged"]
+        assert [each["folder"] for each in damaged] == [str(place)]
+        for arguments in (["--dry-run"], ["--cluster", "inline"]):
+            done = cli("run", "-o", folder, *arguments)
+            assert done.returncode == 0, (place, done.stderr)
+        assert cli("verify", folder).returncode == 0
+    mended = distcomp.open(folder).neighbours("good time" if built == "real_run" else "old car")
+    assert mended == expected

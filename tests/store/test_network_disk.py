@@ -3,14 +3,11 @@
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from helpers import assert_same_run, command
 
 import distcomp
-from distcomp.store.leases import FolderLease
-from distcomp.store.location import Location
 
 
 def on(disk, arguments):
@@ -36,14 +33,4 @@ def test_the_whole_pipeline_gives_the_same_answer(cut_best_settings, cut_best_ru
     places = ("-o", tmp_path / "run", "--cache", tmp_path / "cache")
     done = on(tmp_path, command("run", cut_best_settings, *places, "--workers", 2))
     assert done.returncode == 0 and "damage" not in done.stderr, done.stderr
-    assert (tmp_path / "run/.lock.lease").is_dir()
     assert_same_run(distcomp.open(tmp_path / "run"), cut_best_run)
-
-
-def test_of_many_rivals_one_gets_a_lease(tmp_path):
-    with ThreadPoolExecutor(8) as threads:
-        for _ in range(20):
-            rivals = [FolderLease(Location(str(tmp_path / "lease"))) for _ in range(8)]
-            taken = list(threads.map(FolderLease.acquire, rivals))
-            assert sum(taken) == 1
-            rivals[taken.index(True)].release()

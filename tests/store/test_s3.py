@@ -12,7 +12,7 @@ from servers import S3_SECRET
 
 import distcomp
 from distcomp.core.errors import StorageError
-from distcomp.store import leases, locks
+from distcomp.store import lease, locks
 from distcomp.store.location import Location
 
 FEW_BLOCKS = ("--set", "blocks={bytes: 900000, tokens: 15000, cells: 200000}")
@@ -62,19 +62,18 @@ def test_an_outage_is_an_error_and_never_damage(s3, cut_settings, cut_run, cli):
 
 @pytest.mark.parametrize("medium", ["s3", "folder"])
 def test_a_lease_is_kept_while_renewed_and_lapses_after(s3, tmp_path, monkeypatch, medium):
-    monkeypatch.setattr(leases, "LEASE_SECONDS", 3.0)
-    monkeypatch.setattr(locks, "_refuses_locks", lambda path: True)
+    monkeypatch.setattr(lease.Lease, "seconds", 3.0)
     place = Location(f"{s3.url if medium == 's3' else tmp_path}/lock")
     with monkeypatch.context() as patch:
-        patch.setattr(leases, "_machine", lambda: "another")
+        patch.setattr(lease, "this_machine", lambda: "0" * 32)
         first = locks.lock_at(place)
     assert first.acquire() and first.is_held()
     assert not locks.lock_at(place).acquire()
     with monkeypatch.context() as patch:
-        patch.setattr(first, "_write", lambda tag: True)  # out of touch
+        patch.setattr(first, "_renew", lambda: True)  # out of touch
         second = locks.lock_at(place)
         assert second.acquire()
-    wait_until(lambda: first._lost)
+    wait_until(lambda: first._is_lost)
     with pytest.raises(StorageError, match="another distcomp took"):
         first.check()
     first.release()
@@ -87,8 +86,8 @@ def test_a_lease_is_kept_while_renewed_and_lapses_after(s3, tmp_path, monkeypatc
 def test_a_write_that_races_is_tried_again(s3, monkeypatch, races, is_taken):
     from botocore.exceptions import ClientError
 
-    lease, left = locks.lock_at(Location(f"{s3.url}/lock")), [None] * races
-    call = lease._call
+    lock, left = locks.lock_at(Location(f"{s3.url}/lock")), [None] * races
+    call = lock._call
 
     def racing(method, **arguments):
         if method == "put_object" and left:
@@ -96,10 +95,10 @@ def test_a_write_that_races_is_tried_again(s3, monkeypatch, races, is_taken):
             raise StorageError(str(left.pop())) from ClientError(reply, "PutObject")
         return call(method, **arguments)
 
-    monkeypatch.setattr(lease, "_call", racing)
-    assert lease.acquire() == is_taken
+    monkeypatch.setattr(lock, "_call", racing)
+    assert lock.acquire() == is_taken
     if is_taken:
-        lease.release()
+        lock.release()
 
 
 def test_mistakes_in_an_address(s3, cli, small_corpus):

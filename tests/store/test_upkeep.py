@@ -127,7 +127,7 @@ def test_runs_share_a_cache(build, small_corpus, tmp_path, cli):
     assert "is a cache" in cli("run", "--corpus", small_corpus, "-o", cache).stderr
     shutil.move(first.path, tmp_path / "moved")
     build(small_corpus, name="first", cache=cache, svd__dimensions=6)
-    assert "may only have moved" in cli("gc", cache).stderr
+    assert "a moved or copied run" in cli("gc", cache).stderr
     assert distcomp.open(tmp_path / "moved").space().dimensions == 5
     next(p for p in cache.glob("artefacts/runs/*.json") if b"second" in p.read_bytes()).write_text(
         ""
@@ -136,6 +136,49 @@ def test_runs_share_a_cache(build, small_corpus, tmp_path, cli):
     assert json.loads(cli("gc", cache, "--forget-missing", "--json").stdout)["bytes"] > 0
     assert len(list(cache.glob("artefacts/svd/*"))) == 1
     assert json.loads(cli("verify", second.path, "--json").stdout)["damaged"] == []
+
+
+def test_gc_on_a_cache_keeps_what_a_copy_uses(build, small_corpus, tmp_path, cli):
+    settings = {"cache": tmp_path / "cache", "reader__tokens": 0}
+    original = build(small_corpus, svd__dimensions=5, **settings)
+    expected = original.neighbours("car")
+    copy = shutil.copytree(original.path, tmp_path / "copy")
+    for dimensions in (6, 7):
+        build(small_corpus, svd__dimensions=dimensions, **settings)
+    (unfinished := tmp_path / f"cache/artefacts/svd/{'0' * 24}").mkdir()
+    (unfinished / "vectors.npy").write_text("half")
+    for place in (tmp_path / "cache", original.path):
+        assert "--forget-missing" in cli("gc", place).stderr
+        assert distcomp.open(copy).neighbours("car") == expected
+    assert not unfinished.exists()
+
+    distcomp.run(output=copy, cluster="inline", until="evaluate")
+    assert cli("gc", tmp_path / "cache", "--forget-missing").returncode == 0
+    assert len(list(tmp_path.glob("cache/artefacts/svd/*"))) == 2
+    assert distcomp.open(copy).neighbours("car") == expected
+
+
+def test_status_notices_each_input_that_is_removed_or_edited(build, texts, tmp_path, cli):
+    def stale():
+        found = json.loads(cli("status", tmp_path / "run", "--json").stdout)
+        return {each["stage"] for each in found["stages"] if each["state"] == "stale"}
+
+    (corpus := tmp_path / "corpus").mkdir()
+    for name, text in zip("ab", texts, strict=False):
+        (corpus / name).write_text(text)
+    (task := tmp_path / "task.csv").write_text("car,truck,9\ncar,violin,1\n")
+    settings = {"tasks": [{"kind": "word-similarity", "path": task}], "reader__tokens": 0}
+    build(corpus, **settings)
+    assert stale() == set()
+
+    (corpus / "a").unlink()
+    assert {"ingest", "count", "evaluate"} <= stale()
+    assert f"removed or moved: {corpus / 'a'}" in cli("status", tmp_path / "run").stdout
+    build(corpus, **settings)
+    assert stale() == set()
+
+    task.write_text("car,truck,9\ncar,violin,2\ncar,soup,1\n")
+    assert "evaluate" in stale() and "ingest" not in stale()
 
 
 def test_two_runs_at_once_build_each_artefact_once(cut_settings, cut_run, tmp_path):

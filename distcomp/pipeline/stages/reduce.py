@@ -11,7 +11,9 @@ def declare(plan: Plan) -> None:
 
 
 def check(plan: Plan) -> None:
-    if "contexts" in plan and plan["contexts"].finished:
+    """Refuse a space that cannot work, as soon as the shape of the counts is known."""
+    # Damage can take either of the two and leave the other.
+    if all(name in plan and plan[name].finished for name in ("words", "contexts")):
         for kind in plan.config.space_kinds.values():
             kind.check(plan["words"].info["words"], plan["contexts"].info["contexts"])
 
