@@ -19,7 +19,7 @@ from distcomp.cli.main import app
 from distcomp.pipeline.config import Config
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "deploy/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "deploy/README.md", *sorted(ROOT.glob("docs/*.md"))]
 AFTER_THE_TUTORIAL = ["queries", "evidence", "evaluation", "report", "vectors"]
 COMMANDS = get_command(app).commands
 # The first plain run is the one that is scored, and is typed as it stands. Others are made smaller,

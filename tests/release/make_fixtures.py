@@ -1,6 +1,6 @@
 """Pin a release: `python tests/release/make_fixtures.py COMMIT NAME` writes tests/release/NAME/.
 
-The commit's own code builds a run and a bundle, and answers release_questions.py. A folder is never
+The commit's own code builds runs and bundles, and answers release_questions.py. A folder is never
 made again to suit later code: when its tests fail, that code has broken a promise.
 """
 
@@ -45,7 +45,7 @@ def pin(commit, name):
 
 def record(commit, target):
     from release_inputs import write_inputs
-    from release_questions import answer, questions
+    from release_questions import STORED_CONFIGS, answer, questions
 
     import distcomp
 
@@ -54,14 +54,18 @@ def record(commit, target):
     write_inputs(home)
     for path in home.rglob("*"):
         os.utime(path, (MOMENT, MOMENT))
-    run = distcomp.run("run.yaml", output="run", cluster="inline")
-    assert not run.warnings, run.warnings
+    for config, name in STORED_CONFIGS.items():
+        run = distcomp.run(config, output=name, cluster="inline")
+        assert not run.warnings, run.warnings
+        write_archive(target / f"{name}.tar.xz", [name])
     save_models()
-    with tarfile.open(target / "run.tar.xz", "w:xz", format=tarfile.GNU_FORMAT) as archive:
-        for path in sorted(Path().iterdir()):
-            archive.add(path, filter=anonymous)
-    run.bundle("bundle.zip", spaces=["svd", "nnse"], models=["default", "add"], examples=True)
-    shutil.copy("bundle.zip", target)
+    others = sorted(set(os.listdir()) - set(STORED_CONFIGS.values()))
+    write_archive(target / "inputs.tar.xz", others)
+    chosen = {"spaces": ["svd", "nnse"], "models": ["default", "add"], "examples": True}
+    distcomp.open("run").bundle("bundle.zip", **chosen)
+    distcomp.open("best").bundle("best.zip")
+    for bundle in Path().glob("*.zip"):
+        shutil.copy(bundle, target)
     Path("out").mkdir()
     about = {"commit": commit, "home": str(home)}
     lines = [
@@ -70,8 +74,15 @@ def record(commit, target):
     ]
     text = f'{json.dumps(about)[:-1]}, "answers": {{\n' + ",\n".join(lines) + "\n}}\n"
     (target / "answers.json").write_text(text)
+    (target / "corrected.yaml").write_text("{}\n")
     for path in target.iterdir():
         assert path.stat().st_size < LIMIT, (path.name, path.stat().st_size)
+
+
+def write_archive(path, names):
+    with tarfile.open(path, "w:xz", format=tarfile.GNU_FORMAT) as archive:
+        for name in names:
+            archive.add(name, filter=anonymous)
 
 
 def save_models():
@@ -81,7 +92,8 @@ def save_models():
 
     space, u, v, p, words = phrases_to_compose()
     small = {"epochs": 2, "hidden": 5, "transforms": 2, "min_examples": 1}
-    for name in model_table(cli):
+    need_arcs = {"expect", "cexpect", "relational", "plf"}  # the stored runs have their like
+    for name in model_table(cli).keys() - need_arcs:
         model = distcomp.make_model(name)
         model.set_params(**{key: small[key] for key in small.keys() & model.get_params()})
         model.fit(u, v, p, words=words, space=space, relation="AN").save(f"models/{name}")

@@ -27,6 +27,13 @@ RUN = {
         {"kind": "word-similarity", "path": "word-similarity.csv"},
     ],
 }
+TINY = {key: RUN[key] for key in ("corpus", "vocabulary", "phrases", "training", "svd.dimensions")}
+TINY |= {"tasks": ["ml2010", "men-dev", "rank"], "reader.tokens": 3_000}
+STORED = {
+    "run": RUN | {"reader.tokens": 3_000},
+    "stored-plain": TINY | {"model_settings": {"rect.bld": {"hidden": 8, "epochs": 3}}},
+    "stored-best": TINY | {"extends": "best", "slots": {"dimensions": 8, "epochs": 5}},
+}
 SMALL = {"corpus": "tiny.conllu.gz", "models": ["fadd"], "tasks": ["rank"]}
 CONFIGS = {
     "plain": {"corpus": "corpus.conllu"},
@@ -124,7 +131,7 @@ def write_inputs(home):
         "items.csv": ["id,name", "1,red cars", "2,hot soup", "3,old violin", "4,a thief"],
         "corpus.vert": ["<s>", "Red\tJJ\tred", "cars\tNNS\tcar", "stop\tVBP\tstop", "</s>"] * 20,
     }
-    configs = {"run.yaml": RUN} | {f"{name}.yaml": each for name, each in CONFIGS.items()}
+    configs = {f"{name}.yaml": each for name, each in (STORED | CONFIGS).items()}
     files |= {name: [json.dumps(each, indent=1)] for name, each in configs.items()}
     for name, lines in files.items():
         Path(home, name).parent.mkdir(exist_ok=True)

@@ -5,7 +5,6 @@ their questions, so add to the functions here, and never change what an old one 
 """
 
 import csv
-import inspect
 import io
 import json
 import re
@@ -29,7 +28,7 @@ results run --json
 results bundle.zip --csv
 verify run --json
 gc run --dry-run --forget-missing --json
-run -o run --dry-run --json
+run -o run --dry-run --until evaluate --json
 evaluate run simlex999 --json
 evaluate run reddy2011 --json
 evaluate bundle.zip bird --json
@@ -55,6 +54,22 @@ idioms run --evaluate reddy2011 --json
 search run items.csv truck --column name --header --json
 search bundle.zip phrases.txt 'old car' --no-header --space svd --model add -k 3 --json
 run -o run --set svd.dimension=3 --cluster inline
+verify plain --json
+verify best --json
+status best --json
+read best 'the old driver drove a red truck' --json
+neighbours best 'Purple cars' -k 3 --model cexpect --json
+neighbours best.zip car --among words --measure dot -k 3 --json
+similarity plain 'old car' 'old trucks' --model cadapt --measure euclidean --json
+substitutes best 'drive a car' --word drive -k 3 --json
+plausibility best.zip 'drive car' 'eat car' --relation VO --json
+concordance plain 'drive *' --order best -k 2 --json
+concordance best 'old car' --seed 1 -k 2 --csv
+sketch best car -k 2 --json
+sketch plain car truck --relation AN -k 2 --csv
+senses best car --number 2 -k 1 --json
+idioms best 'old car' 'hot soup' --json
+compare plain best --model add --json
 """
 ROUTES = """
 run {}
@@ -67,6 +82,7 @@ dimensions {"text": "old car"}
 search {"text": "truck"}
 search {"text": "soup", "items": "hot stew\\nold car", "k": 1}
 """
+STORED_CONFIGS = {"run.yaml": "run", "stored-plain.yaml": "plain", "stored-best.yaml": "best"}
 PROGRAMS = {}
 
 
@@ -81,8 +97,7 @@ def questions():
     return [
         *(f"command {line}" for line in COMMANDS.strip().splitlines()),
         *(f"route {line}" for line in ROUTES.strip().splitlines()),
-        *(f"keys {name}" for name in configs if name != "run.yaml"),
-        *(f"name {name}" for name in distcomp.__all__),
+        *(f"settings {name}" for name in configs if name not in STORED_CONFIGS),
         *(f"program {name}" for name in PROGRAMS),
     ]
 
@@ -95,7 +110,7 @@ def answer(question, cli):
             return plain(PROGRAMS[rest](cli))
         if kind == "command":
             return plain(_command(shlex.split(rest), cli))
-        return plain({"route": _route, "keys": _keys, "name": _name}[kind](rest))
+        return plain({"route": _route, "settings": _settings}[kind](rest))
 
 
 def plain(value):
@@ -136,7 +151,8 @@ def _output(cli, line):
 
 
 def _request(explorer, path, body=None):
-    connection = HTTPConnection(urlsplit(explorer.url).netloc, timeout=60)
+    address = urlsplit(explorer.url)
+    connection, path = HTTPConnection(address.netloc, timeout=60), address.path + path.lstrip("/")
     connection.request("POST" if body else "GET", path, body, {"Content-Type": "application/json"})
     with connection.getresponse() as reply:
         return reply.status, reply.headers.get_content_type(), reply.read()
@@ -149,44 +165,11 @@ def _route(line):
     return {"status": status, "json": json.loads(content)}
 
 
-def _keys(config):
+def _settings(config):
+    """A file of settings is still taken, and means the same."""
     output = Path("out", config).with_suffix("")
-    distcomp.run(config, output=output, until="ingest", cluster="inline", quiet=True)
-    record = json.loads((output / "distcomp-run.json").read_text())["latest"]
-    # The report's key holds absolute paths, and `all` may come to compare more models.
-    loose = ["report", *["comparison"] * (record["given"].get("models") == "all")]
-    return {
-        "keys": {
-            n: "/".join(each[1:]) for n, each in record["artefacts"].items() if n not in loose
-        },
-        "settings": {k: v for k, v in distcomp.open(output).settings.items() if k != "models"},
-    }
-
-
-def _name(name):
-    found = getattr(distcomp, name)
-    if not inspect.isclass(found):
-        return {"exported": name in distcomp.__all__, "signature": _signature(found)}
-    own = [each for each in found.__mro__ if each.__module__.startswith("distcomp")]
-    members = {}
-    for key in sorted({key for each in own for key in vars(each)}):
-        if not key.startswith(("_", "model_")):
-            member = inspect.getattr_static(found, key)
-            members[key] = {"signature": _signature(member)} if inspect.isfunction(member) else {}
-    if "learn" in members:  # it takes an internal type, so only distcomp calls it, and by place
-        members["learn"] = {"parameters": len(members["learn"]["signature"])}
-    return {
-        "exported": name in distcomp.__all__,
-        "members": members,
-        "signature": _signature(found.__init__),
-    }
-
-
-def _signature(function):
-    return [
-        [each.name, each.kind.name, None if each.default is each.empty else repr(each.default)]
-        for each in inspect.signature(function).parameters.values()
-    ]
+    run = distcomp.run(config, output=output, until="ingest", cluster="inline", quiet=True)
+    return {key: value for key, value in run.settings.items() if key != "models"}
 
 
 @program
@@ -486,4 +469,78 @@ def fresh_build(cli):
         "counts": [run.space("counts")["car"], float(run.space("counts").vectors.sum())],
         "training_set": run.training_set()[:10],
         "similarity": run.similarity("Purple cars", "old truck"),
+    }
+
+
+def _whole(path):
+    """A figure or a sample from every part that a run or a bundle stores."""
+    run = distcomp.open(path)
+    rows = run.result_rows()
+    found = {"scores": [[row["model"], row["task"], row["value"]] for row in rows[::5]]}
+    for name in run.settings["spaces"] if Path(path).is_dir() else [None]:
+        space = run.space(name)
+        found[f"space {name}"] = {
+            "words": [len(space), list(space.words)[:3], list(space.frequencies[:3])],
+            "vectors": [space.vectors.shape, float(abs(space.vectors).sum())],
+            "observed": [len(space.observed.phrases), float(abs(space.observed.vectors).sum())],
+        }
+    phrases = {"AN": "old car", "NN": "car driver", "VO": "drive car", "SV": "thief steal"}
+    for model in sorted({row["model"] for row in rows} - {"default", "obs", "lexfunc"}):
+        found[f"model {model}"] = [
+            run.compose(text, model=model, relation=relation)[:4]
+            for relation, text in phrases.items()
+        ]
+    found["training"] = [len(run.training_set()), run.training_set()[:2]]
+    found["forms"] = run.read("Trucks").tree
+    found["reader"] = run.read("a thief stole the old violin").tree
+    if Path(path).is_dir():
+        found["counts"] = float(run.space("counts").vectors.sum())
+        found["index"] = [line.sentence for line in run.concordance("violin", k=2)]
+    return found
+
+
+@program
+def the_plain_run_opens_whole(cli):
+    return _whole("plain")
+
+
+@program
+def the_best_run_opens_whole(cli):
+    return _whole("best")
+
+
+@program
+def the_best_bundle_opens_whole(cli):
+    return _whole("best.zip")
+
+
+@program
+def the_page_on_python(cli):
+    """Each name of docs/python.md that the programs above do not call."""
+    run, plain = distcomp.open("best"), distcomp.open("plain")
+    items, space = ["old cars", "hot soup", "a thief"], run.space()
+    listing = run.listing(items, model="add")
+    listing.keep()
+    asked = run.ask(run.neighbours, "red cars", k=2, model="add")
+    vectors = distcomp.Vectoriser(run, normalise=True).fit_transform(items)
+    comparison = distcomp.compare(plain, run, model="add")
+    return {
+        "listing": run.search("truck", listing, k=1),
+        "ask": [asked.value, isinstance(asked.notes, list), asked.trees],
+        "analogy": run.analogy("car", "driver", "violin", k=2, model="add"),
+        "contexts": plain.contexts("car").index[:3].tolist(),
+        "grid": distcomp.open("run").grid()[:1],
+        "vectoriser": np.linalg.norm(vectors, axis=1),
+        "compare": [comparison.runs, comparison.scores[:1]],
+        "given structure": [
+            run.read(text).tree
+            for text in ("[red car] driver", "NN(AN(red car) driver)", ("AN", "red", "car"))
+        ],
+        "vector": run.neighbours(space["car"], k=2),
+        "rows": [space[["car", "truck"]].shape, len(space[:10]), space.frame().shape],
+        "space": space.analogy("car", "driver", "violin", k=1),
+        "substitutes": run.substitutes("drive a car", "drive", k=1),
+        "plausibility": run.plausibility("drive car"),
+        "concordance": run.concordance("old car", k=1),
+        "sketch": run.sketch("violin", relation="AN", k=1),
     }

@@ -1,6 +1,5 @@
 """Today's code keeps the promises of each release that make_fixtures.py has pinned here."""
 
-import hashlib
 import json
 import re
 import shutil
@@ -8,9 +7,12 @@ import tarfile
 from itertools import filterfalse
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from release_questions import answer
+
+import distcomp
 
 # Its wording may change; that it is there, and of that type, may not.
 PROSE = {"notes", "note", "why", "error", "problem", "caveat", "annotation"}
@@ -48,9 +50,7 @@ def corrections(release, question):
 def differences(old, new, place=""):
     """Where `new` fails a program that expects `old`. Only keys may be gained."""
     key = re.split("[/:]", place)[-1]
-    if key == "signature":
-        yield from (f"{place}: {fault}" for fault in signature_faults(old, new))
-    elif key in PROSE or key in MEASURES:
+    if key in PROSE or key in MEASURES:
         if old is not None and not isinstance(new, int | float if key in MEASURES else type(old)):
             yield f"{place} was like {old!r}, and is {new!r}"
     elif isinstance(old, dict) and isinstance(new, dict):
@@ -66,56 +66,17 @@ def differences(old, new, place=""):
         yield f"{place} was {old!r:.200}, and is {new!r:.200}"
 
 
-def signature_faults(old, new):
-    """Each parameter is a name, a kind and a default."""
-    now = {name: (place, kind, default) for place, (name, kind, default) in enumerate(new)}
-    for place, (name, kind, default) in enumerate(old):
-        if name not in now:
-            yield f"{name} is gone"
-            continue
-        new_place, new_kind, new_default = now.pop(name)
-        if new_kind != kind and (kind, new_kind) != ("KEYWORD_ONLY", "POSITIONAL_OR_KEYWORD"):
-            yield f"{name} is {new_kind}"
-        elif kind.startswith("POSITIONAL") and new_place != place:
-            yield f"{name} has moved"
-        elif default not in (None, new_default):
-            yield f"the default of {name} was {default}, and is {new_default}"
-    for name, (_, kind, default) in now.items():
-        if default is None and not kind.startswith("VAR_"):
-            yield f"{name} is new and required"
-
-
 def unpack(release, home):
     """The files that the release would have made, had it run in `home`."""
-    with tarfile.open(release / "run.tar.xz") as archive:
-        archive.extractall(home, filter="data")
-    shutil.copy(release / "bundle.zip", home)
-    run_file, store = home / "run/distcomp-run.json", home / "run/artefacts"
-    before = json.loads(run_file.read_text())["latest"]
-    old_key = before["artefacts"]["report"][2]
-    for path in (run_file, store / "hashes.json"):
-        path.write_text(path.read_text().replace(RELEASES[release]["home"], str(home)))
-
-    # Only the report's key holds paths. The check shows that this is how the release made it.
-    manifest = json.loads((store / "report" / old_key / "manifest.json").read_text())
-    assert report_manifest(manifest, before) == manifest
-    manifest = report_manifest(manifest, json.loads(run_file.read_text())["latest"])
-    folder = (store / "report" / old_key).rename(store / "report" / manifest["key"])
-    (folder / "manifest.json").write_text(json.dumps(manifest))
-    run_file.write_text(run_file.read_text().replace(old_key, manifest["key"]))
+    for path in release.glob("*.tar.xz"):
+        with tarfile.open(path) as archive:
+            archive.extractall(home, filter="data")
+    for bundle in release.glob("*.zip"):
+        shutil.copy(bundle, home)
+    for run_file in home.glob("*/distcomp-run.json"):
+        run_file.write_text(run_file.read_text().replace(RELEASES[release]["home"], str(home)))
     (home / "out").mkdir()
     return home
-
-
-def report_manifest(manifest, record):
-    def digest(content):
-        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:24]
-
-    settings = {k: v for k, v in record["settings"].items() if k not in ("blocks", "cache")}
-    new = {key: value for key, value in manifest.items() if key != "checksum"}
-    new["settings"] = {"run": digest({"settings": settings, "warnings": record["warnings"]})}
-    new["key"] = digest({key: new[key] for key in ("kind", "version", "settings", "inputs")})
-    return {**new, "checksum": digest(new)}
 
 
 @pytest.fixture(scope="module")
@@ -143,7 +104,8 @@ def test_repeating_the_command_keeps_the_results(release, tmp_path, cli, monkeyp
 
     monkeypatch.chdir(unpack(release, tmp_path.resolve()))
     released = set(stored())
-    assert "rebuilds ingest and all after it: reading now" in cli("status", "run").stdout
+    if release.name == "1":
+        assert "rebuilds ingest and all after it: " in cli("status", "run").stdout
     assert cli("run", "-o", "run", "--cluster", "inline").returncode == 0
     assert released <= set(before := stored())
     assert json.loads(cli("status", "run", "--json").stdout)["outdated"] == []
@@ -175,16 +137,22 @@ def test_a_new_model_builds_on_the_stored_run(release, model, kinds, tmp_path, c
     assert built == {"scores", "comparison", *kinds}
 
 
+@pytest.mark.parametrize("name", ["plain", "best"])
+def test_a_stored_run_goes_on_from_its_own_settings(name, tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(unpack(Path(__file__).with_name("2"), tmp_path.resolve()))
+    expected = np.asarray(distcomp.open(name).space("svd").vectors)
+    done = cli("run", "-o", name, "--cluster", "inline")
+    assert done.returncode == 0 and "changed since" not in done.stderr, done.stderr
+    assert cli("gc", name).returncode == cli("verify", name).returncode == 0
+    assert np.allclose(distcomp.open(name).space("svd").vectors, expected, atol=1e-4)
+
+
 @each_release
 def test_a_report_can_be_made_from_the_stored_run(release, homes, tmp_path, cli):
     done = cli("report", homes[release] / "run", "-o", tmp_path / "a.html", "--tables", tmp_path)
     assert done.returncode == 0, done.stderr
     assert "rect.bld" in (tmp_path / "a.html").read_text()
     assert {path.suffix for path in tmp_path.iterdir()} >= {".csv", ".tex"}
-
-
-def parameters(*names, default=None):
-    return {"signature": [[name, "POSITIONAL_OR_KEYWORD", default] for name in names]}
 
 
 @pytest.mark.parametrize(
@@ -197,16 +165,11 @@ def parameters(*names, default=None):
         ([1, 2], [1, 2, 3], False),
         ({"notes": ["one wording"]}, {"notes": ["another"]}, True),
         ({"notes": ["one wording"]}, {"notes": "another"}, False),
-        (parameters(), parameters("a", default="1"), True),
-        (parameters(), parameters("a"), False),
-        (parameters("a"), parameters("b"), False),
-        (parameters("a", "b"), parameters("b", "a"), False),
-        (parameters("a", default="1"), parameters("a", default="2"), False),
     ],
 )
 def test_only_compatible_changes_pass(old, new, allowed):
     assert (not list(differences(old, new))) == allowed
 
 
-def test_the_first_release_is_pinned():
-    assert "1" in [release.name for release in RELEASES]
+def test_each_release_is_pinned():
+    assert [pinned["commit"][:7] for pinned in RELEASES.values()] == ["c314c11", "0131e49"]

@@ -2,4 +2,3 @@
 # Each is a pattern for a question and a place in its answer, with the reason.
 program (run|bundle)_queries /compose/2/: On sentences the default model was worse than addition.
 command run -o run --dry-run --json /json/(stages|shape)/: Repeating the command reads the corpus again.
-keys \S+ /keys/(?!vectors): Reading a corpus has a new version, and all else is made from that.
