@@ -12,7 +12,7 @@ from typing import Any
 import xxhash
 
 from distcomp.core.errors import DistcompError, InputError, suggest
-from distcomp.files.remote import file_system, reaching, version_of
+from distcomp.files.remote import file_system, is_web_address, reaching, version_of
 from distcomp.files.streams import open_raw, read_blocks
 from distcomp.store.keys import digest
 from distcomp.store.location import Location
@@ -33,6 +33,11 @@ class CorpusFile:
 
     @classmethod
     def at(cls, path: str) -> "CorpusFile":
+        if is_web_address(path):
+            from distcomp.files.downloads import describe
+
+            version = describe(path)
+            return cls(path, version.size or 0, version.stamp)
         try:
             if "://" in path:
                 system, name = file_system(path)
@@ -160,7 +165,7 @@ def _walk(path: str, visited: set[str]) -> Iterator[str]:
 
 def _remote_files(url: str) -> dict[str, CorpusFile]:
     """One listing describes them all."""
-    if url.startswith(("http://", "https://")):
+    if is_web_address(url):
         return {url: CorpusFile.at(url)}
     system, name = file_system(url)
     found: dict[str, Any] = {}

@@ -2,36 +2,46 @@
 
 import os
 from collections.abc import Callable
+from pathlib import Path
 
 from distcomp.core.errors import DistcompError, InputError
-from distcomp.files.output import Output
+from distcomp.files.downloads import cache_folder, download_once
 from distcomp.files.remote import is_offline
-from distcomp.files.streams import open_bytes
 
 _FILE = (
     "datasets/wikimedia/wikipedia/resolve/b04c8d1ceb2f5cd4588862100d08de323dccfbaa/"
     "20231101.en/train-00000-of-00041.parquet"
 )
+_PARQUET_MARK = b"PAR1"
 
 
-def wikipedia_text(say: Callable[[str], None]) -> str:
-    """The path of the first part of English Wikipedia, which is downloaded once."""
-    import pooch
+def wikipedia_path() -> Path:
+    """Where the first part of English Wikipedia is kept."""
+    return cache_folder() / "wikipedia.parquet"
 
-    path = pooch.os_cache("distcomp") / "wikipedia.parquet"
-    if not path.exists():
-        url = f"{os.environ.get('HF_ENDPOINT', 'https://huggingface.co').rstrip('/')}/{_FILE}"
-        say(f"downloading 420 MB of Wikipedia (CC BY-SA, by its contributors) to {path}")
-        try:
-            if is_offline():
-                raise InputError("DISTCOMP_OFFLINE is set.")
-            with open_bytes(url) as blocks, Output(path).writing() as file:
-                if blocks.peek(4) != b"PAR1":
-                    raise InputError(f"{url} is not a Parquet file.")
-                file.writelines(blocks)
-        except DistcompError as error:
-            raise type(error)(
-                f"Wikipedia could not be downloaded: {error}\nOr name a text of your own: "
-                "distcomp quickstart FILE. `distcomp demo` needs neither."
-            ) from None
-    return str(path)
+
+def download_wikipedia(say: Callable[[str], None]) -> None:
+    """Fetch it, unless it is here already."""
+    path = wikipedia_path()
+    if path.exists():
+        return
+    url = f"{os.environ.get('HF_ENDPOINT', 'https://huggingface.co').rstrip('/')}/{_FILE}"
+    say(f"downloading 420 MB of Wikipedia (CC BY-SA, by its contributors) to {path}")
+    try:
+        if is_offline():
+            raise InputError("DISTCOMP_OFFLINE is set.")
+        if not download_once(url, path, _is_whole_parquet):
+            raise InputError(f"{url} is not a Parquet file, or not all of one.")
+    except DistcompError as error:
+        raise type(error)(
+            f"Wikipedia could not be downloaded: {error}\nOr name a text of your own: "
+            "distcomp quickstart FILE. `distcomp demo` needs neither."
+        ) from None
+
+
+def _is_whole_parquet(path: Path) -> bool:
+    with open(path, "rb") as file:
+        if file.read(len(_PARQUET_MARK)) != _PARQUET_MARK:
+            return False
+        file.seek(-len(_PARQUET_MARK), os.SEEK_END)
+        return file.read() == _PARQUET_MARK

@@ -1,10 +1,11 @@
 """The published tasks: where each file is, and how to get it."""
 
+import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
 
-from distcomp.core.errors import InputError
+from distcomp.core.errors import DistcompError, InputError, StorageError
 from distcomp.evaluation import layouts
 from distcomp.evaluation.task import Task
 from distcomp.files.remote import is_offline
@@ -12,6 +13,7 @@ from distcomp.files.shipped import shipped_data
 from distcomp.store.location import Location
 
 _HOST = "https://raw.githubusercontent.com"
+_ATTEMPTS = 3  # few, since a run can do without its tasks
 
 
 class TaskUnavailableError(InputError):
@@ -31,36 +33,75 @@ class Published(NamedTuple):
         task: Task = getattr(layouts, f"read_{self.layout}")(self.name, path)
         return task
 
+    def matches(self, path: Path) -> bool:
+        return hashlib.sha256(path.read_bytes()).hexdigest() == self.sha256
+
 
 PUBLISHED = {name: Published(name, **own) for name, own in shipped_data("evaluation/tasks").items()}
 
 
-def locate(name: str, kept_copy: Location) -> Location:
-    """In $DISTCOMP_DATA; else the run's own copy; else downloaded once into the user's cache."""
-    file = f"{name}.txt"
-    folder = os.environ.get("DISTCOMP_DATA")
-    if folder and (supplied := Path(folder).expanduser() / file).is_file():
-        return Location(str(supplied))
-    if kept_copy.exists():
-        return kept_copy
+class TaskFiles:
+    """Finds the files of one command's tasks, and can say in one message which it lacks."""
 
-    import pooch
+    def __init__(self) -> None:
+        self._causes: dict[str, str] = {}  # for each task that is lacking
+        # All tasks come from one server, so once that is out of reach no other is asked for.
+        self._outage = "DISTCOMP_OFFLINE is set" if is_offline() else None
 
-    task, cache = PUBLISHED[name], pooch.os_cache("distcomp")
-    cause = "DISTCOMP_OFFLINE is set"
-    if (cache / file).is_file() or not is_offline():
-        pooch.get_logger().setLevel("ERROR")
-        url = f"{os.environ.get('DISTCOMP_MIRROR', _HOST)}/{task.address}"
-        downloader = pooch.HTTPDownloader(timeout=10)
+    def find(self, name: str, kept_copy: Location) -> Location | None:
+        """In $DISTCOMP_DATA; else the run's own copy; else downloaded once into the cache."""
+        folder = os.environ.get("DISTCOMP_DATA")
+        if folder and (supplied := Path(folder).expanduser() / f"{name}.txt").is_file():
+            return Location(str(supplied))
+        if kept_copy.exists():
+            return kept_copy
+
+        from distcomp.files.downloads import cache_folder
+
+        task, cached = PUBLISHED[name], cache_folder() / f"{name}.txt"
+        if not (cached.is_file() and task.matches(cached)):
+            cause = self._outage or self._download(task, cached)
+            if cause:
+                self._causes[name] = cause
+                return None
+        return Location(str(cached))
+
+    def _download(self, task: Published, target: Path) -> str | None:
+        """Returns why it failed, if it did."""
+        from distcomp.files.downloads import download_once
+
+        url = f"{os.environ.get('DISTCOMP_MIRROR', _HOST).rstrip('/')}/{task.address}"
         try:
-            return Location(pooch.retrieve(url, task.sha256, file, cache, downloader=downloader))
-        except ValueError:
-            cause = "the download does not match its SHA-256"
-        except OSError:
-            cause = "it could not be downloaded"
-    if folder:
-        cause = f"DISTCOMP_DATA ({folder}) has no {file}, and {cause}"
-    raise TaskUnavailableError(
-        f"{name} is not scored: {cause}. Save {_HOST}/{task.address} as {file} in a folder, "
-        "set DISTCOMP_DATA to that folder, and repeat the command."
-    )
+            if download_once(url, target, task.matches, _ATTEMPTS):
+                return None
+        except DistcompError as error:
+            cause = str(error).splitlines()[0].rpartition(" cannot be read: ")[2].rstrip(".")
+            if isinstance(error, StorageError):
+                self._outage = cause
+            return cause
+        return "the download does not match its SHA-256"
+
+    def warning(self) -> str | None:
+        """Which tasks are lacking, why, and how to supply them."""
+        names = list(self._causes)
+        if not names:
+            return None
+        causes = "; ".join(dict.fromkeys(self._causes.values()))
+        if folder := os.environ.get("DISTCOMP_DATA"):
+            files = ", ".join(f"{name}.txt" for name in names)
+            causes = f"DISTCOMP_DATA ({folder}) has no {files}, and {causes}"
+        subject = f"{names[0]} is" if len(names) == 1 else f"{', '.join(names)} are"
+        sources = ", ".join(f"{_HOST}/{PUBLISHED[name].address} as {name}.txt" for name in names)
+        return (
+            f"{subject} not scored: {causes}. To supply the files, set DISTCOMP_DATA to a "
+            f"folder, and repeat the command after saving there {sources}."
+        )
+
+
+def locate(name: str, kept_copy: Location) -> Location:
+    """The file of a task that the command cannot do without."""
+    files = TaskFiles()
+    place = files.find(name, kept_copy)
+    if place is None:
+        raise TaskUnavailableError(files.warning() or name)
+    return place

@@ -25,12 +25,21 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
+def is_web_address(path: str) -> bool:
+    return path.startswith(("http://", "https://"))
+
+
+def check_credentials_kept(url: str) -> None:
+    """Refuse an address that comes from a record, where its credentials were blanked out."""
+    if HIDDEN in url and redacted(url) == url:
+        raise InputError(f"the credentials in {url} were not stored. Give the address again.")
+
+
 def file_system(url: str) -> tuple[Any, str]:
     """The system that holds `url`, and its name there."""
     from fsspec.core import url_to_fs
 
-    if HIDDEN in url and redacted(url) == url:
-        raise InputError(f"the credentials in {url} were not stored. Give the address again.")
+    check_credentials_kept(url)
     if url.startswith("s3://") and "@" in url.split("/")[2] + url[5:].partition(":")[2]:
         raise InputError(f"{url} holds credentials. {_CREDENTIALS}.")
     # A remembered listing would hide what other workers have written since.

@@ -12,7 +12,7 @@ from math import inf
 from typing import IO, Any
 
 from distcomp.core.errors import DistcompError, InputError, StorageError, size_text
-from distcomp.files.remote import file_system, reaching
+from distcomp.files.remote import file_system, is_web_address, reaching
 
 BLOCK = 1 << 20
 
@@ -50,12 +50,14 @@ _CP1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte
 @contextmanager
 def open_raw(path: str) -> Iterator[IO[bytes]]:
     try:
-        if "://" in path:
+        if is_web_address(path):
+            from distcomp.files.downloads import open_url
+
+            file = open_url(path)
+        elif "://" in path:
             system, name = file_system(path)
-            # Many web servers cannot send part of a file, so take each as one stream.
-            options = {"block_size": 0} if path.startswith(("http:", "https:")) else {}
             with reaching(path):
-                file = system.open(name, "rb", **options)
+                file = system.open(name, "rb")
         else:
             file = open(path, "rb")  # noqa: SIM115
     except DistcompError:
@@ -120,8 +122,7 @@ def open_bytes(path: str) -> Iterator[Stream]:
                 file.seek(position)
             return read_blocks(path, file)
 
-        can_seek = file.seekable() and not path.startswith(("http:", "https:"))
-        raw = Stream(blocks_from(), blocks_from if can_seek else None)
+        raw = Stream(blocks_from(), blocks_from if file.seekable() else None)
         magic = raw.peek(10)
         compression = next((c for m, c in _COMPRESSIONS.items() if magic.startswith(m)), None)
         yield Stream(_decompress(path, raw, compression), None) if compression else raw

@@ -8,7 +8,7 @@ from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.phrase import ANY_RELATION, COMPOUND
 from distcomp.corpus.languages import language_of
-from distcomp.evaluation.published import PUBLISHED, TaskUnavailableError, locate
+from distcomp.evaluation.published import PUBLISHED, TaskFiles
 from distcomp.evaluation.rank import RANK
 from distcomp.evaluation.user_tasks import find_kind, read_user_task
 from distcomp.pipeline.config import Config, ListEntry, TaskEntry
@@ -119,6 +119,7 @@ def _load_tasks(plan: Plan, folder: RunFolder) -> None:
             entries = {
                 name: entry for name, entry in (own | entries).items() if name not in foreign
             }
+    task_files = TaskFiles()
     for name, entry in entries.items():
         if entry.kind and entry.path:
             task, notes = read_user_task(
@@ -127,13 +128,11 @@ def _load_tasks(plan: Plan, folder: RunFolder) -> None:
             plan.tasks.append(task)
             plan.notes += notes
         elif name in PUBLISHED:
-            try:
-                path = locate(name, folder.task_copy(name))
-            except TaskUnavailableError as error:
-                plan.warnings.append(str(error))
-            else:
+            if path := task_files.find(name, folder.task_copy(name)):
                 plan.tasks.append(PUBLISHED[name].read(str(path)))
                 plan.task_files[name] = path.read_bytes()
+    if warning := task_files.warning():
+        plan.warnings.append(warning)
 
 
 def _read(plan: Plan, entries: list[ListEntry], relation: str, triples: bool) -> list[Listed]:
