@@ -17,7 +17,7 @@ PYTEST := -m pytest --numprocesses $(PROCESSES) --dist loadfile --no-loadscope-r
 
 demo: install
 ifdef CORPUS
-	$(BIN)/distcomp run best --corpus "$$CORPUS" -o "$(RUN)"
+	$(BIN)/distcomp demo --corpus "$$CORPUS" -o "$(RUN)"
 else
 	$(BIN)/distcomp demo
 endif

@@ -8,7 +8,6 @@ import typer
 
 import distcomp
 from distcomp.cli.output import print_table
-from distcomp.core.errors import InputError
 
 _SHOWN = 5
 
@@ -17,26 +16,35 @@ def demo(
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="RUN", help="The run's folder.")
     ] = "demo-run",
+    own_corpus: Annotated[
+        str | None,
+        typer.Option("--corpus", metavar="PATH", help="Run `best` on this parsed corpus instead."),
+    ] = None,
 ) -> None:
     """Run the whole pipeline on a small generated corpus, offline."""
     from distcomp.cli.results_table import print_results
     from distcomp.core.arrays import cosines
     from distcomp.corpus.generated import demo_examples, write_demo_corpus
     from distcomp.files.shipped import shipped
+    from distcomp.pipeline.own_run import check_own_run
     from distcomp.store.run_folder import RunFolder
 
     folder = RunFolder(output)
-    corpus = folder.root / "generated.conllu.gz"
+    if own_corpus:
+        check_own_run(folder, "best", own_corpus)
+        print_results(distcomp.run("best", corpus=own_corpus, output=output).result_rows())
+        print(f"\nAsk it more:\n  distcomp explore {shlex.quote(output)}")
+        return
+    corpus, settings = folder.root / "generated.conllu.gz", shipped("demo/settings.yaml")
+    check_own_run(folder, settings, corpus.url, made_first=[corpus.name])
     print("This corpus is generated from a small lexicon, with planted topics and idioms.")
     print("Its scores show that the pipeline works, and say nothing about English.\n", flush=True)
     if not corpus.exists():
-        if folder.exists():
-            raise InputError(f"{output} holds another run. Choose a new folder with -o.")
         with folder.locked():
             partial = folder.root.path / ".generated.partial"
             write_demo_corpus(partial)
             partial.replace(corpus.path)
-    run = distcomp.run(shipped("demo/settings.yaml"), corpus=corpus.url, output=output)
+    run = distcomp.run(settings, corpus=corpus.url, output=output)
     print_results(run.result_rows())
     examples = demo_examples()
 

@@ -41,5 +41,6 @@ TableFolder = Annotated[
 ]
 SpacyModel = Annotated[str, typer.Option("--model", help="A spaCy model's name or folder.")]
 Forget = Annotated[
-    bool, typer.Option("--forget", help="Remove the parse of text that is no longer named.")
+    bool,
+    typer.Option("--forget", help="Delete every parse but the current one of the texts named."),
 ]

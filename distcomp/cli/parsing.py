@@ -1,15 +1,24 @@
 """The command that turns raw text into a corpus."""
 
+import os
 import shlex
+import sys
 from typing import Annotated
 
 import typer
 
 from distcomp.cli.options import AsJson, Forget, SpacyModel, Workers
 from distcomp.cli.output import print_json, print_note
+from distcomp.core.credentials import redacted
 from distcomp.core.errors import plural
 
 BATCH_SIZE = 1_000_000
+
+
+def typed_command() -> str:
+    """The present command as a line that repeats it from any folder, without credentials."""
+    arguments = [redacted(argument) for argument in sys.argv[1:]]
+    return f"cd {shlex.quote(os.getcwd())} && distcomp {shlex.join(arguments)}"
 
 
 def parse(
@@ -42,16 +51,22 @@ def parse(
     as_json: AsJson = False,
     words: Annotated[int | None, typer.Option(min=1, help="Stop after about this many.")] = None,
 ) -> None:
-    """Parse raw text into CoNLL-U with spaCy. Repeating the command resumes it."""
+    """Parse raw text into CoNLL-U with spaCy, adding to the folder. Repeating it resumes."""
     from distcomp.corpus.raw_text import TextSettings
-    from distcomp.pipeline.parsing import parse as parse_text
+    from distcomp.pipeline.parse.command import parse as parse_text
 
     reading = TextSettings(field, format, lines, encoding)
-    done = parse_text(inputs, output, model, reading, batch_size, cluster, workers, forget, words)
+    command = typed_command()
+    done = parse_text(
+        inputs, output, model, reading, batch_size, command, cluster, workers, forget, words
+    )
     if as_json:
         print_json(done)
     else:
-        print(f"{plural(done['documents'], 'document')} in {plural(done['files'], 'file')}")
+        if done["files"]:
+            print(f"{plural(done['documents'], 'document')} in {plural(done['files'], 'file')}")
+        if done["kept"]:
+            print(f"kept {plural(done['kept'], 'file')} from earlier commands")
         if done["removed"]:
             print(f"removed {plural(done['removed'], 'outdated file')}")
         sizes = f"{plural(done['tokens'], 'token')} in {plural(done['sentences'], 'sentence')}"

@@ -8,7 +8,8 @@ import typer
 import distcomp
 from distcomp.cli.options import Forget, SpacyModel
 from distcomp.cli.output import print_note, print_table
-from distcomp.cli.parsing import BATCH_SIZE
+from distcomp.cli.parsing import BATCH_SIZE, typed_command
+from distcomp.core.errors import InputError
 
 if TYPE_CHECKING:
     from distcomp.query.run import Run
@@ -37,17 +38,39 @@ def quickstart(
     """Parse raw text, run `best` on it, and ask some questions. A repeated command resumes."""
     from distcomp.corpus.raw_text import TextSettings
     from distcomp.corpus.spacy_conllu import Parser
-    from distcomp.corpus.wikipedia import wikipedia_text
-    from distcomp.pipeline.parsing import parse
+    from distcomp.corpus.wikipedia import download_wikipedia, wikipedia_path
+    from distcomp.pipeline.parse.command import find_inputs, parse
+    from distcomp.pipeline.parse_folder import ParseFolder
 
-    if not texts:
+    parsed = parsed or ("parsed" if texts else "wikipedia")
+    if texts:
+        files, _ = find_inputs(texts, ParseFolder(parsed))
+        _check_output(output, parsed, [file.path for file in files])
+    else:
+        texts, words = [str(wikipedia_path())], words or _OF_WIKIPEDIA
+        _check_output(output, parsed, texts)
         Parser.named(model)  # if it is missing, say so before the download
-        texts, words = [wikipedia_text(print_note)], words or _OF_WIKIPEDIA
-        parsed = parsed or "wikipedia"
-    parsed = parsed or "parsed"
-    done = parse(texts, parsed, model, TextSettings(), BATCH_SIZE, forget=forget, words=words)
+        download_wikipedia(print_note)
+    reading, command = TextSettings(), typed_command()
+    done = parse(
+        texts, parsed, model, reading, BATCH_SIZE, command, forget=forget, words=words, alone=True
+    )
     print_note(*done["notes"])
     _show(distcomp.run("best", corpus=parsed, output=output), shlex.quote(output))
+
+
+def _check_output(output: str, parsed: str, paths: list[str]) -> None:
+    """A run is gone on with only if it is `best`, on the parse of these same texts."""
+    from distcomp.pipeline.own_run import another_run, check_own_run
+    from distcomp.pipeline.parse_folder import ParseFolder, recorded_path
+    from distcomp.store.run_folder import RunFolder
+
+    folder, parses = RunFolder(output), ParseFolder(parsed)
+    if parses.root.url == recorded_path(folder.root.url):
+        raise InputError(f"{output} is to hold the corpus. Give the run another folder with -o.")
+    check_own_run(folder, "best", parsed)
+    if folder.exists() and set(parses.read().all_inputs()).isdisjoint(map(recorded_path, paths)):
+        raise another_run(folder)
 
 
 def _show(run: "Run", name: str) -> None:

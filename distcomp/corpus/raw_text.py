@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
 from typing import Any
 
+from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError, excerpt, size_text, suggest
 from distcomp.corpus.documents import read_mark
 from distcomp.files.streams import (
@@ -65,6 +66,7 @@ class TextSettings:
     format: str = "auto"
     lines: str = "auto"
     encoding: str | None = None
+    known_as: str | None = None  # the path that names the documents, if the file has moved since
 
     def __post_init__(self) -> None:
         for option, choices in _CHOICES.items():
@@ -104,10 +106,13 @@ def read_documents(path: str, reading: TextSettings) -> Iterator[Document]:
         elif kind == "numbered":
             lines = (_NUMBER.sub("", line) for line in _lines(stream))
             yield Document(
-                path, _file_name(path), "", _passages(lines, TextSettings(lines="paragraphs"))
+                path,
+                _file_name(path, reading),
+                "",
+                _passages(lines, TextSettings(lines="paragraphs")),
             )
         else:
-            yield Document(path, _file_name(path), "", _passages(_lines(stream), reading))
+            yield Document(path, _file_name(path, reading), "", _passages(_lines(stream), reading))
 
 
 def _text_format(path: str, head: bytes, reading: TextSettings) -> str:
@@ -136,7 +141,7 @@ def _marked_documents(path: str, stream: Stream, reading: TextSettings) -> Itera
             _, name, title = read_mark(0, line.encode()) or (0, "", "")
             body = takewhile(lambda own: own.strip() != "</doc>", (own for _, own in lines))
             text = (html.unescape(own) for own in body if own.strip() != title)
-            name = _label(name) or f"{_file_name(path)}:{number}"
+            name = _label(name) or f"{_file_name(path, reading)}:{number}"
             yield Document(
                 f"{path}, line {number:,}", name, _label(title), _passages(text, reading)
             )
@@ -163,7 +168,7 @@ def _json_documents(path: str, stream: Stream, reading: TextSettings) -> Iterato
             raise InputError(f"{place} is no JSON object: {excerpt(text)}. Mend or remove it.")
         holds_text = {key: isinstance(value, str | None) for key, value in record.items()}
         field = _text_field(place, holds_text, field)
-        yield _document(place, f"{_file_name(path)}:{number}", record, field, reading)
+        yield _document(place, f"{_file_name(path, reading)}:{number}", record, field, reading)
 
 
 def _parquet_documents(path: str, raw: Stream, reading: TextSettings) -> Iterator[Document]:
@@ -185,7 +190,7 @@ def _parquet_documents(path: str, raw: Stream, reading: TextSettings) -> Iterato
             for rows in table.iter_batches(256, columns=columns, use_threads=False):
                 for record in rows.to_pylist():
                     number += 1
-                    place, name = f"{path}, row {number:,}", f"{_file_name(path)}:{number}"
+                    place, name = f"{path}, row {number:,}", f"{_file_name(path, reading)}:{number}"
                     yield _document(place, name, record, field, reading)
         except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
             raise InputError(
@@ -229,8 +234,8 @@ def _document(
     return Document(place, name, _label(record.get("title")), passages)
 
 
-def _file_name(path: str) -> str:
-    return _label(path.rpartition("/")[2])
+def _file_name(path: str, reading: TextSettings) -> str:
+    return _label(redacted(reading.known_as or path).rpartition("/")[2])
 
 
 def _label(value: Any) -> str:

@@ -84,9 +84,11 @@ def _tls_failure(error: BaseException | None) -> ssl.SSLError | None:
     if not isinstance(error, httpx.ConnectError):
         return None
     cause: BaseException | None = error
-    while cause and not isinstance(cause, ssl.SSLError):
+    while cause:
+        if isinstance(cause, ssl.SSLError):
+            return None if isinstance(cause, ssl.SSLEOFError) else cause
         cause = cause.__cause__ or cause.__context__
-    return None if isinstance(cause, ssl.SSLEOFError) else cause
+    return None
 
 
 def _seconds_to_wait(state: tenacity.RetryCallState) -> float:

@@ -128,7 +128,8 @@ def _load_tasks(plan: Plan, folder: RunFolder) -> None:
             plan.tasks.append(task)
             plan.notes += notes
         elif name in PUBLISHED:
-            if path := task_files.find(name, folder.task_copy(name)):
+            path = task_files.find(name, folder.task_copy(name))
+            if path:
                 plan.tasks.append(PUBLISHED[name].read(str(path)))
                 plan.task_files[name] = path.read_bytes()
     if warning := task_files.warning():

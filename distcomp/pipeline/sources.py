@@ -14,6 +14,7 @@ from distcomp.pipeline.config import Config
 from distcomp.pipeline.plan import Source
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
+from distcomp.pipeline.unfinished_parses import check_batches, check_parses_finished, folders_named
 from distcomp.store.artefact import read_stamped, sealed
 from distcomp.store.keys import digest
 from distcomp.store.location import DamagedError, Location
@@ -31,12 +32,15 @@ def find_sources(config: Config) -> tuple[list[Source], list[str]]:
     sources: dict[str, Source] = {}
     notes = []
     for corpus in config.corpus:
+        if "://" not in corpus.path:
+            check_parses_finished(folders_named(corpus.path))
         files, documents = find_files(corpus.path)
         description = config.describe(corpus)
         for file in files:
             sources.setdefault(real_path(file.path), Source(file, description, corpus.path))
         if documents:
             notes.append(f"not read, being documentation: {some([*map(shown, documents)], 10)}")
+    check_batches([path for path in sources if "://" not in path])
     return list(sources.values()), notes
 
 

@@ -196,9 +196,9 @@ def test_only_what_changed_is_parsed_again(parse, out, tmp_path):
     own = write(out / "mine.conllu", "")
     text[-1] = CAR
     done = parse(write(source, "\n".join(text)), "--batch-size", 60)
-    assert (done["parsed"], done["removed"], comments(out, "text")) == (1, 1, text)
+    assert (done["parsed"], done["replaced"], comments(out, "text")) == (1, 1, text)
     done = parse(source)
-    assert (done["files"], done["removed"], comments(out, "text")) == (1, 3, text)
+    assert (done["files"], done["replaced"], comments(out, "text")) == (1, 3, text)
     assert own.exists()
 
 
@@ -215,7 +215,7 @@ def test_a_model_is_known_by_its_content(parse, model, tmp_path):
     assert parse(source, "--model", copy)["parsed"] == 0
     write(copy / "meta.json", (copy / "meta.json").read_text() + "\n")
     done = parse(source, "--model", copy)
-    assert (done["parsed"], done["removed"]) == (1, 1)
+    assert (done["parsed"], done["replaced"]) == (1, 1)
 
 
 def test_no_work_is_lost_or_doubled_by_mistake(parse, command, out, tmp_path):
@@ -224,12 +224,176 @@ def test_no_work_is_lost_or_doubled_by_mistake(parse, command, out, tmp_path):
     parse(tmp_path)
     assert parse(tmp_path)["parsed"] == 0  # though the output now lies within the input
     assert comments(out, "text") == [CAR, *numbered(1)]
-    assert "--forget" in command(second).stderr
+    assert parse(second)["parsed"] == 0
+    assert comments(out, "text") == [CAR, *numbered(1)]
     parse(second, "--forget")
     assert comments(out, "text") == numbered(1)
     shutil.rmtree(out / ".distcomp-parse")
     assert "counted twice" in command(first).stderr
     assert "a folder of its own" in command(out).stderr
+
+
+def correct(folder, suffix=".gz"):
+    """Change a lemma in the folder's first file, as a user would."""
+    path = folder / min(contents(folder))
+    text = gzip.decompress(path.read_bytes()).replace(b"\tfarmer\tNOUN", b"\tpeasant\tNOUN")
+    path.unlink()
+    return write(path.with_suffix(suffix), gzip.compress(text) if suffix else text)
+
+
+def as_released(folder, *inputs):
+    """Release 0.1 wrote the same files, and no more than this beside them."""
+    shutil.rmtree(folder / ".distcomp-parse")
+    record = {"format": 1, "inputs": list(map(str, inputs)), "files": list(contents(folder))}
+    write(folder / ".distcomp-parse/record.json", json.dumps(record))
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_the_parse_of_a_text_that_is_gone_stays(parse, out, tmp_path, released):
+    first, second = write(tmp_path / "a.txt", CAR), write(tmp_path / "b.txt", PROSE[1])
+    parse(first)
+    if released:
+        as_released(out, first)
+    first.unlink()
+    for parsed in (1, 0):
+        done = parse(second)
+        assert (done["parsed"], done["kept"]) == (parsed, 1)
+        assert comments(out, "text") == [CAR, PROSE[1]]
+    assert parse(second, "--forget")["removed"] == 1
+    assert comments(out, "text") == [PROSE[1]]
+
+
+def test_a_moved_text_is_neither_parsed_nor_counted_again(parse, out, tmp_path):
+    text = "\n".join(numbered(6))
+    parse(write(tmp_path / "a.txt", text), "--batch-size", 60)
+    before = contents(out)
+    (tmp_path / "a.txt").unlink()
+    moved = write(tmp_path / "old/novel.gz", gzip.compress(text.encode()))
+    assert parse(moved, "--batch-size", 60)["parsed"] == 0
+    assert parse(write(tmp_path / "copy", text), "--batch-size", 60)["parsed"] == 0
+    assert contents(out) == before
+
+
+@pytest.mark.parametrize("size", [60, 10_000])
+@pytest.mark.parametrize("released", [False, True])
+def test_an_unrecognised_text_is_not_counted_twice(parse, command, out, tmp_path, size, released):
+    source, text = tmp_path / "a.txt", numbered(5)
+    parse(write(source, "\n".join(text)), "--batch-size", size)
+    before = contents(out)
+    source.unlink()
+    if released:  # which noted no hashes
+        as_released(out, source)
+    else:
+        text += [CAR, PROSE[1]]
+    moved = write(tmp_path / "b.txt", "\n".join(text))
+    assert "counted twice" in command(moved, "--batch-size", size).stderr
+    assert contents(out) == before
+    parse(moved, "--batch-size", size, "--forget")
+    assert comments(out, "text") == text
+
+
+def test_texts_that_share_a_file_keep_their_parse(parse, command, out, tmp_path):
+    first, second = write(tmp_path / "in/a", CAR), write(tmp_path / "in/b", PROSE[1])
+    assert parse(tmp_path / "in")["files"] == 1
+    parse(write(first, numbered(1)[0]))
+    assert comments(out, "text") == [*numbered(1), PROSE[1]]
+    second.unlink()
+    assert parse(tmp_path / "in")["parsed"] == 0
+    assert "the only parse of" in command(write(first, CAR)).stderr
+    assert comments(out, "text") == [*numbered(1), PROSE[1]]
+
+
+def test_a_replaced_parse_is_kept_until_it_is_forgotten(parse, cli, out, tmp_path):
+    source = write(tmp_path / "a", CAR)
+    parse(source)
+    before = contents(out)
+    parse(write(source, PROSE[1]))
+    assert contents(out / ".distcomp-parse/replaced") == before
+    assert json.loads(cli("inspect", out, "--json").stdout)["sentences"] == 1
+    assert parse(write(source, CAR))["parsed"] == 0
+    assert contents(out) == before
+    assert parse(source, "--forget")["removed"] == 1
+    assert [path.name for path in out.rglob("*.gz")] == [*before]
+
+
+@pytest.mark.parametrize("suffix", [".gz", ""])
+@pytest.mark.parametrize("released", [False, True])
+def test_a_corrected_file_stays_in_use(parse, command, cli, out, tmp_path, suffix, released):
+    source = write(tmp_path / "a", CAR)
+    parse(source)
+    if released:
+        as_released(out, source)
+    corrected = correct(out, suffix)
+    content = corrected.read_bytes()
+    assert "corrections" in command(source, write(tmp_path / "0", PROSE[1]), "--words", 99).stderr
+    assert parse(source)["parsed"] == 0
+    assert "corrections" in command(write(source, PROSE[1])).stderr
+    assert [path.read_bytes() for path in out.glob("[!.]*")] == [content]
+    assert cli("inspect", out).returncode == 0
+    backup = write(Path(f"{corrected}~"), content)
+    assert "counted twice" in cli("inspect", out).stderr
+    backup.unlink()
+    parse(source, "--forget")
+    assert comments(out, "text") == [PROSE[1]]
+
+
+# It stops itself when it is about to rename a file whose name holds the given text.
+STOPPED_PARSE = """
+import os, signal, sys
+from distcomp.cli.main import main
+
+wanted = sys.argv.pop(1)
+
+def watch(event, arguments):
+    if event == "os.rename" and wanted in os.path.basename(arguments[1]):
+        os.kill(os.getpid(), signal.SIGSTOP)
+
+sys.addaudithook(watch)
+main()
+"""
+
+
+@pytest.mark.parametrize("moment", ["record.json", "b-00002-"])
+def test_an_unfinished_parse_is_refused(parse, cli, model, tmp_path, monkeypatch, moment):
+    monkeypatch.chdir(tmp_path)
+    out = tmp_path / "corpora/out"
+    parse(write(tmp_path / "a", CAR), "-o", out)
+    write(tmp_path / "b", "\n".join(numbered(10)))
+    config = write(tmp_path / "c.yaml", "corpus: corpora/out")
+    arguments = ["parse", "a", "b", "-o", "corpora/out", "--model", str(model)]
+    arguments += ["--batch-size", "60", "--cluster", "inline"]
+    process = subprocess.Popen([sys.executable, "-c", STOPPED_PARSE, moment, *arguments])
+    try:
+        os.waitpid(process.pid, os.WUNTRACED)
+        assert "still parsing" in cli("inspect", out).stderr
+    finally:
+        process.kill()
+        process.wait()
+    run = ["-o", "run", "--until", "ingest", "--cluster", "inline"]
+    for reading in (
+        ["run", "--corpus", out, *run],
+        ["run", "--corpus", "corpora", *run],
+        ["run", "--corpus", "corpora/*/*.gz", *run],
+        ["run", config, *run],
+        ["inspect", out / min(contents(out))],
+        ["submit", "--corpus", out, "-o", "run", "--cluster", "slurm", "--dry-run"],
+    ):
+        refused = cli(*reading)
+        assert (refused.returncode, "was interrupted" in refused.stderr) == (2, True)
+        assert f"cd {tmp_path} && distcomp {' '.join(arguments)}" in refused.stderr
+    assert cli(*arguments).returncode == 0
+    assert json.loads(cli("inspect", "corpora", "--json").stdout)["sentences"] == 11
+
+
+def test_a_parse_that_release_one_left_unfinished(parse, cli, out, tmp_path):
+    source = write(tmp_path / "a", "\n".join(numbered(6)))
+    parse(source, "--batch-size", 60)
+    as_released(out, source)
+    assert cli("inspect", out).returncode == 0
+    (out / max(contents(out))).unlink()
+    assert f"repeat: distcomp parse {source} -o {out}" in cli("inspect", out).stderr
+    assert parse(source, "--batch-size", 60)["parsed"] == 1
+    assert cli("inspect", out).returncode == 0
 
 
 # It dies as its fourth file is written but not yet in place.
@@ -258,7 +422,7 @@ def test_workers_finish_a_killed_parse(parse, model, client, out, tmp_path):
     assert done["parsed"] == done["files"] - 3 > 1
     parse(*options, "-o", tmp_path / "at-once")
     assert contents(out) == contents(tmp_path / "at-once")
-    assert sorted(os.listdir(out / ".distcomp-parse")) in (["lock", "record.json"], ["record.json"])
+    assert set(os.listdir(out / ".distcomp-parse")) - {"lock"} == {"checksums", "record.json"}
 
 
 @pytest.mark.parametrize(
@@ -328,3 +492,37 @@ def test_quickstart_goes_from_public_text_to_answers(cli, model, data, tmp_path,
     assert "substitutes for its verb" in done.stdout
     suggested = next(line for line in done.stdout.splitlines() if "distcomp sketch" in line)
     assert "VO" in cli(*suggested.split()[1:]).stdout
+
+    record = Path("best/distcomp-run.json").read_bytes()
+    write(tmp_path / "mine.txt", CAR)
+    for other in (["mine.txt"], ["mine.txt", "--parsed", "wikipedia", "--forget"]):
+        refused = cli("quickstart", "--model", model, *other)
+        assert (refused.returncode, "best holds another run" in refused.stderr) == (2, True)
+    assert Path("best/distcomp-run.json").read_bytes() == record
+    monkeypatch.setenv("DISTCOMP_OFFLINE", "1")
+    assert cli("quickstart", "--model", model, "--words", 15_000).stdout == done.stdout
+
+
+@pytest.mark.parametrize("arguments", [["quickstart"], ["quickstart", "a"], ["demo"], "corpus"])
+def test_another_run_is_not_taken_over(cli, build, small_corpus, tmp_path, monkeypatch, arguments):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    write(tmp_path / "a", CAR)
+    arguments = ["demo", "--corpus", small_corpus] if arguments == "corpus" else arguments
+    build(small_corpus, "ingest", "best")
+    shutil.copy(small_corpus, "best/generated.conllu.gz")  # as if it had begun as the demo's
+    write(tmp_path / "notes/thesis.tex", "mine")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    for output, message in (("best", "holds another run"), ("notes", "holds other files")):
+        refused = cli(*arguments, "-o", output)
+        assert (refused.returncode, message in refused.stderr) == (2, True)
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+
+
+def test_quickstart_does_not_mix_in_another_text(cli, parse, model, out, tmp_path):
+    parse(write(tmp_path / "a", CAR))
+    places = ["--parsed", out, "-o", tmp_path / "run"]
+    (tmp_path / "a").unlink()
+    refused = cli("quickstart", write(tmp_path / "b", PROSE[0]), "--model", model, *places)
+    assert "which this command leaves out" in refused.stderr
+    assert comments(out, "text") == [CAR]

@@ -1,0 +1,207 @@
+"""The folder that `parse` writes, and its hidden record of which text each file came from."""
+
+import os
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import xxhash
+from pydantic import BaseModel, ValidationError
+
+from distcomp.core.credentials import redacted
+from distcomp.core.errors import InputError
+from distcomp.corpus.files import real_path
+from distcomp.store.artefact import FORMAT_VERSION, read_stamped
+from distcomp.store.location import Location
+from distcomp.store.locks import acquired, lock_at
+
+HIDDEN_FOLDER = ".distcomp-parse"
+_BATCH_KEY = re.compile(r".*-\d{5,}-[0-9a-f]{24}(?![0-9a-f])")
+
+
+class Text(BaseModel):
+    """One input file."""
+
+    path: str  # where it was last seen, without credentials
+    origin: str  # where it was first seen, which names its documents and batches for good
+    content: str  # a hash of its decompressed bytes
+
+
+class Group(BaseModel):
+    """Texts that were cut into batches together, and so can only be parsed again together."""
+
+    texts: list[Text]
+    settings: str = ""  # a hash of the model and the options
+    parser: str = ""
+    files: list[str] = []
+    unfinished: str | None = None  # the command that has yet to write all its files
+
+
+class Record(BaseModel):
+    groups: list[Group] = []
+    # Release 0.1 recorded only these two lists. Entries move to `groups` as they are recognised.
+    inputs: list[str] = []
+    files: list[str] = []
+
+    def all_files(self) -> list[str]:
+        return [*self.files, *(name for group in self.groups for name in group.files)]
+
+    def all_inputs(self) -> list[str]:
+        return [*self.inputs, *(text.path for group in self.groups for text in group.texts)]
+
+
+def recorded_path(path: str) -> str:
+    return str(redacted(real_path(path)))
+
+
+def batch_key(name: str) -> str | None:
+    """The name of a file that `parse` wrote, up to the end of its hash.
+
+    A user who corrects the file may unpack it, or add to its name.
+    """
+    match = _BATCH_KEY.match(name)
+    return match[0] if match else None
+
+
+def checksum(content: bytes) -> bytes:
+    return xxhash.xxh3_128_hexdigest(content).encode()
+
+
+class ParseFolder:
+    """The record names each file before that is written, and so owns it."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.shown = os.fspath(path)
+        if "://" in self.shown:
+            raise InputError(f"{self.shown}: the output folder should be on a disk.")
+        self.root = Location(os.path.realpath(os.path.expanduser(path)))
+        hidden = self.root / HIDDEN_FOLDER
+        self.work = hidden / "work"
+        self._checksums = hidden / "checksums"
+        self.replaced = hidden / "replaced"
+        self._record = hidden / "record.json"
+        self._begun = hidden / "begun.txt"
+        self._lock = hidden / "lock"
+
+    def holds(self, path: str) -> bool:
+        return os.path.join(real_path(path), "").startswith(os.path.join(self.root.url, ""))
+
+    @contextmanager
+    def working(self, command: str) -> Iterator[None]:
+        """Lock the folder, and mark it as unfinished until the record says what is to be parsed."""
+        lock = acquired(self._lock, self.root, self.shown, "a corpus")
+        if not lock:
+            raise InputError(
+                f"another distcomp is parsing into {self.shown}.\n"
+                "Wait for it, or choose another folder."
+            )
+        try:
+            earlier = self._begun.read_bytes() if self._begun.exists() else None
+            self._begun.write_bytes(os.fsencode(command))
+            try:
+                yield
+            except InputError:
+                # A command that was refused leaves the folder as finished as it found it.
+                if earlier and self._begun.exists():
+                    self._begun.write_bytes(earlier)
+                else:
+                    self._begun.unlink()
+                raise
+        finally:
+            self.work.remove()
+            lock.release()
+
+    def read(self) -> Record:
+        if not self._record.exists():
+            return Record()
+        try:
+            return Record.model_validate(read_stamped(self._record))
+        except ValidationError:
+            raise InputError(
+                f"{self._record} is damaged. Remove it, and repeat the parse; its files are kept."
+            ) from None
+
+    def write(self, record: Record) -> None:
+        self._record.write_json({"format": FORMAT_VERSION, **record.model_dump()}, durable=True)
+        self._begun.unlink()
+
+    def visible(self) -> list[str]:
+        return sorted(name for name in os.listdir(self.root.path) if not name.startswith("."))
+
+    def batches(self) -> dict[str | None, list[str]]:
+        """The names of the files that are in use, by their keys."""
+        names: dict[str | None, list[str]] = defaultdict(list)
+        for name in self.visible():
+            if key := batch_key(name):
+                names[key].append(name)
+        return dict(names)
+
+    def lacking(self, names: Sequence[str]) -> list[str]:
+        """Those of `names` that the folder holds in no form."""
+        present = self.batches()
+        return [name for name in names if batch_key(name) not in present]
+
+    def checksum_of(self, name: str) -> Location:
+        return self._checksums / f"{name}.xxh3"
+
+    def is_as_written(self, name: str) -> bool:
+        """False if the user has changed the file, or may have."""
+        noted = self.checksum_of(name)
+        return noted.exists() and noted.read_bytes() == checksum((self.root / name).read_bytes())
+
+    def set_aside(self, name: str) -> None:
+        self.replaced.path.mkdir(exist_ok=True)
+        os.replace((self.root / name).path, (self.replaced / name).path)
+
+    def bring_back(self, name: str) -> None:
+        os.replace((self.replaced / name).path, (self.root / name).path)
+
+    def delete_replaced(self) -> int:
+        """Returns how many files there were."""
+        names = self.replaced.names()
+        self.replaced.remove()
+        for name in names:
+            self.checksum_of(name).unlink()
+        return len(names)
+
+    def check_no_duplicates(self, names: Sequence[str]) -> None:
+        """An editor's backup, or an unpacked copy, may lie beside a file that was corrected."""
+        first_names: dict[str, str] = {}
+        for name in names:
+            first = first_names.setdefault(batch_key(name) or name, name)
+            if first != name:
+                raise InputError(
+                    f"{self.shown} holds one parse as {first} and as {name}, so its text would "
+                    "be counted twice.\nMove one of them away."
+                )
+
+    def check_finished(self) -> None:
+        """Refuse to have a part of the text taken for all of it."""
+        command = self._command_to_repeat()
+        if command is None:
+            return
+        if lock_at(self._lock).is_held():
+            raise InputError(
+                f"distcomp is still parsing into {self.shown}, which holds only a part of the "
+                f"text.\nWait for it. If it has stopped, repeat: {command}"
+            )
+        raise InputError(
+            f"the parse in {self.shown} was interrupted, so it holds only a part of the text.\n"
+            f"To finish it, repeat: {command}"
+        )
+
+    def _command_to_repeat(self) -> str | None:
+        if self._begun.exists():
+            return os.fsdecode(self._begun.read_bytes())
+        record = self.read()
+        for group in record.groups:
+            if group.unfinished and self.lacking(group.files):
+                return group.unfinished
+        # Release 0.1 kept no command, but when it was killed it left its work behind.
+        if self.lacking(record.files) or (self.work.exists() and not record.groups):
+            inputs = shlex.join(record.inputs) if 0 < len(record.inputs) <= 10 else "INPUT..."
+            output = shlex.quote(self.shown)
+            return f"distcomp parse {inputs} -o {output} (with the options that it had)"
+        return None
