@@ -1,6 +1,7 @@
 """Where torch computes: on the least busy GPU that works, or else on the CPU."""
 
 import os
+import re
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
@@ -19,6 +20,15 @@ from distcomp.core.errors import SettingError
 Result = TypeVar("Result")
 AUTO, CPU, CUDA = "auto", "cpu", "cuda"
 _wanted = ContextVar("device", default=AUTO)
+_opened: set[str] = set()  # the GPUs on which this process has a context, until it ends
+# Only torch's own allocator raises OutOfMemoryError. CUDA and its libraries, which cannot even
+# start on a crowded GPU, raise plain RuntimeErrors with these words.
+_NO_ROOM = re.compile(
+    r"out.of.memory|busy or unavailable"
+    r"|CU[A-Z]+_STATUS_(\w*ALLOC(ATION)?_FAILED|NOT_INITIALIZED)"
+    r"|when calling .cu\w+Create\(",
+    re.IGNORECASE,
+)
 
 
 def _checked(name: str) -> str:
@@ -41,24 +51,54 @@ def using(device: str) -> Iterator[None]:
 
 @cache
 def gpus() -> dict[str, str]:
-    """The serial number of each that computes. torch also lists those it has no kernels for."""
+    """Return the serial number of each GPU that torch lists. Asking opens no context."""
     import torch
 
-    found = {}
+    serials = {}
     with warnings.catch_warnings(action="ignore"):
         for number in range(torch.cuda.device_count()):
             with suppress(RuntimeError):
-                ones = torch.ones(2, 2, device=(name := f"{CUDA}:{number}"))
-                float((ones @ ones).sum())
-                found[name] = str(torch.cuda.get_device_properties(number).uuid)
-    return found
+                serials[f"{CUDA}:{number}"] = str(torch.cuda.get_device_properties(number).uuid)
+    return serials
+
+
+@cache
+def computes(gpu: str) -> bool:
+    """Try a GPU out, since torch also lists those that it has no kernels for.
+
+    This opens a context, which holds some of the GPU's memory. A lack of room may pass, so it is
+    raised, and not remembered.
+    """
+    import torch
+
+    try:
+        with warnings.catch_warnings(action="ignore"), torch.cuda.device(gpu):
+            ones = torch.ones(2, 2, device=gpu)
+            float((ones @ ones).sum())
+    except RuntimeError as error:
+        if _lacks_room(error):
+            raise
+        return False
+    _opened.add(gpu)
+    return True
+
+
+def _lacks_room(error: RuntimeError) -> bool:
+    import torch
+
+    return isinstance(error, torch.OutOfMemoryError) or bool(_NO_ROOM.search(str(error)))
 
 
 @contextmanager
-def _least_busy(serials: dict[str, str]) -> Iterator[str]:
-    """Each task on this machine holds the first free place, counted across the GPUs."""
+def _least_busy(names: list[str]) -> Iterator[str]:
+    """Each task on this machine holds the first free place, counted across the GPUs.
+
+    Of those that are equally busy, it takes one on which this process has a context already.
+    """
+    names = sorted(names, key=lambda name: name not in _opened)
     for place in count():
-        for name, serial in serials.items():
+        for name in names:
+            serial = gpus()[name]
             path = Path(tempfile.gettempdir(), f"distcomp-{os.getuid()}-{serial}-{place}.lock")
             try:
                 held = FileLock(path).acquire(blocking=False)
@@ -70,23 +110,39 @@ def _least_busy(serials: dict[str, str]) -> Iterator[str]:
 
 
 def on_device(work: Callable[[str], Result]) -> Result:
-    """Unless a GPU was asked for, what none has the memory for is done on the CPU."""
+    """Unless a GPU was asked for, what the chosen one has no room for is done on the CPU."""
     import torch
 
     wanted = _wanted.get()
-    usable = {} if wanted == CPU else gpus()
-    if serials := {n: serial for n, serial in usable.items() if wanted in (AUTO, CUDA, n)}:
-        try:
-            with _least_busy(serials) as name:
-                return work(name)
-        except torch.OutOfMemoryError:
-            if wanted != AUTO:
-                raise
-        finally:
-            torch.cuda.empty_cache()  # other workers may share it
-    elif wanted not in (AUTO, CPU):
+    if wanted == CPU:
+        return work(CPU)
+    candidates = [name for name in gpus() if wanted in (AUTO, CUDA, name)]
+    while candidates:
+        with _least_busy(candidates) as gpu:
+            try:
+                if computes(gpu):
+                    with torch.cuda.device(gpu):  # or a call that names none would open cuda:0
+                        return work(gpu)
+            except RuntimeError as error:
+                if wanted != AUTO or not _lacks_room(error):
+                    raise
+                break
+            finally:
+                _give_memory_back(gpu)
+        candidates.remove(gpu)
+    if wanted != AUTO:
         raise SettingError(
             f"device is {wanted}, but torch {torch.__version__} can compute on "
-            f"{', '.join(usable) or 'no GPU'} here. Set device=auto, or install torch for this GPU."
+            f"{', '.join(filter(computes, gpus())) or 'no GPU'} here. "
+            "Set device=auto, or install torch for this GPU."
         )
     return work(CPU)
+
+
+def _give_memory_back(gpu: str) -> None:
+    """Other workers may share the GPU."""
+    import torch
+
+    if gpu in _opened:
+        with torch.cuda.device(gpu):
+            torch.cuda.empty_cache()
