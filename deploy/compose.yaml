@@ -5,18 +5,21 @@
 #   DATA=~/data docker compose run --rm driver --corpus wiki -o run
 x-common: &common
   image: distcomp
-  build: {context: .., dockerfile: deploy/Dockerfile}
+  pull_policy: never
   volumes: ["${DATA:-.}:/data", "keys:/keys"]
 
 services:
+  # This one builds the image, and the others start after it.
   keys:
-    <<: *common
+    image: distcomp
+    build: {context: .., dockerfile: deploy/Dockerfile}
+    volumes: ["keys:/keys"]
     command: [sh, -c, "test -f /keys/key.pem || distcomp certificate /keys"]
 
   scheduler:
     <<: *common
     command: >-
-      dask scheduler --protocol tls
+      dask scheduler --protocol tls --preload distcomp.cluster.guard
       --tls-ca-file /keys/certificate.pem --tls-cert /keys/certificate.pem --tls-key /keys/key.pem
     environment:
       DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL: 1 hour
@@ -28,7 +31,7 @@ services:
     <<: *common
     command: >-
       dask worker tls://scheduler:8786 --nthreads 1 --memory-limit 4GiB
-      --no-dashboard --dashboard-address 127.0.0.1:0
+      --no-dashboard --preload distcomp.cluster.guard
       --tls-ca-file /keys/certificate.pem --tls-cert /keys/certificate.pem --tls-key /keys/key.pem
     environment:
       DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE: "False"
@@ -40,7 +43,10 @@ services:
     profiles: [driver]
     entrypoint: [distcomp, run, --cluster, "tls://scheduler:8786", --set, cluster.certificates=/keys]
     command: [--help]
-    depends_on: [scheduler, worker]
+    environment:
+      DASK_DISTRIBUTED__DASHBOARD__LINK: http://127.0.0.1:8787/status
+    # Not on the workers: `run` would scale what it depends on back to one container.
+    depends_on: [scheduler]
 
 volumes:
   keys:

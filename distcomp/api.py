@@ -70,7 +70,10 @@ def explore(
     host: str = "127.0.0.1",
     port: int | None = None,
 ) -> "Explorer":
-    """Serve the explorer at the result's `url`, until its `close()` or this process's end."""
+    """Serve the explorer at the result's `url`, until its `close()` or this process's end.
+
+    The address holds a secret, without which nothing is served. On JupyterHub, open `hub_url`.
+    """
     from distcomp.web.routes import Routes
     from distcomp.web.server import Explorer
 

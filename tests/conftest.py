@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -104,6 +105,19 @@ def encoder(_once):
             raise
         pytest.skip(f"{name} has not been downloaded")
     return name
+
+
+@pytest.fixture(scope="session")
+def spacy_model():
+    """The folder of spaCy's English model."""
+    from servers import INSTALLED
+
+    package = find_spec("en_core_web_sm")
+    folder = Path(package.origin).parent if package else INSTALLED / "spacy-model"
+    configs = sorted(folder.rglob("config.cfg"))
+    if not configs or not find_spec("spacy"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("en_core_web_sm is not installed")
+    return configs[0].parent
 
 
 @pytest.fixture(scope="session")

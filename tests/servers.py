@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -81,6 +82,36 @@ class Link(socketserver.ThreadingTCPServer):
             while self.requests_left >= 0 and (block := source.recv(1 << 16)):
                 target.sendall(block)
             target.shutdown(socket.SHUT_RDWR)
+
+
+class HubProxy(Link):
+    """As JupyterHub's proxy does, this strips /user/me/proxy/PORT and names the hub as the host."""
+
+    def __init__(self, port):
+        super().__init__(port)
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+
+    def __exit__(self, *error):
+        self.shutdown()
+        self.server_close()
+
+    def finish_request(self, near, _):
+        head = b""
+        while not head.endswith(b"\r\n\r\n"):
+            if not (byte := near.recv(1)):
+                return
+            head += byte
+        prefix = f" /user/me/proxy/{self.port}/".encode()
+        if prefix not in head.partition(b"\r\n")[0]:
+            near.sendall(b"HTTP/1.1 404 Not Found\r\nConnection: close\r\n\r\n")
+            return
+        head = head.replace(prefix, b" /", 1)
+        head = re.sub(rb"(?m)^Host: [^\r]*", b"Host: hub.invalid", head)
+        head = head.replace(b"Connection: keep-alive", b"Connection: close")  # one request each
+        with socket.create_connection(("127.0.0.1", self.port)) as far:
+            far.sendall(head)
+            threading.Thread(target=self._pass_on, args=(near, far), daemon=True).start()
+            self._pass_on(far, near)
 
 
 @pytest.fixture(scope="session")

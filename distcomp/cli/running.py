@@ -207,7 +207,9 @@ def submit(
             print(f"# ---- {name}\n{text.rstrip()}\n")
     else:
         status, dashboard = f"distcomp status {shlex.quote(output)}", job["dashboard"]
-        if job["kind"] != "kubernetes":
+        if job["kind"] == "kubernetes":
+            dashboard = f"{dashboard}   # then open the address in the log"
+        else:
             dashboard = f"{dashboard} on the job's node; once it runs, `status` gives the way there"
         print(f"job:       {job['id']}\nlog:       {job['log']}\nprogress:  {status}")
         print(f"dashboard: {dashboard}\ncancel:    {job['cancel']}")

@@ -46,6 +46,7 @@ def status(path: RunPath, as_json: AsJson = False) -> None:
 
 
 def _print_progress(progress: dict[str, Any]) -> None:
+    from distcomp.cluster.dashboard import Dashboard, link_on_hub
     from distcomp.store.pace import describe_pace
 
     now, workers = time.time(), progress.get("workers")
@@ -59,6 +60,10 @@ def _print_progress(progress: dict[str, Any]) -> None:
         if address.hostname == "127.0.0.1" and host not in (None, socket.gethostname()):
             tunnel = f"127.0.0.1:{address.port}"
             print(f"  after: ssh -N -L {tunnel}:{tunnel} {shlex.quote(str(host))}")
+        elif hub_link := link_on_hub(Dashboard(link, str(host))):
+            print(f"  on JupyterHub: {hub_link}")
+    elif "dashboard" in progress:
+        print("dashboard: its address is shown only to the user and home folder that began the run")
 
 
 def verify(path: RunPath, as_json: AsJson = False) -> None:
@@ -113,9 +118,10 @@ def certificate(
     folder: Annotated[Path, typer.Argument(help="Where to write certificate.pem and key.pem.")],
 ) -> None:
     """Make a TLS certificate for a Dask cluster that you start yourself."""
+    from distcomp.cluster.dashboard import GUARD_ARGUMENTS
     from distcomp.cluster.tls import tls_arguments, write_certificate
 
     write_certificate(folder := folder.expanduser().absolute())
     print("Give `dask scheduler` and each `dask worker` these arguments:")
-    print(f"  {shlex.join(tls_arguments(folder))}")
+    print(f"  {shlex.join([*tls_arguments(folder), *GUARD_ARGUMENTS])}")
     print(f"and `distcomp run` this one:\n  --set {shlex.quote(f'cluster.certificates={folder}')}")

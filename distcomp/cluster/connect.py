@@ -14,6 +14,7 @@ from typing import Any
 
 from distcomp.cluster import tls
 from distcomp.cluster.batch import Batch
+from distcomp.cluster.dashboard import GUARD
 from distcomp.cluster.pools import BatchPool, Pool, Present
 from distcomp.cluster.profile import BATCH_SYSTEMS, KUBERNETES, LOCAL, SCHEDULER, Profile
 from distcomp.cluster.tuning import SCHEDULER_SETTINGS, WORKER_SETTINGS
@@ -154,14 +155,18 @@ def local_workers(workers: int | None) -> tuple[int, int]:
 @contextmanager
 def _local_cluster(profile: Profile, workers: int | None, profiled: bool) -> Iterator[Any]:
     import dask
+    from distributed.security import Security
 
     workers, memory = local_workers(workers)
+    # Every user of a machine can reach its loopback. The workers get the key through a pipe.
+    security = Security.temporary() if profile.tls else None
+    options = {"n_workers": workers, "memory_limit": memory, "security": security}
     settings = {**WORKER_SETTINGS, "distributed.worker.profile.enabled": profiled}
     with (
         dask.config.set(settings | warm_settings()),
         starting_workers(),
         _main_script_hidden(),
-        _started(profile, n_workers=workers, memory_limit=memory, host="127.0.0.1") as cluster,
+        _started(profile, host="127.0.0.1", **options) as cluster,
     ):
         yield cluster
 
@@ -187,6 +192,8 @@ def _started(profile: Profile, **options: Any) -> Iterator[Any]:
                 cluster = LocalCluster(
                     threads_per_worker=1,
                     dashboard_address=profile.dashboard,
+                    preload=[GUARD],
+                    scheduler_kwargs={"preload": [GUARD]},
                     silence_logs=logging.CRITICAL,
                     **options,
                 )

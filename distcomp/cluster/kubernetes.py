@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from distcomp.cluster.dashboard import GUARD_ARGUMENTS
 from distcomp.cluster.pools import Member, Pool
 from distcomp.cluster.profile import Job, Profile
 from distcomp.cluster.tls import tls_arguments
@@ -93,13 +94,15 @@ def _worker(profile: Profile, name: str, pool: str, replicas: int) -> Manifest:
 def _scheduler(profile: Profile, name: str) -> Manifest:
     command = ["dask", "scheduler", "--port", str(_PORT), "--dashboard-address", f":{_DASHBOARD}"]
     command += tls_arguments(KEYS) if profile.tls else []
-    routes = [f"distributed.http.{route}" for route in ("health", "scheduler.api", "statics")]
-    settings = {**SCHEDULER_SETTINGS, "distributed.scheduler.http.routes": routes}
-    pod = _pod(profile, name, "scheduler", Job.model_validate({"memory": "2GB"}), command, settings)
+    # The operator would use the scheduler's web server only to shrink a group of workers, to scale
+    # adaptively or to end an idle cluster. None of these is asked of it, so no route stays open.
+    command += GUARD_ARGUMENTS
+    size = Job.model_validate({"memory": "2GB"})
+    pod = _pod(profile, name, "scheduler", size, command, SCHEDULER_SETTINGS)
     ports = {"tcp-comm": _PORT, "http-dashboard": _DASHBOARD}  # the operator looks for these names
     pod["containers"][0] |= {
         "ports": [{"name": n, "containerPort": p, "protocol": "TCP"} for n, p in ports.items()],
-        "readinessProbe": {"httpGet": {"port": "http-dashboard", "path": "/health"}},
+        "readinessProbe": {"tcpSocket": {"port": "http-dashboard"}},
     }
     service = {
         "type": "ClusterIP",
@@ -112,7 +115,7 @@ def _scheduler(profile: Profile, name: str) -> Manifest:
 
 
 def _fence(name: str) -> Manifest:
-    """The dashboard has no authentication, and the operator asks it whether the cluster is idle."""
+    """Only the job's own pods and the operator may connect to its pods."""
     own = {"matchLabels": {"dask.org/cluster-name": name}}
     operator = {"namespaceSelector": {}, "podSelector": {"matchLabels": _OPERATOR}}
     return {
@@ -136,7 +139,8 @@ def manifests(
         return {"apiVersion": api, "kind": kind, "metadata": metadata, **content}
 
     command = ["distcomp", *map(_literal, arguments)]
-    driver = _pod(profile, name, "driver", profile.driver, command, {})
+    forwarded = {"distributed.dashboard.link": f"http://127.0.0.1:{_DASHBOARD}/status"}
+    driver = _pod(profile, name, "driver", profile.driver, command, forwarded)
     cluster = {
         "scheduler": _scheduler(profile, name),
         "worker": _worker(profile, name, "workers", 0),  # the driver adds its own groups

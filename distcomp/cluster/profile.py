@@ -15,6 +15,7 @@ from distcomp.files.shipped import shipped
 
 LOCAL, INLINE, SCHEDULER, KUBERNETES = "local", "inline", "scheduler", "kubernetes"
 BATCH_SYSTEMS = ("slurm", "pbs", "sge", "lsf")
+KEYS_FOLDER = "~/.cache/distcomp/keys"
 _FOLDERS = ("certificates", "logs", "keys")
 _CLOCK = re.compile(r"(?:(\d+)-)?(\d+):(\d\d)(?::(\d\d))?")
 _SPAN = re.compile(r"(\d+(?:\.\d+)?) ?(s|m|min|h|d)")
@@ -107,7 +108,7 @@ class Profile(Settings):
     python: str | None = None
     prologue: OneOrMore[str] = []
     logs: str | None = None
-    keys: str = "~/.cache/distcomp/keys"
+    keys: str = KEYS_FOLDER
 
     image: Name | None = None
     namespace: Name = "default"

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from distcomp.cluster.dashboard import GUARD_ARGUMENTS
+
 SCHEDULER_SETTINGS: dict[str, Any] = {
     "distributed.scheduler.worker-ttl": "1 hour",  # LAPACK can hold the interpreter for minutes
     "distributed.scheduler.worker-saturation": 1.0,
@@ -29,8 +31,8 @@ def worker_arguments(pool: str, cores: int, memory: int) -> list[str]:
     return [
         *("--nworkers", str(processes), "--nthreads", "1"),
         *("--memory-limit", str(memory // processes)),
-        # A worker's own web server has no authentication, and would otherwise listen everywhere.
-        *("--no-dashboard", "--dashboard-address", "127.0.0.1:0"),
+        "--no-dashboard",
+        *GUARD_ARGUMENTS,
         *(["--resources", f"{GPU}=1"] if pool == "gpu" else []),
     ]
 

@@ -42,6 +42,11 @@ class Progress:
         self._in_step = False
         self.stage = ""
 
+    @property
+    def is_saved(self) -> bool:
+        """Whether `status` can read this progress."""
+        return self._file is not None
+
     def say(self, text: str) -> None:
         if not self._quiet:
             for line in redacted(text).splitlines():

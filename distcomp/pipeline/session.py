@@ -2,21 +2,30 @@
 
 import math
 import os
-import socket
+import sys
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
 from distcomp.cluster.connect import Connection
+from distcomp.cluster.dashboard import find_dashboard, link_on_hub, saved_link
 from distcomp.cluster.performance import performance_report
-from distcomp.cluster.profile import BATCH_SYSTEMS, INLINE, LOCAL, Profile, load_profile
+from distcomp.cluster.profile import (
+    BATCH_SYSTEMS,
+    INLINE,
+    KEYS_FOLDER,
+    LOCAL,
+    Profile,
+    load_profile,
+)
 from distcomp.cluster.supervisor import Supervisor, lost_scheduler
 from distcomp.core.errors import ClusterError, DistcompError, InputError, plural
+from distcomp.files.private import others_can_read
 from distcomp.pipeline.progress import Advance, Progress, Sizes
 from distcomp.spaces.protocol import Item, Result
 from distcomp.store.location import Location
@@ -120,13 +129,31 @@ class Session(ExitStack):
         self._supervisor = self.enter_context(
             Supervisor(connection, math.inf if in_queues else patience, say, self.progress.tick)
         )
-        link, present = client.dashboard_link, len(self.present)
-        self.progress.note(dashboard=link, host=socket.gethostname(), workers=present)
-        workers = plural(present, "worker")
+        self._announce(client)
+        return client
+
+    def _announce(self, client: Any) -> None:
+        """Say how many workers there are, and give the dashboard's address to this user alone."""
+        dashboard = find_dashboard(client)
+        state: dict[str, Any] = {"host": dashboard.host, "workers": len(self.present)}
+        if self.progress.is_saved:
+            folder = Path(os.path.expanduser(self.profile.keys if self.profile else KEYS_FOLDER))
+            with suppress(OSError):  # a read-only home should cost the link, and not the run
+                path = self.enter_context(saved_link(dashboard.link, folder))
+                state["dashboard_file"] = str(path)
+        self.progress.note(**state)
+
+        workers = plural(len(self.present), "worker")
         if self.pools:
             workers = f"up to {plural(self.workers, 'worker')}"
-        say(f"{workers}; the dashboard is at {link}")
-        return client
+        if not others_can_read(sys.stderr):
+            self.progress.say(f"{workers}; the dashboard is at {dashboard.link}")
+            if hub_link := link_on_hub(dashboard):
+                self.progress.say(f"on JupyterHub, it is at {hub_link}")
+        elif "dashboard_file" in state:
+            self.progress.say(f"{workers}; `distcomp status` gives the dashboard's address")
+        else:
+            self.progress.say(workers)
 
     def start(self) -> None:
         _ = self.client

@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from distcomp.cluster.dashboard import read_saved_link
 from distcomp.corpus.files import CorpusFile, changed_files, missing_files
 from distcomp.store.artefact import in_parallel, read_stamped
 from distcomp.store.keys import algorithm
@@ -27,6 +28,8 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
         progress = folder.progress.read_json() if folder.is_running() else {}
     except DamagedError:  # the run has just ended
         progress = {}
+    if "dashboard_file" in progress:
+        progress["dashboard"] = read_saved_link(progress.pop("dashboard_file"))
     inputs = [CorpusFile(**vars(file)) for file in (*record.files, *record.lists)]
     changed, missing = changed_files(inputs, record.corpus), missing_files(inputs)
     differing = {*changed, *missing}

@@ -11,7 +11,6 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 from typing import Any
-from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
@@ -21,6 +20,13 @@ from distcomp.core.errors import (
     InputError,
     UnknownWordError,
     size_text,
+)
+from distcomp.core.secret_paths import (
+    NO_REFERRER,
+    REFUSAL,
+    address_on_hub,
+    below_secret,
+    new_secret,
 )
 from distcomp.files.remote import is_loopback
 from distcomp.web.routes import Question, Routes
@@ -34,17 +40,19 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
+    **NO_REFERRER,
 }
 
 
 class Explorer(ThreadingTCPServer):
-    """Serves from a thread of its own, until it is closed."""
+    """Serves from a thread of its own, until it is closed, and only under the secret in `url`."""
 
     daemon_threads = allow_reuse_address = True
     request_queue_size = 1_024
 
     def __init__(self, answers: Routes, host: str, port: int | None) -> None:
         self.answers = answers
+        self.secret = new_secret()
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         if not host.strip():  # which would mean every address
             raise InputError("--host is empty. Leave it out to serve this machine alone.")
@@ -61,7 +69,7 @@ class Explorer(ThreadingTCPServer):
         threading.Thread(target=self.serve_forever, args=[0.1], daemon=True).start()
 
     def __repr__(self) -> str:
-        return f"<Explorer at {self.url}>"
+        return f"<Explorer at {self.hub_url or self.url}>"
 
     def __exit__(self, *error: object) -> None:
         self.close()
@@ -73,7 +81,14 @@ class Explorer(ThreadingTCPServer):
     @property
     def url(self) -> str:
         host, port = str(self.server_address[0]), self.server_address[1]
-        return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+        if ":" in host:
+            host = f"[{host}]"
+        return f"http://{host}:{port}/{self.secret}/"
+
+    @property
+    def hub_url(self) -> str | None:
+        """Where to open it through JupyterHub's proxy, if this process runs under a hub."""
+        return address_on_hub(self.server_address[1], f"/{self.secret}/")
 
     @property
     def is_private(self) -> bool:
@@ -96,9 +111,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _respond(self) -> None:
         try:
-            self._check_host()
-            path = self.path.partition("?")[0]
-            if self.command == "GET" and path in _FILES:
+            path = below_secret(self.path.partition("?")[0], self.server.secret)
+            if path is None:
+                raise _RefusedError(HTTPStatus.FORBIDDEN, REFUSAL)
+            if not path:  # the page's relative addresses need the last slash
+                self._send(HTTPStatus.FOUND, "text/plain", b"", Location=f"{self.server.secret}/")
+            elif self.command == "GET" and path in _FILES:
                 self._send(HTTPStatus.OK, _KINDS[_FILES[path].suffix], _FILES[path].read_bytes())
             else:
                 self._send_json(HTTPStatus.OK, self._answer(path))
@@ -116,15 +134,6 @@ class _Handler(BaseHTTPRequestHandler):
             traceback.print_exc()
             message = "distcomp failed on this question. Its terminal shows where."
             self._send_json(HTTPStatus.INTERNAL_SERVER_ERROR, {"error": message})
-
-    def _check_host(self) -> None:
-        """A web page could point a name of its own at this machine, and then read the answers."""
-        try:
-            name = urlsplit(f"//{self.headers.get('Host', '')}").hostname
-        except ValueError:
-            name = None
-        if self.server.is_private and not is_loopback(name):
-            raise _RefusedError(HTTPStatus.FORBIDDEN, f"Open {self.server.url} instead.")
 
     def _answer(self, path: str) -> Any:
         answer = self.server.answers.routes.get(path.removeprefix("/api/"))
@@ -148,11 +157,11 @@ class _Handler(BaseHTTPRequestHandler):
     def _send_json(self, status: HTTPStatus, content: Any) -> None:
         self._send(status, "application/json", json.dumps(content, allow_nan=False).encode())
 
-    def _send(self, status: HTTPStatus, kind: str, body: bytes) -> None:
-        own = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body))}
+    def _send(self, status: HTTPStatus, kind: str, body: bytes, **headers: str) -> None:
+        headers |= {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body))}
         with suppress(ConnectionError):  # the page has moved on to another question
             self.send_response(status)
-            for name, value in (_HEADERS | own).items():
+            for name, value in (_HEADERS | headers).items():
                 self.send_header(name, value)
             self.end_headers()
             self.wfile.write(body)

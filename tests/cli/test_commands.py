@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import urllib.request
 from pathlib import Path
 
 import numpy as np
@@ -145,13 +144,6 @@ def test_more_dimensions_than_the_rank_are_refused(build, tmp_path):
     (tmp_path / "text").write_text("aa cc\naa dd\nbb cc\nbb dd\n" * 3)
     with pytest.raises(distcomp.InputError, match="only 2 independent"):
         build(tmp_path / "text", svd__dimensions=3)
-
-
-def test_the_dashboard_answers_on_loopback_only(client):
-    assert client.dashboard_link.startswith("http://127.0.0.1:")
-    sockets = client.cluster.scheduler.http_server._sockets.values()
-    assert {socket.getsockname()[0] for socket in sockets} == {"127.0.0.1"}
-    assert b"Bokeh" in urllib.request.urlopen(client.dashboard_link).read()
 
 
 def test_help_and_queries_load_no_heavy_library(small_run):

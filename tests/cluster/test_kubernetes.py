@@ -32,7 +32,19 @@ def test_the_job_passes_a_dry_run_on_the_server(kubectl, cli, profile):
 def test_the_other_files_are_valid(kubectl):
     done = kubectl("create", "--dry-run=server", "-f", DEPLOY / "kubernetes/storage.yaml")
     assert done.returncode == 0, done.stderr
-    subprocess.run([program("docker-compose"), "config", "--quiet"], cwd=DEPLOY, check=True)
+
+
+def test_compose_builds_one_image_and_a_run_leaves_the_workers_alone():
+    config = [program("docker-compose"), "--profile", "driver", "config", "--format", "json"]
+    services = json.loads(subprocess.check_output(config, cwd=DEPLOY))["services"]
+
+    def needed_by(name):
+        direct = services[name].get("depends_on", {})
+        return set(direct).union(*map(needed_by, direct))
+
+    assert [name for name, service in services.items() if "build" in service] == ["keys"]
+    assert {service["image"] for service in services.values()} == {"distcomp"}
+    assert needed_by("driver") == needed_by("worker") == {"scheduler", "keys"}
 
 
 def test_a_submitted_driver_may_scale_its_own_workers(kubectl, cli, tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from helpers import assert_same_run, command, tokens_in, wait_until
 from servers import running, slurm_jobs
+from strangers import fetch
 
 import distcomp
 from distcomp.cluster import pools
@@ -45,13 +46,17 @@ def test_best_equals_the_local_run(submit, slurm, cut_best_run, cut_best_setting
     again = cli("submit", cut_best_settings, "--cluster", slurm, "-o", folder)
     assert (again.returncode, slurm_jobs("--name", "distcomp")) == (2, [job["id"]])
     assert f"job {job['id']} is" in cli("status", folder).stdout
-    wait_until(lambda: "dashboard: http://127.0.0.1:" in cli("status", folder).stdout)
+    shown = re.compile(r"dashboard: (http://127.0.0.1:\d+/(\w{32})/status)")
+    link, secret = wait_until(lambda: shown.search(cli("status", folder).stdout)).groups()
+    assert "Bokeh" in fetch(link)
     wait_until(lambda: not slurm_jobs(), 240)
     assert "3 models on rank" in log_of(job)
     assert_same_run(distcomp.open(folder), cut_best_run)
     assert f"job {job['id']} has ended" in cli("status", folder).stdout
     logs = [path.read_text() for path in (folder / "logs").glob("workers-*.log")]
     assert any(re.search(r"Registered to: +tls://127.0.0.1", log) for log in logs)
+    assert not any(secret in log for log in (log_of(job), *logs))
+    assert not any("dashboard at" in log for log in logs)  # a worker names each port that it keeps
     assert not any((slurm.parent / "keys").iterdir())
     assert not list(tmp_path.rglob("x"))
 

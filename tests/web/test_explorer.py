@@ -9,8 +9,9 @@ from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
-from helpers import command
+from helpers import command, wait_until
 from reference import Token, write_conllu
+from servers import HubProxy, running
 
 import distcomp
 
@@ -270,6 +271,7 @@ def test_markup_in_the_corpus_stays_text(visit, build, tmp_path):
 
 def post(url, path, body, **headers):
     connection = http.client.HTTPConnection(urlsplit(url).netloc)
+    path = urlsplit(url).path.rstrip("/") + path
     connection.request("POST", path, body, {"Content-Type": "application/json", **headers})
     reply = connection.getresponse()
     return reply.status, json.load(reply)
@@ -279,7 +281,7 @@ def test_requests_that_are_refused(small_run):
     with distcomp.explore(small_run, port=0) as server:
         for status, path, body, headers in [
             (200, "/api/neighbours", '{"text": "car"}', {"Host": "localhost:9"}),
-            (403, "/api/run", "{}", {"Host": "elsewhere.invalid"}),
+            (403, "0/api/run", "{}", {}),  # a secret that only starts as it should
             (415, "/api/run", "{}", {"Content-Type": "text/plain"}),
             (413, "/api/run", "", {"Content-Length": str(1 << 30)}),
             (400, "/api/run", "{", {}),
@@ -291,6 +293,50 @@ def test_requests_that_are_refused(small_run):
             assert (found, "error" in reply) == (status, status != 200)
         with pytest.raises(distcomp.InputError, match="Choose another --host or --port"):
             distcomp.explore(small_run, port=urlsplit(server.url).port)
+
+
+def test_each_explorer_has_a_secret_of_its_own(small_run):
+    with distcomp.explore(small_run, port=0) as one, distcomp.explore(small_run, port=0) as other:
+        mixed = urlsplit(one.url)._replace(path=urlsplit(other.url).path).geturl()
+        status, reply = post(mixed, "/api/run", "{}", Host="elsewhere.invalid")
+        assert status == 403 and urlsplit(one.url).path.strip("/") not in reply["error"]
+
+
+def test_it_works_behind_jupyterhub(browser, demo_run, monkeypatch):
+    monkeypatch.setenv("JUPYTERHUB_SERVICE_PREFIX", "/user/me/")
+    with (
+        distcomp.explore(demo_run, port=0) as server,
+        HubProxy(urlsplit(server.url).port) as hub,
+        browser.new_page() as page,
+    ):
+        referrers = set()
+        page.on("request", lambda request: referrers.add(request.headers.get("referer", "")))
+        page.goto(hub.url + server.hub_url.removesuffix("/"))
+        page.wait_for_selector('#answer[aria-busy="false"]')
+        assert "read as AN" in Page(page).ask("red tape")
+        assert referrers == {""}
+        monkeypatch.setenv("JUPYTERHUB_PUBLIC_URL", f"{hub.url}/user/me/")
+        assert page.url.startswith(server.hub_url) and server.hub_url in repr(server)
+
+
+def test_no_command_line_or_shared_file_shows_the_secret(browser, small_run, tmp_path):
+    opener, opened, log = tmp_path / "browser", tmp_path / "opened", tmp_path / "log"
+    opener.write_text(f'#!/bin/sh\necho "$@" > {opened}\n')
+    opener.chmod(0o755)
+    log.touch()
+    log.chmod(0o644)
+    line = command("explore", small_run.path, "--port", 0, "--open")
+    environment = {**os.environ, "BROWSER": str(opener), "JUPYTERHUB_SERVICE_PREFIX": "/user/me/"}
+    with running(line, log, env=environment), browser.new_page() as page:
+        given = wait_until(lambda: opened.exists() and opened.read_text().strip())
+        url = urlsplit(log.read_text().splitlines()[0])
+        assert url.path not in given
+        assert f"open /user/me/proxy/{url.port}{url.path}" in log.read_text()
+        for path in (log, urlsplit(given).path):
+            assert os.stat(path).st_mode & 0o077 == 0
+        page.goto(given)
+        page.wait_for_selector('#answer[aria-busy="false"]')
+    assert not os.path.exists(urlsplit(given).path)
 
 
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 0), (signal.SIGHUP, 129)])
