@@ -1,6 +1,5 @@
 """The command that sets runs beside each other."""
 
-from itertools import product
 from typing import Annotated
 
 import typer
@@ -23,20 +22,23 @@ def compare(
 ) -> None:
     """Show what differs in the settings of runs, and their paired differences on shared items."""
     from distcomp.cli.results_table import print_tables
+    from distcomp.files.compression import check_packing
     from distcomp.web import comparison
     from distcomp.web.exports import write_tables
 
     runs = list(map(distcomp.open, paths))
-    for run, path in product(runs, filter(None, (output, tables))):
-        run.contents.output(path).checked(folder=path == tables)  # no run's file is written over
+    contents = [run.contents for run in runs]
+    protections = [run.protect_inputs for run in contents[1:]]
+    page = contents[0].output(output, *protections) if output else None
+    folder = contents[0].output(tables, *protections) if tables else None
+    if page:
+        check_packing(page.checked().name)
     found = distcomp.compare(*runs, model=model)
     made = comparison.tables(found)
-    if output:
-        comparison.write_page(
-            [run.contents for run in runs], found, runs[0].contents.output(output)
-        )
-    folder = runs[0].contents.output(tables) if tables else None
+    # The tables come first, since they may be refused.
     notes = write_tables(made.items(), folder, "comparison") if folder else []
+    if page:
+        comparison.write_page(contents, found, page)
     if as_json:
         print_json(found._asdict())
     else:

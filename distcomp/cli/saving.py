@@ -61,11 +61,15 @@ def report(
     tables: TableFolder = None,
 ) -> None:
     """Write one self-contained HTML file: which model to use, and the evidence."""
+    from distcomp.files.output import Output
     from distcomp.web.report import write_report
 
     output = output or os.path.join(path, "report.html")
     run = distcomp.open(path).contents
-    print_note(*write_report(run, run.output(output), run.output(tables) if tables else None))
+    page = run.output(output)
+    if page.url == Output(run.folder.report.url).url:
+        page = Output(output, run.protect_inputs)  # the one file of a run that this may write
+    print_note(*write_report(run, page, run.output(tables) if tables else None))
     print_written(output)
 
 

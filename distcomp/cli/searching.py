@@ -33,6 +33,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Rank a list of your own against a query by meaning, or embed the whole list."""
+    from distcomp.corpus.files import real_path
     from distcomp.files.lists import read_list
 
     if query is None and not output:
@@ -43,7 +44,11 @@ def search(
     listed = read_list(items, column, header)
     print_note(*listed.notes)
     listing = run.listing(listed.items, model=model, space=space, parser=parser)
-    target = run.contents.output(output, items) if output else None
+
+    def protect_list(url: str) -> str | None:
+        return "the list itself" if url == real_path(items) else None
+
+    target = run.contents.output(output, protect_list) if output else None
     if query is not None:
         answer = run.ask(run.search, query, listing, k)
         print_note(*answer.notes)

@@ -16,8 +16,10 @@ from distcomp.core.phrase import ANY_RELATION, Relation
 from distcomp.core.settings import Settings, explain
 from distcomp.core.space import Space
 from distcomp.corpus.grammar import shipped_relations
+from distcomp.store.artefact import MANIFEST
 from distcomp.store.dense import read_model, write_model
-from distcomp.store.location import Location
+from distcomp.store.location import STORE, Location
+from distcomp.store.saved_models import save_model
 
 Parameters = dict[str, Any]
 Pair = tuple[str, str]
@@ -264,9 +266,17 @@ class Model(Settings):
             )
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write `model.json` and `parameters.safetensors`, which `load_model` reads."""
+        """Write `model.json` and `parameters.safetensors`, which `load_model` reads.
+
+        Files of those names are replaced only if they are a saved model that has not been edited.
+        """
         description = {"name": self.name, "settings": self.model_dump(), "facts": self._facts}
-        write_model(Location(os.fspath(folder)), description, self._parameters)
+        place = Location.given(folder)
+        is_artefact = place.url.rpartition("/")[0].endswith(f"/{STORE}/fit")
+        if is_artefact and not (place / MANIFEST).exists():  # a run is building it
+            write_model(place, description, self._parameters)
+        else:
+            save_model(os.fspath(folder), description, self._parameters)
 
     def restore(self, folder: Location, space: Space | None) -> Self:
         saved, parameters = read_model(folder)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from distcomp.core.errors import InputError, StorageError
+from distcomp.files.compression import check_packing, compressing
 from distcomp.files.folders import make_folder
 from distcomp.files.remote import file_system, reaching
 
@@ -33,26 +34,46 @@ def is_stream(path: str | os.PathLike[str]) -> bool:
     return named or (os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)))
 
 
-class Output:
-    """What a user names with -o. `kept` says what a place holds that must not be replaced."""
+Protection = Callable[[str], str | None]
+"""Says what is at an absolute address, such as "a part of a run", if it must not be replaced."""
 
-    def __init__(
-        self, path: str | os.PathLike[str], kept: Callable[[str], str | None] = lambda _: None
-    ) -> None:
-        self.name, self._kept, self.url = os.fspath(path), kept, address(path)
+
+class Output:
+    """A file that a user names, which may be replaced unless one of the `protections` objects.
+
+    Files that are written along with it go through `distcomp.store.drafts`.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], *protections: Protection) -> None:
+        self.name = os.fspath(path)
+        self.url = address(path)
         self.is_stream = is_stream(self.url)
+        self._protections = protections
         if "://" not in self.url and not self.is_stream:
             self.url = os.path.realpath(self.url)  # a link stays, and its target is written
 
     def beside(self, name: str) -> "Output":
-        """Checked at once, so that one file of several is never written alone."""
-        return Output(name, self._kept).checked()
+        """Another file of the same command, with the same protections."""
+        return Output(name, *self._protections)
+
+    def protection(self) -> str | None:
+        """What is here that must not be replaced, if anything."""
+        if self.is_stream:
+            return None
+        # A run's artefacts may be a link to another disk, where no name shows whose they are.
+        for url in dict.fromkeys([self.url, address(self.name)]):
+            for protect in self._protections:
+                if what := protect(url):
+                    return what
+        return None
 
     def checked(self, folder: bool = False) -> "Output":
-        if what := self._kept(self.url):
+        if what := self.protection():
             raise InputError(f"{self.name} is {what}. Choose another name.")
         if (os.path.isdir(self.url) or self.name.endswith("/")) and not folder:
             raise InputError(f"{self.name} is a folder. Name the file to write.")
+        if self.is_stream and folder:
+            raise InputError(f"{self.name} is a pipe or a device, and this output is a folder.")
         return self
 
     @contextmanager
@@ -67,8 +88,10 @@ class Output:
             yield file
 
     def write_text(self, text: str) -> None:
-        with self.writing() as file:
-            file.write(text.encode(errors="replace"))  # a file's name need not be valid Unicode
+        """Write the whole file, compressed if its name says so."""
+        check_packing(self.name)
+        with self.writing() as file, compressing(self.name, file) as compressed:
+            compressed.write(text.encode(errors="replace"))  # a path need not be valid Unicode
 
 
 @contextmanager

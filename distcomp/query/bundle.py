@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from distcomp.composition.registry import model_class
 from distcomp.core.errors import InputError, suggest
+from distcomp.files.compression import check_packing
 from distcomp.files.output import Output
 from distcomp.query.contents import RunContents
 from distcomp.spaces.encoder import ENCODER
 from distcomp.spaces.registry import SPACES
 from distcomp.store.artefact import MANIFEST, Artefact
-from distcomp.store.bundles import holds_bundle, write_bundle
+from distcomp.store.bundles import write_bundle
 from distcomp.store.location import STORE, Location
 from distcomp.store.record import RunRecord, VariantRecord
 
@@ -27,9 +28,7 @@ _SETTINGS = (
 def bundle(
     run: RunContents, output: Output, spaces: Sequence[str], models: Sequence[str], examples: bool
 ) -> None:
-    place = Location(output.checked().url)
-    if place.exists() and not output.is_stream and not holds_bundle(place):
-        raise InputError(f"{output.name} exists, and is no earlier bundle. Name another file.")
+    check_packing(output.checked().name, possible=(".zip",))
     stored = [run.stored(name) for name in dict.fromkeys(spaces)] or [run.stored(None)]
     names = [space.name for space in stored]
     variants = _variants(run, names, models)
@@ -50,7 +49,8 @@ def bundle(
             files |= {f"{STORE}/{each.name}/{name}": each / name for name in each.folder.files()}
     for artefact in filter(None, map(run.built, figures)):
         files[f"{STORE}/{artefact.name}/{MANIFEST}"] = artefact / MANIFEST
-    write_bundle(output, _record(run, names, variants, {*whole, *figures}), files)
+    record = _record(run, names, variants, {*whole, *figures})
+    write_bundle(output, record, files, run.inputs.fingerprints())
 
 
 def _variants(run: RunContents, spaces: list[str], models: Sequence[str]) -> list[VariantRecord]:

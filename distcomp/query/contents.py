@@ -12,12 +12,14 @@ from distcomp.composition.registry import make_model, model_class, settings_for
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.space import Space
+from distcomp.corpus.files import real_path
 from distcomp.corpus.spacy_conllu import load_model
 from distcomp.evaluation.measures import Row, read_measures
 from distcomp.evaluation.task import Candidate
-from distcomp.files.output import Output
+from distcomp.files.output import Output, Protection
 from distcomp.index.segment import CorpusIndex
 from distcomp.query.examples import Examples
+from distcomp.query.inputs import RunInputs
 from distcomp.spaces.encoder import ENCODER
 from distcomp.spaces.protocol import IMPORTED, WEIGHTED
 from distcomp.spaces.registry import SPACES
@@ -26,7 +28,8 @@ from distcomp.store.artefact import Artefact
 from distcomp.store.bundles import is_bundle, unpack
 from distcomp.store.dense import read_arrays
 from distcomp.store.record import VariantRecord
-from distcomp.store.run_folder import RunFolder, is_part_of_a_run
+from distcomp.store.run_files import protect_runs
+from distcomp.store.run_folder import RunFolder
 from distcomp.text.reader import Reader
 
 _SPACES = ("counts", WEIGHTED, IMPORTED, *SPACES)
@@ -54,26 +57,28 @@ class RunContents:
             name: replace(artefact, was_built=name not in unbuilt)
             for name, artefact in self.folder.artefacts(self.record).items()
         }
+        self.inputs = RunInputs(self.folder)
         self._spaces: dict[str, Space] = {}
         self._composers: dict[int | tuple[str, str], Composer] = {}
         self.kept: dict[Any, Any] = {}  # what a kind of question would be slow to make again
         self._readers: dict[tuple[str, str | None], Reader] = {}
 
-    def output(self, path: str | os.PathLike[str], source: str = "") -> Output:
-        """Somewhere to write that is not the run's, one of its inputs or the list `source`."""
-        listed = [source, *_paths_in(self.record.settings), *(f.path for f in self.record.files)]
-        kept = [path if "://" in path else os.path.realpath(path) for path in listed]
+    def output(self, path: str | os.PathLike[str], *protections: Protection) -> Output:
+        """A place that a user names, which must not be an input or a part of any run."""
+        return Output(path, *protections, self.protect_inputs, protect_runs)
 
-        def what_is(url: str) -> str | None:
-            if url in kept and not os.path.isdir(url):
-                return "the list itself" if url == kept[0] else "one of the run's inputs"
-            if url.endswith((".yaml", ".yml")) and os.path.isfile(url):
-                return "a file of settings"
-            if self.bundle and url == str(self.bundle.resolve()):
-                return "the bundle itself"
-            return "a part of a run" if is_part_of_a_run(url) else None
-
-        return Output(path, what_is)
+    def protect_inputs(self, url: str) -> str | None:
+        """Say which of the files that this run reads is at an address, if any is."""
+        if self.bundle and url == real_path(str(self.bundle)):
+            return "the bundle itself"
+        if self.inputs.include(url):
+            return (
+                "one of the run's inputs, or a copy" if self.bundle else "one of the run's inputs"
+            )
+        # A run records its settings, but not the files that they came from.
+        if url.lower().endswith((".yaml", ".yml")) and os.path.isfile(url):
+            return "a file of settings"
+        return None
 
     def finished(self, name: str) -> Artefact:
         if name in self.record.failures:
@@ -270,11 +275,3 @@ class RunContents:
         rivals = self.artefacts[f"rivals/{variant.space}/{variant.training}"]
         rows = read_arrays(rivals / "rivals.safetensors.zst")["rows"]
         return rows, values["q2"], values["cosine"]
-
-
-def _paths_in(settings: Any) -> Iterator[str]:
-    if isinstance(settings, dict) and isinstance(settings.get("path"), str):
-        yield settings["path"]
-    elif isinstance(settings, dict | list):
-        for each in settings.values() if isinstance(settings, dict) else settings:
-            yield from _paths_in(each)

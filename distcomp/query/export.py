@@ -15,7 +15,7 @@ from distcomp.files.key_escapes import escape
 from distcomp.files.output import Output
 from distcomp.spaces.keyed import Keyed
 from distcomp.spaces.stored import StoredSpace, read_phrases, read_vocabulary
-from distcomp.spaces.writers import find_writer
+from distcomp.spaces.writers import find_writer, write_vectors
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix
 from distcomp.store.sparse import BlockMatrix
@@ -31,7 +31,7 @@ def export(
         matrix.keys, matrix.blocks = vocabulary.keys, _blocks(space.vectors)
         matrix.facts = {"count": read_table(space.words / "words.parquet")["count"].to_pylist()}
     if not phrases:
-        return write(matrix, path)
+        return write_vectors(write, matrix, path)
 
     listed = read_phrases(space.phrases, vocabulary)
     table = read_table(space.phrases / "phrases.parquet")
@@ -46,10 +46,7 @@ def export(
     facts: dict[str, Any] = {"count": [*matrix.facts.get("count", []), *counts]}
     parts = {} if words else dict(zip(Phrase._fields, zip(*listed, strict=True), strict=True))
     matrix.facts = facts | parts
-    if path.is_stream:  # which has no file beside it
-        return write(matrix, path)
-    triples = path.checked(folder=True).beside(f"{path.name.rstrip('/')}.triples")
-    return [*write(matrix, path), _write_triples(triples, listed, keys)]
+    return write_vectors(write, matrix, path, _triples(listed, keys))
 
 
 def _blocks(artefact: Artefact, chosen: Array | None = None) -> Iterator[Matrix | Sparse]:
@@ -76,11 +73,10 @@ def _phrase_keys(
     return keys
 
 
-def _write_triples(path: Output, phrases: list[Phrase], keys: list[str]) -> Output:
+def _triples(phrases: list[Phrase], keys: list[str]) -> str:
     """What each key stands for, in a form that `triples` reads back."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     writer.writerow([*Phrase._fields, "phrase"])
     writer.writerows(map(escape, (*phrase, key)) for phrase, key in zip(phrases, keys, strict=True))
-    path.write_text(text.getvalue())
-    return path
+    return text.getvalue()

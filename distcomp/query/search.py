@@ -99,7 +99,7 @@ class Listing:
 
     def write(self, output: Output, format: str | None, lines: Sequence[int]) -> list[Output]:
         from distcomp.spaces.keyed import Keyed
-        from distcomp.spaces.writers import WRITERS, find_writer, write_npy
+        from distcomp.spaces.writers import WRITERS, find_writer, write_npy, write_vectors
 
         path = Path(output.name)
         named = [_FORMATS[end] for end in map(str.lower, path.suffixes) if end in _FORMATS]
@@ -108,4 +108,5 @@ class Listing:
         # An array has no keys, which only a list can do without.
         write = find_writer(format or named[-1], {**WRITERS, "npy": write_npy})
         width = self._embedder.space.dimensions
-        return write(Keyed(self.items, width, self.blocks(), facts={"line": lines}), output)
+        matrix = Keyed(self.items, width, self.blocks(), facts={"line": lines})
+        return write_vectors(write, matrix, output)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from distcomp.core.errors import printable
 from distcomp.files.shipped import shipped_data
 from distcomp.results.significance import IDENTITY, Row, corrected, is_main, standing
 
@@ -187,5 +188,9 @@ def _csv(lines: Iterable[Sequence[Any]]) -> str:
 
 
 def _inert(value: Any) -> Any:
-    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
-    return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+@-]|[\t\r]", value) else value
+    """Text must not be a formula to a spreadsheet, nor a command to a terminal."""
+    if not isinstance(value, str):
+        return value
+    if re.match(r"\s*[=+@-]|[\t\r]", value):
+        value = f"'{value}"
+    return printable(value)

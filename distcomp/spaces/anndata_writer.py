@@ -1,17 +1,14 @@
 """Zarr in anndata's layout. anndata itself would need the whole matrix in memory."""
 
-import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import zarr
 
-from distcomp.core.errors import InputError
-from distcomp.files.output import Output, replacing
 from distcomp.spaces.keyed import Keyed
 from distcomp.store.artefact import FORMAT_VERSION
-from distcomp.store.location import Location
 from distcomp.store.sparse import csr_attributes
 
 _CHUNK = 1 << 20
@@ -21,20 +18,16 @@ def _encoding(kind: str, version: str = "0.2.0") -> dict[str, Any]:
     return {"encoding-type": kind, "encoding-version": version}
 
 
-def write_anndata(matrix: Keyed, output: Output) -> None:
-    place = Location(output.checked(folder=True).url)
-    stamp = place / ".zattrs"
-    ours = stamp.exists() and b"distcomp-format" in stamp.read_bytes()
-    if not ours and (place.names() or (place.exists() and not os.path.isdir(place.url))):
-        raise InputError(f"{output.name} exists and is not an earlier export. Choose another path.")
-    with replacing(place.url) as partial:
-        # Zarr 2, which every release of anndata reads.
-        attributes = {**_encoding("anndata", "0.1.0"), "distcomp-format": FORMAT_VERSION}
-        root = zarr.create_group(partial, zarr_format=2, attributes=attributes)
-        _write_frame(root, "obs", matrix.keys, matrix.facts)
-        _write_frame(root, "var", matrix.columns or list(map(str, range(matrix.width))), {})
-        (_write_dense if matrix.columns is None else _write_sparse)(root, matrix)
-        place.remove()
+def write_anndata(matrix: Keyed, folder: Path) -> None:
+    """Write Zarr 2, which every release of anndata reads."""
+    attributes = {**_encoding("anndata", "0.1.0"), "distcomp-format": FORMAT_VERSION}
+    root = zarr.create_group(folder, zarr_format=2, attributes=attributes)
+    _write_frame(root, "obs", matrix.keys, matrix.facts)
+    _write_frame(root, "var", matrix.columns or list(map(str, range(matrix.width))), {})
+    if matrix.columns is None:
+        _write_dense(root, matrix)
+    else:
+        _write_sparse(root, matrix)
 
 
 def _write_frame(root: Any, name: str, index: Sequence[str], columns: Mapping[str, Any]) -> None:

@@ -13,11 +13,12 @@ from scipy.sparse import coo_array, csr_array, vstack
 
 from distcomp.core.arrays import Array, Sparse
 from distcomp.core.errors import InputError, excerpt, plural
+from distcomp.files.compression import COMPRESSED_ENDINGS
 from distcomp.files.key_escapes import unescape
 from distcomp.files.streams import decode, open_text, read_text, refuse_binary
 from distcomp.spaces.vector_reader import MAX_LINE, VectorFile
 
-_ENDING = re.compile(r"\.[sd]m(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
+_ENDING = re.compile(rf"\.[sd]m({'|'.join(map(re.escape, COMPRESSED_ENDINGS))})?$", re.IGNORECASE)
 _DECIMAL = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$"
 _CHUNK = 32 << 20
 
@@ -31,7 +32,8 @@ class Labelled(NamedTuple):
 
 def dissect_files(path: str) -> dict[str, str]:
     """The matrix, which may be named without its ending, and the lists of keys beside it."""
-    candidates = (path + e + c for e in ("", ".sm", ".dm") for c in ("", ".gz"))
+    packings = ("", *COMPRESSED_ENDINGS)
+    candidates = (path + ending + packing for ending in ("", ".sm", ".dm") for packing in packings)
     matrix = next(filter(os.path.isfile, candidates), path)
     beside = {name: f"{_ENDING.sub('', matrix)}.{name}" for name in ("rows", "cols")}
     return {

@@ -12,7 +12,7 @@ import numpy as np
 
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, excerpt, plural
-from distcomp.files.key_escapes import is_marked, unescape
+from distcomp.files.key_escapes import BINARY_MARK, TEXT_MARK, has_marked_header, unescape
 from distcomp.files.streams import Stream, as_file, as_text, decode, open_bytes, refuse_binary
 
 VectorFormat = Literal["auto", "word2vec", "word2vec-binary", "glove", "dissect"]
@@ -47,7 +47,7 @@ class VectorFile:
         counts: bool = False,
         escaped: bool | None = None,
     ) -> None:
-        """Keys are `escaped` in DISSECT's files, and in word2vec files that say so."""
+        """Keys are `escaped` in DISSECT's files, and where a word2vec file marks them."""
         self._escaped = escaped
         self._type = np.float64 if counts else np.float32
         self.path = path
@@ -56,17 +56,18 @@ class VectorFile:
         self.notes: list[str] = []
         self._promised: int | None = None
         self._recoded = 0
+        self._left_escaped = 0
 
     def __iter__(self) -> Iterator[tuple[str, Array]]:
-        count = kept = 0
+        count = 0
         with open_bytes(self.path) as stream:
             for key, vector in islice(self._records(stream), self.limit):
                 count += 1
-                kept += not self._escaped and unescape(key) != key
-                yield unescape(key) if self._escaped else key, vector
-        if kept:
+                yield key, vector
+        if self._left_escaped:
             remedy = "vectors.escaped=true reads that as white space"
-            self.notes.append(f"left %20 and the like in {plural(kept, 'key')}; {remedy}")
+            keys = plural(self._left_escaped, "key")
+            self.notes.append(f"left %20 and the like in {keys}; {remedy}")
         if not count:
             raise InputError(f"{self.path} holds no vectors.")
         if self._promised and count < self._promised and count != self.limit:
@@ -82,6 +83,15 @@ class VectorFile:
         if self._recoded:
             self.notes.append(f"{plural(self._recoded, 'key')} not in UTF-8")
 
+    def _key(self, written: str, is_marked: bool = False) -> str:
+        is_escaped = is_marked if self._escaped is None else self._escaped
+        unescaped = unescape(written)
+        if is_escaped:
+            return unescaped
+        if unescaped != written:
+            self._left_escaped += 1
+        return written
+
     def _records(self, stream: Stream) -> Iterator[tuple[str, Array]]:
         head = stream.peek(_SAMPLE)
         for magic, found in _NOT_VECTORS.items():
@@ -91,7 +101,8 @@ class VectorFile:
         header = _HEADER.fullmatch(first)
         if self._escaped is None:
             is_dissect = self.format == "dissect" or ".dm" in PurePath(self.path).suffixes
-            self._escaped = is_dissect or is_marked(head)
+            if is_dissect or has_marked_header(head):
+                self._escaped = True
         if self.format == "word2vec-binary" or (
             self.format == "auto" and header and _is_binary(rest, int(header[2]))
         ):
@@ -126,7 +137,8 @@ class VectorFile:
                 raise InputError(
                     f"{self.path}: vector {number:,} ({excerpt(key)}) holds NaN or infinity."
                 )
-            yield key, vector
+            separator = b"\n" if number > 1 else b""
+            yield self._key(key, data.startswith(separator + BINARY_MARK, at)), vector
             at = space + 1 + size
 
     def _text(self, stream: Stream) -> Iterator[tuple[str, Array]]:
@@ -181,7 +193,7 @@ class VectorFile:
                 self._refuse(
                     number, f"columns count from 0 to {width - 1:,}, and values are finite."
                 )
-            yield decode(found[1]), vector[:width]
+            yield self._key(decode(found[1])), vector[:width]
 
     def _parse(self, number: int, line: bytes, dimensions: int) -> tuple[str, Array]:
         """The numbers are taken from the right, because a key may hold spaces."""
@@ -212,7 +224,7 @@ class VectorFile:
             self._refuse(number, f"the vector of {excerpt(decode(key))} holds NaN or infinity.")
         text = decode(key.strip() or key)
         self._recoded += not key.isascii() and text.encode() != key.strip()
-        return text, vector
+        return self._key(text, values[0].endswith(TEXT_MARK.encode())), vector
 
     def _refuse(self, line: int, message: str) -> NoReturn:
         raise InputError(

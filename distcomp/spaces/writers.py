@@ -1,12 +1,9 @@
 """Write a matrix for other tools, a block at a time and at full precision."""
 
-import bz2
-import gzip
-import lzma
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, Any
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -15,22 +12,38 @@ import pyarrow.parquet as pq
 
 from distcomp.core.arrays import dense
 from distcomp.core.errors import InputError, suggest
-from distcomp.files.key_escapes import escape, mark_for
+from distcomp.files.compression import COMPRESSED_ENDINGS, packing_of
+from distcomp.files.key_escapes import BINARY_MARK, escape, marked_number
 from distcomp.files.output import Output
 from distcomp.spaces.keyed import Block, Keyed
+from distcomp.store.drafts import Drafts, drafting
+from distcomp.store.location import Location
 
-_COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+Writer = Callable[[Keyed, Drafts, str], list[Output]]
+"""Drafts a matrix under the name that the user gave, and returns the files that it will be."""
 
 
-@contextmanager
-def _writing(path: Output) -> Iterator[Any]:
-    """Compressed if the name says so, since gensim goes by the name."""
-    with path.writing() as file:
-        if compress := _COMPRESSORS.get(Path(path.name).suffix):
-            with compress(file, "wb") as compressed:
-                yield compressed
-        else:
-            yield file
+def write_vectors(
+    write: Writer, matrix: Keyed, output: Output, triples: str | None = None
+) -> list[Output]:
+    """Write a matrix, and the text of `PATH.triples` if there is one. Returns the files."""
+    folder, name = os.path.split(output.name.rstrip("/"))
+    if name in ("", ".", "..") or folder == "s3:":
+        raise InputError(f"{output.name} is a folder or a bucket. Add the name to write there.")
+    if write is not write_dissect or output.name.endswith("/"):  # DISSECT's name may be a stem
+        output.checked(folder=write is write_zarr)
+    with drafting(output, folder, f"export-{_stem(name)}") as drafts:
+        beside = []
+        if triples is not None and not output.is_stream:
+            drafts.write_text(f"{name}.triples", triples)
+            drafts.check()
+            beside.append(drafts.output(f"{name}.triples"))
+        return [*write(matrix, drafts, name), *beside]
+
+
+def _stem(name: str) -> str:
+    """What the names of a DISSECT matrix and its lists of keys have in common."""
+    return re.sub(r"\.[sd]m$", "", name.removesuffix(packing_of(name)))
 
 
 def _escaped(keys: Iterable[str]) -> pa.Array:
@@ -45,56 +58,80 @@ def _write_lines(file: IO[bytes], *fields: pa.Array) -> None:
         file.write(b"\n")
 
 
-def _write_dense_lines(file: IO[bytes], matrix: Keyed) -> None:
+def _write_dense_lines(file: IO[bytes], matrix: Keyed, mark_escapes: bool) -> None:
     for rows, piece in matrix.pieces():
         numbers = pa.array(dense(piece).ravel()).cast(pa.string())  # the shortest exact digits
+        if mark_escapes:
+            numbers = _with_marks(numbers, matrix.keys[rows], matrix.width)
         lists = pa.ListArray.from_arrays(np.arange(0, len(numbers) + 1, matrix.width), numbers)
         _write_lines(file, _escaped(matrix.keys[rows]), pc.binary_join(lists, " "))
 
 
+def _with_marks(numbers: pa.Array, keys: Sequence[str], width: int) -> pa.Array:
+    """Mark the first number of each row whose key has an escape."""
+    to_mark = np.zeros(len(numbers), bool)
+    to_mark[::width] = [escape(key) != key for key in keys]
+    if not to_mark.any():
+        return numbers
+    marked = map(marked_number, numbers.filter(to_mark).to_pylist())
+    return pc.replace_with_mask(numbers, pa.array(to_mark), pa.array(marked, pa.string()))
+
+
 def _header(matrix: Keyed) -> bytes:
-    return b"%d %d%s\n" % (len(matrix.keys), matrix.width, mark_for(matrix.keys))
+    return b"%d %d\n" % (len(matrix.keys), matrix.width)
 
 
-def write_word2vec(matrix: Keyed, path: Output) -> list[Output]:
-    with _writing(path) as file:
+def write_word2vec(matrix: Keyed, drafts: Drafts, name: str) -> list[Output]:
+    with drafts.writing(name) as file:
         file.write(_header(matrix))
-        _write_dense_lines(file, matrix)
-    return [path]
+        _write_dense_lines(file, matrix, mark_escapes=True)
+    return [drafts.named]
 
 
-def write_word2vec_binary(matrix: Keyed, path: Output) -> list[Output]:
-    with _writing(path) as file:
+def write_word2vec_binary(matrix: Keyed, drafts: Drafts, name: str) -> list[Output]:
+    with drafts.writing(name) as file:
         file.write(_header(matrix))
         for rows, piece in matrix.pieces():
             for key, vector in zip(matrix.keys[rows], dense(piece).astype("<f4"), strict=True):
-                file.write(b"%s %s\n" % (escape(key).encode(), vector.tobytes()))
-    return [path]
+                escaped = escape(key)
+                mark = BINARY_MARK if escaped != key else b""
+                file.write(b"%s%s %s\n" % (mark, escaped.encode(), vector.tobytes()))
+    return [drafts.named]
 
 
-def write_dissect(matrix: Keyed, prefix: Output) -> list[Output]:
-    ending, rival = ("dm", ".sm") if matrix.columns is None else ("sm", ".dm")
-    stem = prefix.name.removesuffix(f".{ending}")
-    paths = [prefix.beside(f"{stem}.{each}") for each in (ending, "rows", "cols")]
-    if Path(other := stem + rival).exists():
-        raise InputError(f"{other} needs the same .rows and .cols files. Choose another name.")
+def write_dissect(matrix: Keyed, drafts: Drafts, name: str) -> list[Output]:
+    """Only the matrix is compressed, and its name then ends as the user's does."""
+    if drafts.named.is_stream:
+        raise InputError(f"{drafts.named.name} is a pipe or a device, and DISSECT has three files.")
+    ending, rival_ending = (".dm", ".sm") if matrix.columns is None else (".sm", ".dm")
+    packing = packing_of(name)
+    stem = name.removesuffix(packing).removesuffix(ending)
+    names = [f"{stem}{ending}{packing}", f"{stem}.rows", f"{stem}.cols"]
+    for rival_packing in dict.fromkeys(["", packing, *COMPRESSED_ENDINGS]):
+        rival = drafts.output(f"{stem}{rival_ending}{rival_packing}")
+        if Location(rival.url).exists():
+            raise InputError(
+                f"{rival.name} needs the same .rows and .cols files. Choose another name."
+            )
+
     keys = _escaped(matrix.keys)
     columns = _escaped(matrix.columns or map(str, range(matrix.width)))
-    with _writing(paths[0]) as file:
+    for list_name, listed in zip(names[1:], (keys, columns), strict=True):
+        with drafts.writing(list_name) as file:
+            _write_lines(file, listed)
+    drafts.check()
+    with drafts.writing(names[0]) as file:
         if matrix.columns is None:
-            _write_dense_lines(file, matrix)
+            _write_dense_lines(file, matrix, mark_escapes=False)
         else:
             for rows, piece in matrix.pieces():
                 cells = piece.tocoo()
                 values = pa.array(cells.data).cast(pa.string())
                 _write_lines(file, keys[rows].take(cells.row), columns.take(cells.col), values)
-    for path, listed in zip(paths[1:], (keys, columns), strict=True):
-        with _writing(path) as file:
-            _write_lines(file, listed)
-    return paths
+    return list(map(drafts.output, names))
 
 
-def write_parquet(matrix: Keyed, path: Output) -> list[Output]:
+def write_parquet(matrix: Keyed, drafts: Drafts, name: str) -> list[Output]:
     """A line for each vector, or for each cell of a sparse matrix."""
     described = pa.table({"key": pa.array(matrix.keys, pa.string()), **matrix.facts})
     columns = pa.array(matrix.columns or [], pa.string())
@@ -112,32 +149,35 @@ def write_parquet(matrix: Keyed, path: Output) -> list[Output]:
 
     tables = (table(*each) for each in matrix.pieces())
     first = next(tables)
-    with _writing(path) as file, pq.ParquetWriter(file, first.schema, compression="zstd") as writer:
+    with (
+        drafts.writing(name) as file,
+        pq.ParquetWriter(file, first.schema, compression="zstd") as writer,
+    ):
         writer.write_table(first)
         for later in tables:
             writer.write_table(later)
-    return [path]
+    return [drafts.named]
 
 
-def write_npy(matrix: Keyed, path: Output) -> list[Output]:
+def write_npy(matrix: Keyed, drafts: Drafts, name: str) -> list[Output]:
     """The vectors alone, in the order of the keys."""
     shape = len(matrix.keys), matrix.width
-    with _writing(path) as file:
+    with drafts.writing(name) as file:
         header = {"descr": "<f4", "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
         for _, piece in matrix.pieces():
             file.write(dense(piece).astype("<f4").tobytes())
-    return [path]
+    return [drafts.named]
 
 
-def write_zarr(matrix: Keyed, path: Output) -> list[Output]:
+def write_zarr(matrix: Keyed, drafts: Drafts, name: str) -> list[Output]:
     from distcomp.spaces.anndata_writer import write_anndata
 
-    write_anndata(matrix, path)
-    return [path]
+    with drafts.whole_folder(name) as folder:
+        write_anndata(matrix, folder)
+    return [drafts.named]
 
 
-Writer = Callable[[Keyed, Output], list[Output]]
 WRITERS: dict[str, Writer] = {
     "word2vec": write_word2vec,
     "word2vec-binary": write_word2vec_binary,

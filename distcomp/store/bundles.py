@@ -7,9 +7,9 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from distcomp.core.errors import InputError, StorageError, size_text
 from distcomp.files.output import Output
@@ -20,12 +20,31 @@ from distcomp.store.run_folder import RUN_FILE
 
 _SAMPLE, _WORTH_PACKING = 1 << 20, 0.8
 _MOST_FILES = 200_000
+_INPUTS = "distcomp-inputs.json"
 
 
-def write_bundle(place: Output, record: RunRecord, files: Mapping[str, Location]) -> None:
+class Fingerprint(NamedTuple):
+    """What tells one of a run's inputs, without giving away its path or its text."""
+
+    size: int
+    xxh3: str
+
+
+def read_fingerprints(unpacked: Location) -> set[Fingerprint]:
+    listing = unpacked / _INPUTS
+    if not listing.exists():
+        return set()
+    return {Fingerprint(*entry) for entry in read_stamped(listing)["inputs"]}
+
+
+def write_bundle(
+    place: Output, record: RunRecord, files: Mapping[str, Location], inputs: Collection[Fingerprint]
+) -> None:
     content = sealed(RunFile(latest=record, completed=record, bundle=True).model_dump(mode="json"))
     with place.writing() as file, zipfile.ZipFile(file, "w") as bundle:
         bundle.writestr(RUN_FILE, json.dumps(content), zipfile.ZIP_DEFLATED)
+        fingerprints = sealed({"inputs": sorted(inputs)})
+        bundle.writestr(_INPUTS, json.dumps(fingerprints), zipfile.ZIP_DEFLATED)
         for name, source in files.items():
             if source.name == MANIFEST:
                 bundle.writestr(name, _without_notes(source), zipfile.ZIP_DEFLATED)
@@ -55,14 +74,6 @@ def _method(file: IO[bytes]) -> int:
 
 def is_bundle(path: str | os.PathLike[str]) -> bool:
     return os.path.isfile(os.path.expanduser(path))
-
-
-def holds_bundle(place: Location) -> bool:
-    try:
-        with place.on_disk() as path, zipfile.ZipFile(path) as archive:
-            return RUN_FILE in archive.namelist()
-    except zipfile.BadZipFile:
-        return False
 
 
 def unpack(path: str | os.PathLike[str]) -> Path:

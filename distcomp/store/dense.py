@@ -103,14 +103,14 @@ def write_model(
     with replacing((folder / "parameters.safetensors").url) as path:
         safetensors.numpy.save_file(parameters, path)
         path.chmod(path.parent.stat().st_mode & 0o666)  # safetensors makes it private
-        checksum = _file_checksum(path)
+        checksum = file_checksum(path)
     (folder / "model.json").write_json(sealed({**description, "xxh3": checksum}))
 
 
 def read_model(folder: Location) -> tuple[dict[str, Any], dict[str, Array]]:
     description, place = read_stamped(folder / "model.json"), folder / "parameters.safetensors"
     with place.on_disk() as path:
-        if description.get("xxh3") not in (None, _file_checksum(path)):
+        if description.get("xxh3") not in (None, file_checksum(path)):
             raise place.damaged("it does not match its checksum")
         try:
             return description, safetensors.numpy.load_file(path)
@@ -118,6 +118,6 @@ def read_model(folder: Location) -> tuple[dict[str, Any], dict[str, Array]]:
             raise place.damaged(error) from None
 
 
-def _file_checksum(path: Path) -> str:
+def file_checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()

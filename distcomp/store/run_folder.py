@@ -194,12 +194,3 @@ class RunFolder:
 
     def is_running(self) -> bool:
         return self.progress.exists() and lock_at(self.root / ".lock").is_held()
-
-
-def is_part_of_a_run(url: str) -> bool:
-    """Or of a cache."""
-    parts = url.split("/")
-    above = (Location("/".join(parts[:n])) for n, name in enumerate(parts) if name in _OWN_NAMES)
-    return any(
-        (each / RUN_FILE).exists() or (each / STORE / "hashes.json").exists() for each in above
-    )

@@ -6,6 +6,7 @@ from typing import Any
 
 import jinja2
 
+from distcomp.core.errors import printable
 from distcomp.files.shipped import shipped_data
 from distcomp.results.significance import LEVEL
 
@@ -20,4 +21,4 @@ def render(template: str, **content: Any) -> str:
     )
     terms = shipped_data("formats/glossary")
     environment.globals.update(terms=terms, level=LEVEL, version=version("distcomp"))
-    return environment.get_template(template).render(content)
+    return printable(environment.get_template(template).render(content))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from distcomp.core.errors import InputError
+from distcomp.files.compression import check_packing
 from distcomp.files.output import Output
 from distcomp.query.contents import RunContents
 from distcomp.query.items import scored
@@ -89,7 +90,8 @@ def write_report(run: RunContents, output: Output, table_folder: Output | None =
         raise InputError(
             f"{run.folder.shown} is a bundle, and a report needs the run. See `distcomp results`."
         )
-    output, contents = output.checked(), Contents(run)
+    check_packing(output.checked().name)
+    contents = Contents(run)
     notes = write_tables(contents.named_tables(), table_folder, "report") if table_folder else []
     with plots.styled():
         drawn = {

@@ -1,14 +1,18 @@
 """What -o may replace, and what it writes through."""
 
+import gzip
 import os
 import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
 import anndata
+import numpy as np
 import pytest
 
 import distcomp
+from distcomp.store.artefact import sealed
+from distcomp.store.keys import digest
 from distcomp.store.location import Location
 
 COMMANDS = {
@@ -133,3 +137,163 @@ def test_settings_and_folders_are_no_outputs(cli, finished, name):
     before = contents(finished)
     assert cli("report", "run", "-o", name).returncode == 2
     assert contents(finished) == before
+
+
+@pytest.mark.parametrize("command", [*COMMANDS.values(), "compare run run -o"])
+def test_no_file_of_another_run_or_of_a_cache_is_replaced(cli, tmp_path, command):
+    other = shutil.copytree("run", tmp_path / "other")
+    (other / "logs").mkdir()
+    shutil.move(other / "artefacts", tmp_path / "scratch")
+    (other / "artefacts").symlink_to(tmp_path / "scratch")
+    (tmp_path / "cache/artefacts/runs").mkdir(parents=True)
+    names = ["report.html", "performance.html", "logs/a.log", ".lock", "artefacts/hashes.json"]
+    for target in [*(other / name for name in names), tmp_path / "cache/artefacts/runs/a.json"]:
+        target.write_text("the run's")
+        assert "is a part of a run" in cli(*command.split(), target).stderr
+        assert target.read_text() == "the run's"
+    for target in (other / "mine", tmp_path / "cache/report.html"):
+        target.write_text("named")
+        assert cli(*command.split(), target).returncode == 0
+        assert target.read_bytes() != b"named"
+
+
+def test_only_report_writes_a_runs_own_report(cli, tmp_path):
+    run = shutil.copytree("run", tmp_path / "run")
+    (run / "report.html").write_text("old")
+    assert cli("compare", run, "run", "-o", run / "report.html").returncode == 2
+    assert cli("report", run).returncode == 0
+    assert "<html" in (run / "report.html").read_text()
+
+
+def test_a_page_is_compressed_if_its_name_says_so(cli, tmp_path):
+    cli("report", "run", "-o", tmp_path / "page.html")
+    cli("report", "run", "-o", tmp_path / "page.html.gz")
+    page = gzip.decompress((tmp_path / "page.html.gz").read_bytes())
+    assert page == (tmp_path / "page.html").read_bytes()
+    assert "cannot be written as .gz" in cli("bundle", "run", "-o", tmp_path / "b.gz").stderr
+
+
+# Commands that write several files, each with one file that the user does not name.
+SEVERAL = {
+    "tables": ("report {run} -o {out}/page.html --tables {out}", "settings.csv"),
+    "compared": ("compare {run} {run} -o {out}/page.html --tables {out}", "compared-settings.tex"),
+    "rows": ("export {run} svd --format dissect -o {out}/x", "x.rows"),
+    "matrix": ("export {run} svd --format dissect -o {out}/x", "x.dm"),
+    "columns": ("search {run} items.txt -o {out}/x.dm", "x.cols"),
+    "triples": ("export {run} phrases --format word2vec -o {out}/x", "x.triples"),
+    "zarr": ("export {run} svd --format zarr -o {out}/x.zarr", "x.zarr/obs/.zattrs"),
+}
+
+
+@pytest.fixture
+def write(cli):
+    def command(case, out, run="run"):
+        return cli(*SEVERAL[case][0].format(run=run, out=out).split())
+
+    return command
+
+
+def stored(folder):
+    return {name: (folder / name).read_bytes() for name in folder.files()}
+
+
+@pytest.fixture
+def out(request, tmp_path):
+    if request.param == "s3":
+        return Location(f"{request.getfixturevalue('s3').url}/{tmp_path.name}")
+    return Location(str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("out", "case"),
+    [*(("disk", case) for case in SEVERAL), ("s3", "compared"), ("s3", "rows"), ("s3", "zarr")],
+    indirect=["out"],
+)
+def test_an_unnamed_file_is_replaced_only_if_ours_and_unedited(write, small_run, out, case):
+    name = SEVERAL[case][1]
+
+    def assert_refused():
+        before = stored(out)
+        done = write(case, out)
+        assert (done.returncode, f"{name} would be lost" in done.stderr) == (2, True)
+        assert stored(out) == before
+
+    (out / name).write_bytes(b"mine")
+    assert_refused()
+    (out / name).unlink()
+    assert write(case, out).returncode == 0
+    first = stored(out)
+    assert write(case, out, small_run.path).returncode == 0
+    assert stored(out) != first
+    (out / name).write_bytes((out / name).read_bytes() + b" ")
+    assert_refused()
+
+
+@pytest.mark.parametrize("case", SEVERAL)
+def test_the_same_bytes_need_no_listing(write, tmp_path, case):
+    write(case, tmp_path)
+    before = contents(tmp_path)
+    (listing,) = tmp_path.glob(".distcomp-*.json")
+    listing.write_text("{damaged")
+    assert write(case, tmp_path).returncode == 0
+    assert contents(tmp_path) == before
+
+
+def test_nothing_that_was_added_to_a_zarr_is_lost(write, tmp_path):
+    write("zarr", tmp_path)
+    (tmp_path / "x.zarr/obsm").mkdir()
+    (tmp_path / "x.zarr/obsm/umap").write_text("mine")
+    (tmp_path / "x.zarr/link").symlink_to(tmp_path / "elsewhere")
+    refusal = write("zarr", tmp_path).stderr
+    assert "x.zarr/link" in refusal and "x.zarr/obsm/umap" in refusal
+    assert (tmp_path / "x.zarr/obsm/umap").read_text() == "mine"
+
+
+def test_tables_that_an_earlier_release_listed_are_ours(write, tmp_path):
+    listed = {name: digest(b"old".hex()) for name in ("settings.csv", "gone.csv", "corpus.csv")}
+    Location(str(tmp_path / ".distcomp-report.json")).write_json(sealed({"files": listed}))
+    for name in listed:
+        (tmp_path / name).write_text("edited" if name == "corpus.csv" else "old")
+    assert "corpus.csv would be lost" in write("tables", tmp_path).stderr
+    (tmp_path / "corpus.csv").unlink()
+    assert write("tables", tmp_path).returncode == 0
+    assert "svd.dimensions" in (tmp_path / "settings.csv").read_text()
+    assert not (tmp_path / "gone.csv").exists()
+
+
+@pytest.mark.parametrize("format", ["dissect", "zarr"])
+@pytest.mark.parametrize("moves", range(4))
+def test_an_interrupted_export_can_be_replaced(small_run, tmp_path, monkeypatch, format, moves):
+    run, replace, moved = distcomp.open("run"), os.replace, []
+
+    def replace_a_few(source, target):
+        if os.path.dirname(source) == str(tmp_path):  # as against a move within a draft
+            if len(moved) == moves:
+                raise KeyboardInterrupt
+            moved.append(target)
+        replace(source, target)
+
+    run.export("phrases", format, tmp_path / "x")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(os, "replace", replace_a_few)
+        small_run.export("phrases", format, tmp_path / "x")
+    files = small_run.export("svd", format, tmp_path / "x", with_phrases=True)
+    assert all(file.exists() for file in files)
+    assert not list(tmp_path.glob("*.partial"))
+
+
+def test_a_saved_model_replaces_only_an_unedited_one(finished, tmp_path):
+    u, v, p = np.random.default_rng(0).normal(size=(3, 20, 4))
+    first, second = (distcomp.make_model("fadd", ridge=ridge).fit(u, v, p) for ridge in (1, 2))
+    first.save(tmp_path)
+    for listing in tmp_path.glob(".distcomp-*"):  # as if the two files had been copied here
+        listing.unlink()
+    second.save(tmp_path)
+    assert distcomp.load_model(tmp_path).ridge == 2
+    (tmp_path / "model.json").write_text('{"architectures": ["BertModel"]}')
+    before = contents(tmp_path)
+    with pytest.raises(distcomp.InputError, match=r"model\.json would be lost"):
+        first.save(tmp_path)
+    assert contents(tmp_path) == before
+    with pytest.raises(distcomp.InputError, match="a part of a run"):
+        first.save(next(finished.glob("run/artefacts/svd/*")))

@@ -45,3 +45,22 @@ def test_no_control_character_is_written(cli, small_run, tmp_path):
         done = cli(*arguments)
         assert "]0;x" in done.stdout + done.stderr
         assert not {"\x1b", "\x07"} & set(done.stdout + done.stderr)
+
+
+def test_no_control_character_reaches_a_page_or_its_tables(cli, build, tmp_path):
+    words = [f"{COMMAND}{letter}\x9b" for letter in "abcdefghij"]
+    triples = [(u, v, f"{u}+{v}") for u in words for v in words]
+    keys = [*words, *(triple[2] for triple in triples)]
+    vectors = tmp_path / "vectors.txt"
+    vectors.write_text("".join(f"{key} {n % 7} {n % 11} 1\n" for n, key in enumerate(keys)))
+    (tmp_path / "triples.txt").write_text("".join(" ".join(triple) + "\n" for triple in triples))
+    given = {"vectors": vectors, "triples": tmp_path / "triples.txt", "tasks": ["rank"]}
+    run = build(**given, name=f"{COMMAND}run", training__split=[50, 50, 0])
+    out = tmp_path / "out"
+    cli("report", run.path, "-o", out / "report.html", "--tables", out)
+    cli("compare", run.path, run.path, "-o", out / "compared.html", "--tables", out)
+    texts = {path.name: path.read_text() for path in out.iterdir()}
+    quoting = {name for name, text in texts.items() if "]0;x" in text}
+    assert {"report.html", "compared.html", "compared-settings.csv"} < quoting
+    assert any("phrases" in name and name.endswith(".csv") for name in quoting)
+    assert not {"\x1b", "\x07", "\x9b"} & set("".join(texts.values()))

@@ -86,7 +86,7 @@ def test_the_default_models_include_the_one_for_lists(demo_run, tmp_path):
     assert_array_equal(bundle.compose("old car"), demo_run.compose("old car"))
 
 
-def test_it_names_no_input_file_and_replaces_only_a_bundle(build, tmp_path):
+def test_it_names_no_input_file(build, tmp_path):
     (tmp_path / "v.txt").write_text("red 1 0\ncar 0 1\nred_car 1 1\n")
     (tmp_path / "t.txt").write_text("# mine\nred car red_car\n")
     run = build(vectors=str(tmp_path / "v.txt"), triples=str(tmp_path / "t.txt"))
@@ -94,7 +94,21 @@ def test_it_names_no_input_file_and_replaces_only_a_bundle(build, tmp_path):
         run.bundle(tmp_path / "b.zip")
     with zipfile.ZipFile(tmp_path / "b.zip") as archive:
         assert str(tmp_path).encode() not in b"".join(map(archive.read, archive.namelist()))
-    with zipfile.ZipFile(tmp_path / "corpus.zip", "w") as archive:
-        archive.writestr("text", "")
-    with pytest.raises(distcomp.InputError, match="is no earlier bundle"):
-        run.bundle(tmp_path / "corpus.zip")
+
+
+def test_it_knows_its_runs_inputs_wherever_they_have_gone(build, tmp_path):
+    texts = {"v.txt": "red 1 0\ncar 0 1\nred_car 1 1\n", "t.txt": "red car red_car\n"}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    run = build(vectors=str(tmp_path / "v.txt"), triples=str(tmp_path / "t.txt"))
+    (tmp_path / "v.txt").rename(tmp_path / "moved-v.txt")
+    run.bundle(tmp_path / "first.zip")
+    (tmp_path / "t.txt").rename(tmp_path / "moved-t.txt")
+    distcomp.open(tmp_path / "first.zip").bundle(tmp_path / "second.zip")
+    bundle = distcomp.open(tmp_path / "second.zip")
+    for name, text in texts.items():
+        with pytest.raises(distcomp.InputError, match="one of the run's inputs"):
+            bundle.export("vectors", "word2vec", tmp_path / f"moved-{name}")
+        assert (tmp_path / f"moved-{name}").read_text() == text
+    (tmp_path / "same-size").write_text(texts["v.txt"].upper())
+    assert bundle.export("vectors", "word2vec", tmp_path / "same-size")[0].read_text()[:3] == "3 2"

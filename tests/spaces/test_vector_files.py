@@ -1,5 +1,8 @@
+import bz2
 import gzip
+import lzma
 import pickle
+import re
 
 import anndata
 import numpy as np
@@ -13,6 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from distcomp import InputError
 from distcomp.files.key_escapes import escape, unescape
+from distcomp.files.zstd import zstd
 
 KEYS = [
     "new york",
@@ -168,7 +172,7 @@ def test_anndata_and_pandas_open_the_counts(build, small_corpus, tmp_path):
         cells.query("key == 'car' and context == 'red'").value.item()
         == opened["car", "red"].X[0, 0]
     )
-    with pytest.raises(InputError, match="not an earlier export"):
+    with pytest.raises(InputError, match="would be lost"):
         run.export("counts", "zarr", run.path)
 
 
@@ -218,3 +222,78 @@ def test_an_export_follows_its_name_and_spares_its_sibling(small_run, tmp_path):
     small_run.export("counts", "dissect", tmp_path / "x")
     with pytest.raises(InputError, match=r"x\.sm needs the same"):
         small_run.export("svd", "dissect", tmp_path / "x")
+
+
+@pytest.mark.parametrize("format", ["word2vec", "word2vec-binary", "dissect"])
+@pytest.mark.parametrize(
+    ("ending", "codec"),
+    [(".zst", zstd), (".ZSTD", zstd), (".GZ", gzip), (".Bz2", bz2), (".xz", lzma)],
+)
+def test_every_compressed_name_is_compressed(small_run, build, tmp_path, format, ending, codec):
+    plain = small_run.export("svd", format, tmp_path / "plain")[0]
+    packed = small_run.export("svd", format, tmp_path / f"x{ending}")[0]
+    first_bytes = packed.read_bytes()
+    assert packed.name.endswith(ending)
+    assert codec.decompress(first_bytes) == plain.read_bytes()
+    assert small_run.export("svd", format, tmp_path / f"x{ending}")[0].read_bytes() == first_bytes
+    again = build(vectors=packed, until="ingest").space()
+    assert_array_equal(again.vectors, small_run.space().vectors)
+
+
+@pytest.mark.parametrize(
+    ("format", "name"),
+    [("word2vec", "x.zip"), ("word2vec", "x.tar.gz"), ("dissect", "x.LZ4"), ("zarr", "x.zarr.gz")],
+)
+def test_a_name_that_promises_another_packing_is_refused(small_run, tmp_path, format, name):
+    with pytest.raises(InputError, match=f"{name}: this output cannot be written as"):
+        small_run.export("phrases", format, tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+def read_as_the_c_tools_do(content):
+    """`distance` scans two numbers, and then takes each key up to a space, without newlines."""
+    header = re.match(rb"\s*(\d+)\s*(\d+)", content)
+    position, size, entries = header.end(), 4 * int(header[2]), {}
+    for _ in range(int(header[1])):
+        space = content.index(b" ", position)
+        key = content[position:space].replace(b"\n", b"")
+        position = space + 1 + size
+        entries[key.decode(errors="replace")] = content[space + 1 : position]
+    return entries
+
+
+@pytest.fixture
+def spaced_run(build, tmp_path):
+    """Its first values have exponents, and one of its keys has a literal `%20`."""
+    (tmp_path / "in").write_text("red car 1e-30 2\nbus 3 4\nmy%20page -3e20 6\nold van 0 8\n")
+    return build(vectors=tmp_path / "in", until="ingest")
+
+
+def test_the_c_tools_read_every_entry(spaced_run, tmp_path):
+    content = spaced_run.export("vectors", "word2vec-binary", tmp_path / "x")[0].read_bytes()
+    entries = read_as_the_c_tools_do(content)
+    assert list(entries) == ["red%20car", "bus", "my%2520page", "old%20van"]
+    assert b"".join(entries.values()) == spaced_run.space().vectors.tobytes()
+
+
+def test_text_has_single_spaces_and_reads_back_in_any_order(spaced_run, load, tmp_path):
+    text = spaced_run.export("vectors", "word2vec", tmp_path / "x")[0].read_text()
+    header, *lines = text.splitlines()
+    assert header == "4 2"
+    assert all(re.fullmatch(r"\S+ \S+ \S+", line) for line in lines)
+    space = load("\n".join([*reversed(lines), "their%20key 1e-05 2"]), name="again")
+    assert list(space.words) == ["old van", "my%20page", "bus", "red car", "their%20key"]
+    assert_array_equal(space.vectors[3::-1], spaced_run.space().vectors)
+
+
+@pytest.mark.parametrize(
+    ("content", "key"),
+    [
+        (b"2 1\na%20b \0\0\x80\xbf\nc%20d \0\0\x80\xbf\n", "{}%20{}"),
+        (b"2 1\na%20b \0\0\x80\xbfc%20d \0\0\x80\xbf", "{}%20{}"),
+        (b"2 3\na%20b 1 2 3 \nc%20d 1e-07 2 3 \n", "{}%20{}"),
+        (b"2 3 \t\na%20b 1 2 3\nc%20d 1 2 3\n", "{} {}"),
+    ],
+)
+def test_unmarked_keys_stay_unless_a_release_marked_the_header(load, content, key):
+    assert list(load(content).words) == [key.format("a", "b"), key.format("c", "d")]
