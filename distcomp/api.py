@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from distcomp.files.output import Output
 from distcomp.query.contents import RunContents
+from distcomp.query.meaning.search import texts_of
 from distcomp.query.run import Run
-from distcomp.query.search import texts_of
 from distcomp.store.location import Location
 from distcomp.store.run_folder import RunFolder
 
 if TYPE_CHECKING:
     from distcomp.pipeline.runner import Request
-    from distcomp.query.between_runs import Comparison
-    from distcomp.web.server import Explorer
+    from distcomp.query.scores.between_runs import Comparison
+    from distcomp.web.explorer.server import Explorer
 
 
 def run(
@@ -48,7 +48,7 @@ def build(request: "Request", quiet: bool = False) -> None:
     from distcomp.pipeline.runner import execute
 
     def write_report(place: Location) -> None:
-        from distcomp.web.report import write_report
+        from distcomp.web.report.run_page import write_report
 
         write_report(RunContents(request.folder.shown), Output(place.url))
 
@@ -57,7 +57,7 @@ def build(request: "Request", quiet: bool = False) -> None:
 
 def compare(*runs: Run | str | os.PathLike[str], model: str | None = None) -> "Comparison":
     """The `settings` that differ, and each later run's paired `scores` against the first."""
-    from distcomp.query import between_runs
+    from distcomp.query.scores import between_runs
 
     opened = (run if isinstance(run, Run) else Run(run) for run in runs)
     return between_runs.compare([run.contents for run in opened], model)
@@ -74,8 +74,8 @@ def explore(
 
     The address holds a secret, without which nothing is served. On JupyterHub, open `hub_url`.
     """
-    from distcomp.web.routes import Routes
-    from distcomp.web.server import Explorer
+    from distcomp.web.explorer.routes import Routes
+    from distcomp.web.explorer.server import Explorer
 
     return Explorer(
         Routes(Run(run.url if isinstance(run, Run) else run), texts_of(items)), host, port

@@ -16,11 +16,11 @@ from gensim.models import Word2Vec
 
 import distcomp
 from distcomp.core.vocabulary import KeyStyle
-from distcomp.corpus.grammar import Annotation
-from distcomp.corpus.keys import Lexicon, is_word
-from distcomp.corpus.shard import Shard
+from distcomp.grammar.lexicon import Lexicon, is_word
+from distcomp.grammar.schemes import Annotation
 from distcomp.results.significance import is_merit
 from distcomp.results.tables import score
+from distcomp.store.shard import Shard
 
 ENCODER = "all-MiniLM-L6-v2"
 SKIP_GRAM = {"sg": 1, "vector_size": 300, "window": 5, "sample": 1e-4, "min_count": 5, "epochs": 5}

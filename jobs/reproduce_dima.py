@@ -19,8 +19,8 @@ import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
 import distcomp
-from distcomp.corpus.keys import is_word
 from distcomp.counting.coding import CodedShard
+from distcomp.grammar.lexicon import is_word
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.runner import Request, look_ahead
 from distcomp.pipeline.session import Session

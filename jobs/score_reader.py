@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import distcomp
-from distcomp.core.tree import Branch, Tree, bracketed, head_word
-from distcomp.corpus.shard import Shard
+from distcomp.grammar.tree import Branch, Tree, bracketed, head_word
+from distcomp.store.shard import Shard
 from distcomp.text.given_parses import Line, from_conllu
 
 CONTENT = {"NOUN", "PROPN", "VERB", "ADJ", "ADV"}

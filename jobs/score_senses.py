@@ -13,9 +13,9 @@ import numpy as np
 
 import distcomp
 from distcomp.index.uses import Uses, uses
+from distcomp.query.evidence.sense_clusters import cluster, fewest_uses, use_vectors
+from distcomp.query.evidence.word_senses import without
 from distcomp.query.patterns import Patterns
-from distcomp.query.sense_clusters import cluster, fewest_uses, use_vectors
-from distcomp.query.word_senses import without
 
 PAIRS, USES = 30, 300
 

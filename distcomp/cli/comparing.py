@@ -23,8 +23,8 @@ def compare(
     """Show what differs in the settings of runs, and their paired differences on shared items."""
     from distcomp.cli.results_table import print_tables
     from distcomp.files.compression import check_packing
-    from distcomp.web import comparison
-    from distcomp.web.exports import write_tables
+    from distcomp.web.report import comparison
+    from distcomp.web.report.exports import write_tables
 
     runs = list(map(distcomp.open, paths))
     contents = [run.contents for run in runs]

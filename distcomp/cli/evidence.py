@@ -72,7 +72,7 @@ def sketch(
     as_csv: AsCsv = False,
 ) -> None:
     """List a word's collocates by relation; with another word, how the two differ."""
-    from distcomp.query.sketch import heading
+    from distcomp.query.evidence.sketch import heading
 
     run = distcomp.open(path)
     found = run.ask(run.sketch, word, other, k, relation=relation, min_count=min_count)

@@ -28,7 +28,7 @@ def read(
     as_json: AsJson = False,
 ) -> None:
     """Show the tree that a text is taken for."""
-    from distcomp.core.tree import bracketed
+    from distcomp.grammar.tree import bracketed
 
     run = distcomp.open(path)
     found = run.read(text, relation=relation, parser=parser)

@@ -52,7 +52,7 @@ def parse(
     words: Annotated[int | None, typer.Option(min=1, help="Stop after about this many.")] = None,
 ) -> None:
     """Parse raw text into CoNLL-U with spaCy, adding to the folder. Repeating it resumes."""
-    from distcomp.corpus.raw_text import TextSettings
+    from distcomp.corpus.raw.texts import TextSettings
     from distcomp.pipeline.parse.command import parse as parse_text
 
     reading = TextSettings(field, format, lines, encoding)

@@ -36,9 +36,9 @@ def quickstart(
     forget: Forget = False,
 ) -> None:
     """Parse raw text, run `best` on it, and ask some questions. A repeated command resumes."""
-    from distcomp.corpus.raw_text import TextSettings
-    from distcomp.corpus.spacy_conllu import Parser
-    from distcomp.corpus.wikipedia import download_wikipedia, wikipedia_path
+    from distcomp.corpus.raw.spacy_conllu import Parser
+    from distcomp.corpus.raw.texts import TextSettings
+    from distcomp.corpus.raw.wikipedia import download_wikipedia, wikipedia_path
     from distcomp.pipeline.parse.command import find_inputs, parse
     from distcomp.pipeline.parse_folder import ParseFolder
 

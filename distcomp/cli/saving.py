@@ -62,7 +62,7 @@ def report(
 ) -> None:
     """Write one self-contained HTML file: which model to use, and the evidence."""
     from distcomp.files.output import Output
-    from distcomp.web.report import write_report
+    from distcomp.web.report.run_page import write_report
 
     output = output or os.path.join(path, "report.html")
     run = distcomp.open(path).contents

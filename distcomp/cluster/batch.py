@@ -24,7 +24,7 @@ from distcomp.files.shipped import shipped_data
 
 _REPLY_SECONDS = 120
 _JOB_ID = re.compile(r"^(?:Job <)?(\d+)", re.MULTILINE)
-_COUNT_GPUS = "from distcomp.core.devices import gpus; print(len(gpus()) or 1)"
+_COUNT_GPUS = "from distcomp.native.devices import gpus; print(len(gpus()) or 1)"
 _OPTIONS = re.compile("SQUEUE_|SCANCEL_|SBATCH_WAIT$")  # which change what a command does
 _OF_A_HOST = re.compile(r"-l\s*((?:ngpus|gpu_\w+|ompthreads|mpiprocs)=[^,\s]+)\s*")
 _STUCK = r" Eh?R?qw |launch.failed"  # listed for ever, by SGE and by Slurm

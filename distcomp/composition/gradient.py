@@ -6,7 +6,7 @@ import numpy as np
 
 from distcomp.composition.formulas import Differentiable
 from distcomp.composition.protocol import Parameters, TrainingData
-from distcomp.core.devices import on_device
+from distcomp.native.devices import on_device
 
 
 class GradientModel(Differentiable):

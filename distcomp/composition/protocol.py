@@ -15,7 +15,7 @@ from distcomp.core.errors import FitError, InputError, size_text
 from distcomp.core.phrase import ANY_RELATION, Relation
 from distcomp.core.settings import Settings, explain
 from distcomp.core.space import Space
-from distcomp.corpus.grammar import shipped_relations
+from distcomp.grammar.schemes import shipped_relations
 from distcomp.store.artefact import MANIFEST
 from distcomp.store.dense import read_model, write_model
 from distcomp.store.location import STORE, Location

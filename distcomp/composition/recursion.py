@@ -11,7 +11,7 @@ from distcomp.composition.verbs import VerbMatrix
 from distcomp.core.arcs import OBJECT, SUBJECT, arc_relation
 from distcomp.core.arrays import Array, Matrix, cosines, reciprocal, row_lengths, unit
 from distcomp.core.phrase import ANY_RELATION, EVERY_RELATION
-from distcomp.core.tree import Branch, Tree, branches, head_word
+from distcomp.grammar.tree import Branch, Tree, branches, head_word
 
 
 def compose_trees(

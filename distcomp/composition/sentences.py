@@ -12,7 +12,7 @@ from distcomp.core.links import CASE
 from distcomp.core.phrase import Phrase
 from distcomp.core.slots import class_numbers
 from distcomp.core.space import Space
-from distcomp.core.tree import Tree, flattened
+from distcomp.grammar.tree import Tree, flattened
 
 _VERB, _SUBJECT, _MARKED = 0.85, 1.05, 0.95  # weights by a word's part, so that the parts differ
 _PREPOSITION = 0.7

@@ -9,7 +9,7 @@ from distcomp.core.arcs import CLASSES, NOISE_POWER
 from distcomp.core.arrays import Array, unit
 from distcomp.core.slots import class_numbers
 from distcomp.core.space import Space
-from distcomp.core.tree import Tree, flattened
+from distcomp.grammar.tree import Tree, flattened
 
 # Of a substitute's score, beside the cosine of the two words' vectors.
 _DEMANDS, _FITS, _IS_FITTED, _TOPIC, _FREQUENCY = 0.7, 0.1, 0.08, 1.0, 0.03

@@ -15,9 +15,9 @@ from torch import Tensor
 from distcomp.composition.formulas import Backend, Differentiable
 from distcomp.composition.optimisers import Adam, ConjugateGradient, Tensors
 from distcomp.composition.protocol import Examples, Parameters, TrainingData
-from distcomp.core.devices import CPU
 from distcomp.core.errors import FitError
 from distcomp.files.output import replacing
+from distcomp.native.devices import CPU
 from distcomp.store.location import Location
 
 CHECKPOINT_SECONDS = 60.0

@@ -1,1 +1,1 @@
-"""Corpus files to integer-coded token shards, and the phrases in them."""
+"""A corpus's files, from raw text to a parse, and from a parse to token shards."""

@@ -8,7 +8,7 @@ from functools import cache
 
 from distcomp.core.errors import DistcompError
 from distcomp.core.language import Language
-from distcomp.corpus.layout import ReadSettings
+from distcomp.corpus.formats.layout import ReadSettings
 from distcomp.files.shipped import shipped_data
 from distcomp.files.streams import decode
 
@@ -28,7 +28,7 @@ def language(code: str | None) -> Language:
 
 def language_of(files: Iterable[tuple[str, ReadSettings]]) -> str | None:
     """By the start of each file. One that cannot be read is reported when the run reads it."""
-    from distcomp.corpus.reader import open_corpus
+    from distcomp.corpus.formats.reader import open_corpus
 
     words: list[str] = []
     for path, reading in files:

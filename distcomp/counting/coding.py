@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 from distcomp.core.arrays import Array
 from distcomp.core.phrase import Relation
 from distcomp.core.vocabulary import KeyStyle
-from distcomp.corpus.grammar import Annotation
-from distcomp.corpus.keys import Lexicon
-from distcomp.corpus.phrases import Occurrences, adjacent_pairs, find_phrases, joined
-from distcomp.corpus.shard import Shard
 from distcomp.counting.phrase_ids import pack, positions, unpack
+from distcomp.grammar.lexicon import Lexicon
+from distcomp.grammar.phrases import Occurrences, adjacent_pairs, find_phrases, joined
+from distcomp.grammar.schemes import Annotation
 from distcomp.store.location import Location
+from distcomp.store.shard import Shard
 
 
 class StoredShard(NamedTuple):

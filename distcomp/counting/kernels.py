@@ -12,8 +12,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from distcomp.core.arrays import Array, offsets
-from distcomp.core.compiled import as_int, kernel
-from distcomp.core.intrinsics import prefetch
+from distcomp.native.compiled import as_int, kernel
+from distcomp.native.intrinsics import prefetch
 
 _LONGEST = 1 << 16  # no sentence is as long
 _AHEAD = 8  # ranges; a row's lie all over the corpus, and waiting for memory is most of the work

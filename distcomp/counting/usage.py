@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array, offsets, ranges
-from distcomp.core.spacing import NO_SPACE_AFTER, NO_SPACE_BEFORE
 from distcomp.core.vocabulary import PREPOSITION
-from distcomp.corpus.phrases import Occurrences
-from distcomp.corpus.shard import Shard
 from distcomp.counting.coding import CodedShard
 from distcomp.counting.vocabulary import summed, word_hashes
+from distcomp.grammar.phrases import Occurrences
+from distcomp.grammar.spacing import NO_SPACE_AFTER, NO_SPACE_BEFORE
+from distcomp.store.shard import Shard
 
 _SHORTEST, _LONGEST = 12, 28  # tokens of a sentence that makes a good example
 _AROUND = 25  # tokens kept on each side of the phrase

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array
 from distcomp.core.vocabulary import KeyStyle
-from distcomp.corpus.keys import Lexicon, is_word
+from distcomp.grammar.lexicon import Lexicon, is_word
 
 # The sizes of corpus, in tokens, at which the least count rises; and that count.
 _SIZES = (10**4, 10**5, 10**6, 10**7, 10**8, 10**9)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, cosines, unit
-from distcomp.core.tree import typed_words
 from distcomp.evaluation.measures import Measure
 from distcomp.evaluation.task import Candidate, Item, Task, Term, Word
+from distcomp.grammar.tree import typed_words
 
 _TIE = 1e-6
 

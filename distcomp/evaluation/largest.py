@@ -3,7 +3,7 @@
 import numpy as np
 
 from distcomp.core.arrays import Array, Matrix
-from distcomp.core.compiled import kernel
+from distcomp.native.compiled import kernel
 
 TILE = 2_048  # columns at most
 _HALVINGS = 10

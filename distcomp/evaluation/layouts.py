@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from distcomp.core.errors import InputError
 from distcomp.core.phrase import Phrase
-from distcomp.core.tree import Branch, Tree
 from distcomp.evaluation.choice import MultipleChoice, Question
 from distcomp.evaluation.ranking import Judgement, Ranking
 from distcomp.evaluation.similarity import Compositionality, Landmarks, Similarity, gather
@@ -14,6 +13,7 @@ from distcomp.evaluation.task import Task, Term, Text, Typed, Word
 from distcomp.evaluation.user_tasks import read_user_task
 from distcomp.files.spreadsheet import Line, read_lines
 from distcomp.files.tables import repeats, split_header
+from distcomp.grammar.tree import Branch, Tree
 
 _TURNEY_MIN_COUNT = 20
 _GROUPS = {"high": "high", "low": "low"}

@@ -8,9 +8,9 @@ import numpy as np
 
 from distcomp.composition.recursion import tree_similarity
 from distcomp.core.arrays import Array, cosines, dense
-from distcomp.core.tree import Branch, head_word
 from distcomp.evaluation.measures import Measure, rated
 from distcomp.evaluation.task import Candidate, Item, Task, Term, Word
+from distcomp.grammar.tree import Branch, head_word
 
 
 class RatedPair(NamedTuple):

@@ -9,9 +9,9 @@ import numpy as np
 from distcomp.composition.slot_filling import arcs_of, plausibility
 from distcomp.core.arrays import Array, cosines
 from distcomp.core.phrase import Phrase
-from distcomp.core.tree import Branch, branches
 from distcomp.evaluation.measures import Measure, rated
 from distcomp.evaluation.task import Candidate, Item, Task, Term, Word
+from distcomp.grammar.tree import Branch, branches
 
 _SUBSETS = {"n": "nouns", "v": "verbs", "j": "adjectives", "r": "adverbs"}
 

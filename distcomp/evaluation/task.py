@@ -15,9 +15,9 @@ from distcomp.core.arrays import Array, Matrix, cosines
 from distcomp.core.errors import excerpt
 from distcomp.core.phrase import Phrase, nominal_relation
 from distcomp.core.space import Space
-from distcomp.core.tree import Branch, Tree, branches, typed_words
-from distcomp.corpus.grammar import DEFAULT_RELATIONS
 from distcomp.evaluation.measures import Measure, Row
+from distcomp.grammar.schemes import DEFAULT_RELATIONS
+from distcomp.grammar.tree import Branch, Tree, branches, typed_words
 from distcomp.store.keys import digest
 from distcomp.text.reader import Reader
 from distcomp.text.spelling import find_key, find_tree, spellings

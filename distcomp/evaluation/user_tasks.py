@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.core.phrase import SIDES, Phrase, Relation
-from distcomp.core.tree import Branch
 from distcomp.evaluation.choice import MultipleChoice, Question
 from distcomp.evaluation.probe import Probe, SplitProbe
 from distcomp.evaluation.ranking import Judgement, Ranking
@@ -18,6 +17,7 @@ from distcomp.evaluation.task import Task, Term, Text, Typed, Word
 from distcomp.files.shipped import shipped_data
 from distcomp.files.spreadsheet import SEPARATORS, Line, is_number, keyword
 from distcomp.files.tables import Sheet, read_sheet, usual_width
+from distcomp.grammar.tree import Branch
 from distcomp.text.phrase_lists import SPLITS
 
 _HEADINGS = shipped_data("formats/headings")["tasks"]

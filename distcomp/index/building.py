@@ -12,17 +12,17 @@ from distcomp.core.arrays import Array, offsets
 from distcomp.core.links import OBLIQUE, PARTICLE
 from distcomp.core.phrase import Relation
 from distcomp.core.vocabulary import KeyStyle
-from distcomp.corpus.arcs import find_arcs, plays
-from distcomp.corpus.documents import Mark, followed
-from distcomp.corpus.phrases import find_phrases
-from distcomp.corpus.shard import read_documents
 from distcomp.counting.coding import CodedShard, Index, StoredShard
+from distcomp.grammar.arcs import find_arcs, plays
+from distcomp.grammar.phrases import find_phrases
 from distcomp.index import kernels
 from distcomp.index.good_examples import rate_sentences
 from distcomp.index.layout import HITS, NAMED_ROWS, TEXT, relation_names
 from distcomp.store.dense import write_arrays
+from distcomp.store.documents import Mark, followed
 from distcomp.store.location import Location
 from distcomp.store.pages import write_pages
+from distcomp.store.shard import read_documents
 from distcomp.store.tables import write_table
 
 _FURTHEST = (1 << 15) - 1  # tokens between the two words of an arc

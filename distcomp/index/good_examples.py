@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array
-from distcomp.corpus.keys import Lexicon
-from distcomp.corpus.shard import Shard
 from distcomp.counting.usage import length_faults
+from distcomp.grammar.lexicon import Lexicon
+from distcomp.store.shard import Shard
 
 _FREE_MARKS, _FREE_NAMES = 3, 2
 _UNFINISHED, _NO_VERB, _RARE_WORD, _PRONOUN_FIRST = 8, 8, 3, 2

@@ -3,8 +3,8 @@
 import numpy as np
 
 from distcomp.core.arrays import Array
-from distcomp.core.compiled import kernel
-from distcomp.core.intrinsics import prefetch
+from distcomp.native.compiled import kernel
+from distcomp.native.intrinsics import prefetch
 
 _AHEAD = 16
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from distcomp.core.arrays import Array, offsets, ranges
-from distcomp.core.spacing import joined, pieces
+from distcomp.grammar.spacing import joined, pieces
 from distcomp.index.matching import Hit
 from distcomp.index.segment import CorpusIndex, Ends, Segment
 

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Field, create_model, field_validator, model_validator
 
 from distcomp.composition.registry import MODEL_NAME
-from distcomp.core.devices import AUTO, Device
 from distcomp.core.errors import suggest
 from distcomp.core.language import Language
 from distcomp.core.phrase import Relation
 from distcomp.core.settings import Amount, Auto, Count, Names, OneOrMore, Settings, Share, Whole
 from distcomp.core.vocabulary import KeyStyle
-from distcomp.corpus import grammar
-from distcomp.corpus.grammar import LabelScheme, Tagset
+from distcomp.corpus.formats.layout import ReadSettings
 from distcomp.corpus.languages import language
-from distcomp.corpus.layout import ReadSettings
 from distcomp.counting.phrase_ids import MAX_RELATIONS, MAX_ROWS
+from distcomp.grammar import schemes
+from distcomp.grammar.schemes import LabelScheme, Tagset
+from distcomp.native.devices import AUTO, Device
 from distcomp.spaces.protocol import IMPORTED, WEIGHTED, SpaceKind
 from distcomp.spaces.registry import SPACES, space_kind
 from distcomp.spaces.vector_reader import VectorFormat
@@ -231,11 +231,11 @@ class Config(_WithSpaces):
     @classmethod
     def _define_relations(cls, given: Any) -> Any:
         """A list names exactly the relations to use; a mapping adds to the usual four."""
-        known = grammar.shipped_relations()
+        known = schemes.shipped_relations()
         if isinstance(given, str):
             given = [name.strip() for name in given.split(",")]
         if isinstance(given, dict):
-            given = [{name: None} for name in grammar.DEFAULT_RELATIONS if name not in given] + [
+            given = [{name: None} for name in schemes.DEFAULT_RELATIONS if name not in given] + [
                 given
             ]
         if not isinstance(given, list | tuple) or not given:
@@ -301,7 +301,7 @@ class Config(_WithSpaces):
         """With that language's word order, in the relations that the user has not described."""
         own = given.get("relations")
         described = own if isinstance(own, dict) else {}
-        changes, usual = language(code).relations, grammar.shipped_relations()
+        changes, usual = language(code).relations, schemes.shipped_relations()
         relations = {
             name: relation.model_copy(update=changes.get(name, {}))
             if relation == usual.get(name) and not described.get(name)
@@ -327,7 +327,7 @@ class Config(_WithSpaces):
     @property
     def known_relations(self) -> dict[str, Relation]:
         """Those in use, then those that a task or a query may name all the same."""
-        return {**self.relations, **grammar.shipped_relations(), **self.relations}
+        return {**self.relations, **schemes.shipped_relations(), **self.relations}
 
     @property
     def training_sets(self) -> dict[str, TrainingSet]:
@@ -345,11 +345,11 @@ class Config(_WithSpaces):
     @property
     def all_tagsets(self) -> dict[str, Tagset]:
         """The user's come first, and so win a tie."""
-        return {**self.tagsets, **grammar.shipped_tagsets(), **self.tagsets}
+        return {**self.tagsets, **schemes.shipped_tagsets(), **self.tagsets}
 
     @property
     def all_schemes(self) -> dict[str, LabelScheme]:
-        return {**self.label_schemes, **grammar.shipped_schemes(), **self.label_schemes}
+        return {**self.label_schemes, **schemes.shipped_schemes(), **self.label_schemes}
 
     @property
     def arc_rules(self) -> dict[str, Any]:

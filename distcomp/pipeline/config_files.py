@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from distcomp.core.errors import InputError, suggest
-from distcomp.corpus.grammar import shipped_relations
 from distcomp.files.layers import Layers, Raw, anchored
 from distcomp.files.shipped import shipped
 from distcomp.files.yaml_files import parse_value, read_yaml
+from distcomp.grammar.schemes import shipped_relations
 from distcomp.pipeline.config import Config
 from distcomp.spaces.encoder import is_folder_name
 

@@ -128,8 +128,8 @@ class Estimates:
 
 
 def _tokens_in_a_byte(source: Source) -> float:
-    from distcomp.corpus.reader import open_corpus
-    from distcomp.corpus.scanner import LongLineError, scan_piece
+    from distcomp.corpus.formats.reader import open_corpus
+    from distcomp.corpus.formats.scanner import LongLineError, scan_piece
 
     path, reading = source.file.path, source.description.reading
     with open_corpus(path, reading) as (stream, layout):

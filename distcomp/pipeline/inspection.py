@@ -9,7 +9,7 @@ from typing import Any
 from distcomp.cluster.profile import INLINE
 from distcomp.core.errors import InputError
 from distcomp.core.phrase import typed_text
-from distcomp.corpus.reader import TOTALS
+from distcomp.corpus.formats.reader import TOTALS
 from distcomp.pipeline.config_files import load_config
 from distcomp.pipeline.plan import Plan, Portion
 from distcomp.pipeline.planning import start_plan

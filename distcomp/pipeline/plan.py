@@ -12,8 +12,8 @@ from distcomp.composition.registry import code_version
 from distcomp.core.phrase import ANY_RELATION, COMPOUND, Phrase, Relation
 from distcomp.core.space import Space
 from distcomp.corpus.files import CorpusFile
-from distcomp.corpus.grammar import DEFAULT_RELATIONS, Annotation
 from distcomp.evaluation.task import Task
+from distcomp.grammar.schemes import DEFAULT_RELATIONS, Annotation
 from distcomp.pipeline.config import Config, Description
 from distcomp.spaces.encoder import Encoder
 from distcomp.spaces.protocol import Builder

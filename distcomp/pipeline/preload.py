@@ -7,7 +7,12 @@ import numpy as np
 
 from distcomp.counting.kernels import reach
 
-for _name in ("distcomp.pipeline.stages.count", "distcomp.corpus.scanner", "distributed", "zarr"):
+for _name in (
+    "distcomp.pipeline.stages.count",
+    "distcomp.corpus.formats.scanner",
+    "distributed",
+    "zarr",
+):
     import_module(_name)
 reach(np.zeros(0, bool), np.zeros(1, np.int64), 1)  # numba starts up with its first kernel
 gc.freeze()

@@ -1,1 +1,1 @@
-"""An opened run: neighbours, composing, results and export."""
+"""An opened run, and the questions that it answers."""

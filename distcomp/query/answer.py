@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from distcomp.core.tree import Tree
+from distcomp.grammar.tree import Tree
 
 Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")

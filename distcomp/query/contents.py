@@ -13,7 +13,7 @@ from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.space import Space
 from distcomp.corpus.files import real_path
-from distcomp.corpus.spacy_conllu import load_model
+from distcomp.corpus.raw.spacy_conllu import load_model
 from distcomp.evaluation.measures import Row, read_measures
 from distcomp.evaluation.task import Candidate
 from distcomp.files.output import Output, Protection

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-from distcomp.core.spacing import pieces
+from distcomp.grammar.spacing import pieces
 from distcomp.store.artefact import Artefact
 from distcomp.store.tables import read_table
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.core.links import INVERSES, LINKS, USUAL
 from distcomp.core.phrase import ANY_RELATION, COMPOUND
-from distcomp.core.tree import Branch, Tree, bracketed, flattened
 from distcomp.core.vocabulary import KeyStyle
+from distcomp.grammar.tree import Branch, Tree, bracketed, flattened
 from distcomp.index.matching import GAP, Adjacent, Arcs, Hits
 from distcomp.query.contents import RunContents
 from distcomp.text.given_parses import is_conllu

@@ -12,22 +12,24 @@ from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.core.phrase import Phrase
 from distcomp.core.space import Among, Neighbour, Space
-from distcomp.core.tree import Branch
+from distcomp.grammar.tree import Branch
 from distcomp.query.answer import Answer, Arguments, Value, question
 from distcomp.query.contents import RESULT_COLUMNS, RunContents
-from distcomp.query.dimensions import Explanation, explain
-from distcomp.query.embedder import Embedder
-from distcomp.query.evidence import Evidence
-from distcomp.query.idioms import Idiom, Idioms
-from distcomp.query.search import Listing, Match
-from distcomp.query.slot_questions import Plausible, Substitute, plausible, substitutes
+from distcomp.query.evidence.concordance import Concordance, concordance
+from distcomp.query.evidence.idioms import Idiom, Idioms
+from distcomp.query.evidence.sketch import Collocate, Contrast, sketch
+from distcomp.query.evidence.word_senses import WordSense, word_senses
+from distcomp.query.meaning.dimensions import Explanation, explain
+from distcomp.query.meaning.embedder import Embedder
+from distcomp.query.meaning.search import Listing, Match
+from distcomp.query.meaning.slot_questions import Plausible, Substitute, plausible, substitutes
 from distcomp.text.reader import Interpretation, Text, words_of
 
 if TYPE_CHECKING:
     import pandas
 
 
-class Run(Evidence):
+class Run:
     """What `distcomp.run` and `distcomp.open` return."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -255,6 +257,44 @@ class Run(Evidence):
         return items.search(query, k)
 
     @question
+    def concordance(
+        self,
+        text: Text,
+        k: int = 20,
+        *,
+        relation: str | None = None,
+        offset: int = 0,
+        order: str | None = None,
+        seed: int | None = None,
+        parser: str | None = None,
+    ) -> Answer[Concordance]:
+        """The sentences with a word, a phrase or a pattern such as "fight *".
+
+        `order` is `corpus`, `best` or, as with a `seed`, `random`.
+        """
+        return concordance(self.contents, text, k, relation, offset, order, seed, parser)
+
+    @question
+    def sketch(
+        self,
+        word: str,
+        other: str | None = None,
+        k: int = 10,
+        *,
+        relation: str | None = None,
+        min_count: int = 1,
+    ) -> Answer[list[Collocate] | list[Contrast]]:
+        """A word's k best collocates in each relation and role; with another, how they differ."""
+        return sketch(self.contents, word, other, k, relation, min_count)
+
+    @question
+    def senses(
+        self, word: str, k: int = 3, *, number: int | None = None, space: str | None = None
+    ) -> Answer[list[WordSense]]:
+        """A word's uses in clusters, each with k examples. `number` says how many to find."""
+        return word_senses(self.contents, word, k, number, space)
+
+    @question
     def idioms(
         self,
         k: int = 50,
@@ -285,7 +325,7 @@ class Run(Evidence):
         """Score `idioms` against ratings of how literal phrases are, beside two baselines."""
         import pandas
 
-        from distcomp.query.idiom_scores import score_idioms
+        from distcomp.query.evidence.idiom_scores import score_idioms
 
         rows, notes = score_idioms(self.contents, os.fspath(task), model, space)
         return Answer(pandas.DataFrame(rows), notes, notes, rows)
@@ -330,7 +370,7 @@ class Run(Evidence):
         """A row for each point of each model's grid and each relation, with what it scored."""
         import pandas
 
-        from distcomp.query.grids import grid_rows
+        from distcomp.query.scores.grids import grid_rows
 
         return pandas.DataFrame(list(grid_rows(self.contents)))
 
@@ -345,7 +385,7 @@ class Run(Evidence):
         parser: str | None = None,
     ) -> Answer["pandas.DataFrame"]:
         """Score on a published task, or on a file, without training again."""
-        from distcomp.query.scoring import evaluate
+        from distcomp.query.scores.scoring import evaluate
 
         rows, notes = evaluate(
             self.contents,

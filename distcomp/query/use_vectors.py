@@ -8,8 +8,8 @@ from distcomp.core.arcs import slot_ids
 from distcomp.core.arrays import Array, Matrix, dense, unit
 from distcomp.core.slots import class_numbers
 from distcomp.core.space import Space
-from distcomp.core.tree import Tree, flattened
 from distcomp.counting.phrase_ids import positions
+from distcomp.grammar.tree import Tree, flattened
 from distcomp.index.segment import CorpusIndex
 from distcomp.index.uses import Uses, uses
 from distcomp.query.contents import RunContents

@@ -14,10 +14,10 @@ import numpy as np
 import xxhash
 
 from distcomp.core.arrays import Matrix
-from distcomp.core.devices import CPU, on_device, using
 from distcomp.core.errors import InputError
 from distcomp.core.phrase import Phrase, Relation, typed_text
 from distcomp.files.remote import is_offline
+from distcomp.native.devices import CPU, on_device, using
 from distcomp.spaces.protocol import Cost, Info, Planner, SpaceKind, Workers, row_spans, store_rows
 from distcomp.spaces.stored import read_phrases, read_vocabulary
 from distcomp.store.artefact import Artefact

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import get_blas_funcs
 
 from distcomp.core.arrays import Array, Matrix, Sparse, spans
-from distcomp.core.compiled import kernel
+from distcomp.native.compiled import kernel
 
 # A sparse row costs the square of its cells, and a dense one the square of its length at about
 # 40 times the speed. They meet near this density.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, rowdot
-from distcomp.core.compiled import float_kernel
+from distcomp.native.compiled import float_kernel
 
 _NEWCOMERS = 24  # at least this many atoms may join the working set at once
 _MAX_PASSES, _MAX_SWEEPS = 200, 2_000

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, Sparse, reciprocal, row_lengths
-from distcomp.core.compiled import float_kernel
 from distcomp.core.settings import Auto, Effort
+from distcomp.native.compiled import float_kernel
 from distcomp.spaces.basis import multiply
 from distcomp.spaces.protocol import Cost, Info, Projection, Reduction, Workers
 from distcomp.store.artefact import Artefact

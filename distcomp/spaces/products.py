@@ -6,9 +6,9 @@ A row's sums stay in registers, and the dense factor is taken in tiles that stay
 import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, Sparse
-from distcomp.core.compiled import bare_kernel
-from distcomp.core.intrinsics import pointer, prefetch
-from distcomp.core.wide_rows import WIDTH, aligned, filled, load, store
+from distcomp.native.compiled import bare_kernel
+from distcomp.native.intrinsics import pointer, prefetch
+from distcomp.native.wide_rows import WIDTH, aligned, filled, load, store
 
 _TILE, _RUN, _AHEAD, _LINE = 2_048, 128, 2, 16
 

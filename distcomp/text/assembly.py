@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from distcomp.core.links import CASE, NESTING, OBLIQUE, USUAL
 from distcomp.core.phrase import ANY_RELATION
-from distcomp.core.tree import Branch, Tree
 from distcomp.core.vocabulary import Vocabulary, fold
+from distcomp.grammar.tree import Branch, Tree
 from distcomp.text.tokens import Token
 
 _LEVELS = {name: level for level, names in enumerate(NESTING) for name in names}

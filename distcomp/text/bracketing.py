@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from distcomp.core.phrase import ANY_RELATION, Relation
 from distcomp.core.space import Observed
-from distcomp.core.tree import Branch, Tree
 from distcomp.core.vocabulary import PREPOSITION, fold
+from distcomp.grammar.tree import Branch, Tree
 from distcomp.text.senses import Sense
 from distcomp.text.tokens import Token
 

@@ -4,8 +4,8 @@ import re
 from math import log
 
 from distcomp.core.language import Language
-from distcomp.core.spacing import UNSPACED
 from distcomp.core.vocabulary import fold
+from distcomp.grammar.spacing import UNSPACED
 from distcomp.text.senses import Sense, Senses
 
 _ANY_LANGUAGE = Language(links=["", "s", "es", "n", "en", "e"])

@@ -11,8 +11,8 @@ from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import offsets
 from distcomp.core.errors import InputError, excerpt
 from distcomp.core.phrase import Relation
-from distcomp.core.token_classes import OTHER
-from distcomp.corpus import grammar
+from distcomp.grammar import schemes
+from distcomp.grammar.token_classes import OTHER
 from distcomp.text.assembly import Parsed
 from distcomp.text.parser.profiles import key_for
 from distcomp.text.senses import Senses
@@ -82,10 +82,10 @@ def analyse(
     """By the same rules as the corpus's own sentences."""
     import pyarrow as pa
 
-    from distcomp.corpus.keys import Lexicon
-    from distcomp.corpus.particles import with_particles
-    from distcomp.corpus.shard import Shard
-    from distcomp.corpus.skeleton import find_skeleton, link_names
+    from distcomp.grammar.lexicon import Lexicon
+    from distcomp.grammar.particles import with_particles
+    from distcomp.grammar.skeleton import find_skeleton, link_names
+    from distcomp.store.shard import Shard
 
     if not (lines := [line for sentence in sentences for line in sentence]):
         return []
@@ -116,16 +116,14 @@ def analyse(
     return words
 
 
-def _annotation(lines: Sequence[Line], settings: Mapping[str, Any]) -> grammar.Annotation:
-    tagsets = {name: grammar.Tagset(**own) for name, own in settings.get("tagsets", {}).items()}
-    schemes = {
-        n: grammar.LabelScheme(**own) for n, own in settings.get("label_schemes", {}).items()
-    }
+def _annotation(lines: Sequence[Line], settings: Mapping[str, Any]) -> schemes.Annotation:
+    tagsets = {name: schemes.Tagset(**own) for name, own in settings.get("tagsets", {}).items()}
+    labels = {n: schemes.LabelScheme(**own) for n, own in settings.get("label_schemes", {}).items()}
     seen = {
         name: Counter(getattr(line, name) for line in lines) for name in ("pos", "tag", "label")
     }
-    found = grammar.annotate(
-        seen, grammar.shipped_tagsets() | tagsets, grammar.shipped_schemes() | schemes
+    found = schemes.annotate(
+        seen, schemes.shipped_tagsets() | tagsets, schemes.shipped_schemes() | labels
     )
     if not found.scheme:
         raise InputError(

@@ -11,8 +11,8 @@ from distcomp.core.errors import InputError, excerpt
 from distcomp.core.links import CASE, LINKS
 from distcomp.core.phrase import ANY_RELATION
 from distcomp.core.space import Space
-from distcomp.core.tree import Branch, Tree, bracketed, flattened
 from distcomp.core.vocabulary import PREPOSITION, fold
+from distcomp.grammar.tree import Branch, Tree, bracketed, flattened
 from distcomp.store.artefact import Artefact
 from distcomp.text import given_parses
 from distcomp.text.assembly import Parsed, assemble

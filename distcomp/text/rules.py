@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from distcomp.core.tree import Tree
 from distcomp.core.vocabulary import PREPOSITION, Vocabulary, fold
+from distcomp.grammar.tree import Tree
 from distcomp.text.bracketing import Bracketer, Slot
 from distcomp.text.tokens import Token
 

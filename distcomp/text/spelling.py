@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from distcomp.core.phrase import Phrase, Relation
-from distcomp.core.tree import Branch, Tree
 from distcomp.core.vocabulary import Vocabulary
 from distcomp.files.shipped import shipped_data
+from distcomp.grammar.tree import Branch, Tree
 
 _SPELLINGS, _LEMMAS = (shipped_data("grammar/spellings")[key] for key in ("spellings", "lemmas"))
 FALLBACKS = {**_SPELLINGS, **{second: first for first, second in _SPELLINGS.items()}, **_LEMMAS}

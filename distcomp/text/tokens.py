@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from distcomp.core.links import PARTICLE
 from distcomp.core.phrase import ANY_RELATION, COMPOUND, nominal_relation
-from distcomp.core.tree import Branch, Tree
 from distcomp.core.vocabulary import PREPOSITION, fold
+from distcomp.grammar.tree import Branch, Tree
 from distcomp.text.compounds import segment, split_compound
 from distcomp.text.senses import Sense, Senses
 

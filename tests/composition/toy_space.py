@@ -7,7 +7,7 @@ from distcomp.composition.registry import registered
 from distcomp.core.phrase import Phrase
 from distcomp.core.slots import Slots
 from distcomp.core.space import Observed
-from distcomp.corpus.grammar import shipped_relations
+from distcomp.grammar.schemes import shipped_relations
 
 D, N = 4, 1_500
 RNG = np.random.default_rng(0)

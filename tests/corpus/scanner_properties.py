@@ -13,10 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from distcomp import InputError
-from distcomp.corpus import scan_kernel, xml_words
-from distcomp.corpus.detect import TEXT, detect
-from distcomp.corpus.layout import Layout, ReadSettings
-from distcomp.corpus.scanner import scan_piece
+from distcomp.corpus.formats import scan_kernel, xml_words
+from distcomp.corpus.formats.detect import TEXT, detect
+from distcomp.corpus.formats.layout import Layout, ReadSettings
+from distcomp.corpus.formats.scanner import scan_piece
 from distcomp.files.streams import Stream
 
 CONLLU = Layout("conllu", 10, index=0, form=1, lemma=2, pos=3, tag=4, head=6, label=7)

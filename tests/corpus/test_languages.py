@@ -9,8 +9,8 @@ from reference import Token, write_conllu
 
 from distcomp import InputError
 from distcomp.corpus.languages import recognise
-from distcomp.corpus.lemmas import plain_lemma
-from distcomp.corpus.raw_text import TextSettings, read_documents
+from distcomp.corpus.raw.texts import TextSettings, read_documents
+from distcomp.grammar.lemmas import plain_lemma
 from distcomp.pipeline.inspection import inspect
 
 

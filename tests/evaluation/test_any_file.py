@@ -8,9 +8,9 @@ from scipy.stats import spearmanr
 from sklearn.metrics import average_precision_score
 
 from distcomp import InputError
-from distcomp.corpus.grammar import shipped_relations
 from distcomp.evaluation.published import PUBLISHED
 from distcomp.evaluation.recognise import read_any_task
+from distcomp.grammar.schemes import shipped_relations
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SENTENCES = [

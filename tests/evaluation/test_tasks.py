@@ -12,12 +12,12 @@ from distcomp.composition.composer import Composer
 from distcomp.core.phrase import Phrase
 from distcomp.core.space import Observed
 from distcomp.core.vocabulary import Vocabulary
-from distcomp.corpus.grammar import shipped_relations
 from distcomp.evaluation import layouts, rank
 from distcomp.evaluation.probe import Probe
 from distcomp.evaluation.published import PUBLISHED
 from distcomp.evaluation.task import Candidate, Typed
 from distcomp.evaluation.user_tasks import read_user_task
+from distcomp.grammar.schemes import shipped_relations
 from distcomp.text.reader import Reader
 
 RELATIONS = shipped_relations()

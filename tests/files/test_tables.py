@@ -7,12 +7,12 @@ import time
 import pytest
 
 from distcomp import InputError
-from distcomp.corpus.grammar import shipped_relations
 from distcomp.evaluation import layouts
 from distcomp.evaluation.user_tasks import read_user_task
 from distcomp.files.lists import read_list
 from distcomp.files.spreadsheet import split_cells
 from distcomp.files.streams import read_text, read_user_text
+from distcomp.grammar.schemes import shipped_relations
 from distcomp.text import phrase_lists
 
 

@@ -22,7 +22,7 @@ from servers import program
 
 import distcomp
 from distcomp.cluster import connect
-from distcomp.corpus import scanner
+from distcomp.corpus.formats import scanner
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
 from distcomp.store.artefact import Artefact

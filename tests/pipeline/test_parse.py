@@ -19,8 +19,8 @@ import pyarrow.parquet
 import pytest
 from servers import INSTALLED
 
-from distcomp.corpus import spacy_conllu, wikipedia
-from distcomp.corpus.raw_text import LONGEST_PASSAGE, TextSettings, read_documents
+from distcomp.corpus.raw import spacy_conllu, wikipedia
+from distcomp.corpus.raw.texts import LONGEST_PASSAGE, TextSettings, read_documents
 
 CAR = "The farmer bought a black car."
 PROSE = [

@@ -14,7 +14,7 @@ from reference import Token, phrases_of, read_conllu, write_conllu
 
 import distcomp
 from distcomp import InputError
-from distcomp.core.tree import Branch
+from distcomp.grammar.tree import Branch
 from distcomp.query.use_vectors import Observer
 
 ALL = 10**6

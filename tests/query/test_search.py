@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 from distcomp import InputError
 from distcomp.files.lists import read_list
-from distcomp.query import embedder
+from distcomp.query.meaning import embedder
 
 ITEMS = ["Old Trucks", "soup pot", "a rusty cello", "zzz", "Kitten", "dog chases cat"]
 TITLES = ["Café manager", "Cook, senior", "Nurse"]

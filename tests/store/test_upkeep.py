@@ -11,7 +11,7 @@ from helpers import artefacts, assert_same_run, command, manifest_times, tokens_
 import distcomp
 from distcomp.composition.registry import model_class
 from distcomp.core.errors import FitError
-from distcomp.corpus import reader
+from distcomp.corpus.formats import reader
 from distcomp.pipeline.stages import ingest
 from distcomp.store.pace import describe_pace
 

@@ -1,7 +1,7 @@
 import pytest
 
 from distcomp import InputError
-from distcomp.corpus.grammar import shipped_relations
+from distcomp.grammar.schemes import shipped_relations
 from distcomp.text.phrase_lists import read_phrase_list
 
 EXPECTED = [("AN", "black", "café"), ("VO", "war", "fight")]

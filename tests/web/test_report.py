@@ -19,9 +19,9 @@ from distcomp.results import tables
 from distcomp.results.latex import as_latex, table_as_latex
 from distcomp.results.published import with_published
 from distcomp.results.significance import corrected
-from distcomp.web.exports import write_tables
-from distcomp.web.key import key
-from distcomp.web.report import Contents, write_report
+from distcomp.web.report.exports import write_tables
+from distcomp.web.report.key import key
+from distcomp.web.report.run_page import Contents, write_report
 
 
 @pytest.fixture(scope="module")

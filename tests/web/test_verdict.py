@@ -6,8 +6,8 @@ from made_up import row
 from distcomp.results import tables
 from distcomp.results.significance import corrected, holm, standing
 from distcomp.store.record import VariantRecord
-from distcomp.web.standings import addition_table, published_table, rivals_table
-from distcomp.web.verdict import Findings, answer
+from distcomp.web.report.standings import addition_table, published_table, rivals_table
+from distcomp.web.report.verdict import Findings, answer
 
 WIN, LOSS = {"difference": 0.1, "p": 0.004}, {"difference": -0.1, "p": 0.004}
 UNCLEAR, TIE = {"difference": 0.1, "p": 0.3}, {"difference": 0.0, "p": 1.0}

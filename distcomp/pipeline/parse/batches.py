@@ -17,8 +17,8 @@ import xxhash
 
 from distcomp.core.errors import InputError
 from distcomp.corpus.files import CorpusFile
-from distcomp.corpus.raw_text import TextSettings, read_documents
-from distcomp.corpus.spacy_conllu import Parser, Passage
+from distcomp.corpus.raw.spacy_conllu import Parser, Passage
+from distcomp.corpus.raw.texts import TextSettings, read_documents
 from distcomp.files.zstd import zstd
 from distcomp.pipeline.parse_folder import ParseFolder, Text, batch_key, checksum
 from distcomp.store.keys import digest

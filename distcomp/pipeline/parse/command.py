@@ -10,8 +10,8 @@ from distcomp.cluster.profile import INLINE, LOCAL
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError, plural, some
 from distcomp.corpus.files import CorpusFile, find_files, in_groups, real_path
-from distcomp.corpus.raw_text import TextSettings
-from distcomp.corpus.spacy_conllu import Parser
+from distcomp.corpus.raw.spacy_conllu import Parser
+from distcomp.corpus.raw.texts import TextSettings
 from distcomp.pipeline.parse.batches import EXAMPLES, Cut, Input, Recipe, cut_inputs, parse_batch
 from distcomp.pipeline.parse.repeats import repeated_texts
 from distcomp.pipeline.parse.shares import Division, divide, identify

@@ -9,10 +9,10 @@ from distcomp.core.arcs import ARC_RELATIONS, CLASSES, NAMED_PREPOSITIONS
 from distcomp.core.arrays import summed_ids
 from distcomp.core.errors import plural
 from distcomp.core.vocabulary import KeyStyle
-from distcomp.corpus.arcs import find_arcs
 from distcomp.counting import arc_counts
 from distcomp.counting.arc_text import block_shares, read_block, sentence_table, shuffled
 from distcomp.counting.coding import CodedShard, Index
+from distcomp.grammar.arcs import find_arcs
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.stages import ingest

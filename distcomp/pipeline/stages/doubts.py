@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from distcomp.core.phrase import Relation
-from distcomp.corpus.grammar import matcher
-from distcomp.corpus.keys import Lexicon
-from distcomp.corpus.phrases import adjacent_pairs
-from distcomp.corpus.shard import Shard
+from distcomp.grammar.lexicon import Lexicon
+from distcomp.grammar.phrases import adjacent_pairs
+from distcomp.grammar.schemes import matcher
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.stages import ingest
+from distcomp.store.shard import Shard
 
 _WORDS = 0.55  # of the tokens, at least
 _FEWEST, _RARE = 5, 0.05  # tokens of the rarer class, and the share of them in the relation

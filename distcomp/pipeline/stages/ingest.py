@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from distcomp.core.errors import InputError, SettingError, plural, suggest
 from distcomp.corpus.files import CorpusFile, in_groups
-from distcomp.corpus.grammar import annotate, matcher
-from distcomp.corpus.layout import ReadSettings
-from distcomp.corpus.reader import TOTALS, Record, read_pieces, summarise
+from distcomp.corpus.formats.layout import ReadSettings
+from distcomp.corpus.formats.reader import TOTALS, Record, read_pieces, summarise
 from distcomp.files.streams import open_text
+from distcomp.grammar.schemes import annotate, matcher
 from distcomp.pipeline.plan import Plan, Portion, Source
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
@@ -118,7 +118,7 @@ def _lanes(source: Source, into: Artefact, size: int, share: float, workers: int
 
 
 def _read(task: Lane | Lot) -> list[Record]:
-    from distcomp.corpus.small_files import read_small_files
+    from distcomp.corpus.formats.small_files import read_small_files
 
     return read_pieces(*task) if isinstance(task, Lane) else [read_small_files(*task)]
 

@@ -13,11 +13,11 @@ from distcomp.core.arrays import Array, summed_ids
 from distcomp.core.errors import InputError, plural
 from distcomp.core.phrase import COMPOUND, Phrase, Relation, typed_text
 from distcomp.core.vocabulary import KeyStyle, Vocabulary
-from distcomp.corpus.phrases import Occurrences
 from distcomp.counting.coding import CodedShard, Index
 from distcomp.counting.compounds import find_compounds
 from distcomp.counting.phrase_ids import pack, positions, unpack
 from distcomp.files.key_escapes import escape
+from distcomp.grammar.phrases import Occurrences
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.stages.groups import Group, owners, tokens_of

@@ -9,13 +9,13 @@ import pyarrow as pa
 
 from distcomp.core.errors import plural
 from distcomp.core.phrase import Relation
-from distcomp.corpus.shard import Shard
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.stages.groups import Group, shard_groups, tokens_of
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.location import Location
+from distcomp.store.shard import Shard
 from distcomp.store.tables import read_table, write_table
 
 

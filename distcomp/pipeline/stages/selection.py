@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from distcomp.core.arrays import Array
 from distcomp.core.errors import plural
 from distcomp.core.phrase import ANY_RELATION, EVERY_RELATION, SIDES, Phrase
-from distcomp.core.tree import branches
 from distcomp.core.vocabulary import Vocabulary, fold
 from distcomp.counting import training_sets
 from distcomp.counting.training_sets import SPLITS, UNASSIGNED
+from distcomp.grammar.tree import branches
 from distcomp.pipeline.plan import Plan
 from distcomp.spaces.stored import read_phrases, read_vocabulary
 from distcomp.store.artefact import Artefact

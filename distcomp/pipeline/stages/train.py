@@ -11,10 +11,10 @@ from distcomp.composition.composer import inputs_of
 from distcomp.composition.gradient import GradientModel
 from distcomp.composition.protocol import Inputs, Model
 from distcomp.core.arrays import dense, unit
-from distcomp.core.devices import CPU, using
 from distcomp.core.errors import DistcompError, FitError, SettingError, plural
 from distcomp.core.phrase import ANY_RELATION, EVERY_RELATION
 from distcomp.core.space import Space
+from distcomp.native.devices import CPU, using
 from distcomp.pipeline.memory_scheduling import each_within_memory, most_memory, pool_for
 from distcomp.pipeline.plan import Plan, Variant, model_recipe
 from distcomp.pipeline.progress import Sizes

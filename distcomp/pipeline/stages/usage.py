@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 
 from distcomp.core.arrays import Array
-from distcomp.corpus.shard import Shard
 from distcomp.counting import usage
 from distcomp.counting.coding import CodedShard, Index, StoredShard
 from distcomp.pipeline.plan import Plan
@@ -17,6 +16,7 @@ from distcomp.pipeline.stages.groups import shard_groups, tokens_of
 from distcomp.pipeline.stages.observed_phrases import Finder, Search
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
+from distcomp.store.shard import Shard
 from distcomp.store.tables import read_keys, write_table
 
 _PLACES = [f"{word}_{end}" for word in ("first", "second") for end in ("start", "stop")]

@@ -11,11 +11,10 @@ import pyarrow.compute as pc
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, SettingError, plural
 from distcomp.core.vocabulary import KeyStyle
-from distcomp.corpus.keys import Lexicon
-from distcomp.corpus.shard import read_lexicon
 from distcomp.counting import vocabulary
 from distcomp.counting.coding import Beside, CodedShard, Index
 from distcomp.counting.kernels import reach, window_size
+from distcomp.grammar.lexicon import Lexicon
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
@@ -25,6 +24,7 @@ from distcomp.pipeline.stages.groups import Group, owners, shard_groups, tokens_
 from distcomp.store.artefact import Artefact
 from distcomp.store.keys import digest, keyed
 from distcomp.store.location import Location
+from distcomp.store.shard import read_lexicon
 from distcomp.store.tables import read_keys, read_partition, write_partitions, write_table
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from distcomp.core.arrays import Array
-from distcomp.core.compiled import as_int, inlined, kernel
-from distcomp.core.intrinsics import pointer
+from distcomp.native.compiled import as_int, inlined, kernel
+from distcomp.native.intrinsics import pointer
 from distcomp.spaces.slots.inventory import Inventory, Text
 
 TOPIC, PAIR = -1, -2  # in place of a gate's row, for inputs that have none

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from distcomp.core.arrays import Array
-from distcomp.core.compiled import bare_kernel, inlined
-from distcomp.core.intrinsics import pointer, prefetch
-from distcomp.core.wide_rows import WIDTH, filled, give_way, latest, load, store, swap_if, total
+from distcomp.native.compiled import bare_kernel, inlined
+from distcomp.native.intrinsics import pointer, prefetch
+from distcomp.native.wide_rows import WIDTH, filled, give_way, latest, load, store, swap_if, total
 from distcomp.spaces.slots.examples import PAIR, Examples
 
 BATCH = 16

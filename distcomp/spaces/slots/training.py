@@ -17,9 +17,9 @@ from distcomp.core.arcs import CLASSES, ROLES
 from distcomp.core.arrays import Array
 from distcomp.core.errors import SettingError
 from distcomp.core.slots import Slots
-from distcomp.core.wide_rows import WIDTH, aligned
 from distcomp.counting.arc_counts import commonest_slots
 from distcomp.counting.arc_text import read_block
+from distcomp.native.wide_rows import WIDTH, aligned
 from distcomp.spaces.protocol import Info, Workers
 from distcomp.spaces.senses import write_slots
 from distcomp.spaces.slots.examples import Examples, Sampling, draw_examples

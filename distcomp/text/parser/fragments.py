@@ -8,8 +8,8 @@ import numpy as np
 from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array, offsets
 from distcomp.core.links import INVERSES, NAME, PARTICLE
-from distcomp.core.token_classes import ARTICLE, FUNCTION, OTHER, POSTPOSITION, PREPOSITION
-from distcomp.corpus.skeleton import tops
+from distcomp.grammar.skeleton import tops
+from distcomp.grammar.token_classes import ARTICLE, FUNCTION, OTHER, POSTPOSITION, PREPOSITION
 from distcomp.text.parser.profiles import ALLOWED, LOWER, SHAPE, TITLE, UPPER
 
 _CUTS = (0.02, 0.1, 0.35, 0.65)  # a sentence's arcs are cut with one of these chances

@@ -10,8 +10,8 @@ Stored weights depend on this file and on profiles.py. A change to either needs 
 import numpy as np
 
 from distcomp.core.arrays import Array
-from distcomp.core.compiled import as_int, bare_kernel, inlined, kernel
-from distcomp.core.token_classes import FUNCTION, OTHER, POSTPOSITION, TOKEN_CLASSES
+from distcomp.grammar.token_classes import FUNCTION, OTHER, POSTPOSITION, TOKEN_CLASSES
+from distcomp.native.compiled import as_int, bare_kernel, inlined, kernel
 from distcomp.text.parser.features import ITEM_FACTS, ITEMS, OTHER_FACTS, WORD_FACTS, WORDS
 
 # fmt: off

@@ -8,9 +8,9 @@ import numpy as np
 from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array
 from distcomp.core.links import OBLIQUE
-from distcomp.core.token_classes import AUXILIARY, OTHER, POSTPOSITION, PREPOSITION
 from distcomp.core.vocabulary import Vocabulary, fold
 from distcomp.files.shipped import shipped_data
+from distcomp.grammar.token_classes import AUXILIARY, OTHER, POSTPOSITION, PREPOSITION
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays
 from distcomp.text.assembly import Parsed

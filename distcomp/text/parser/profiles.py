@@ -11,8 +11,8 @@ import pyarrow as pa
 from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array
 from distcomp.core.slots import class_numbers
-from distcomp.core.token_classes import FUNCTION, OTHER, PREPOSITION
 from distcomp.core.vocabulary import Vocabulary, fold
+from distcomp.grammar.token_classes import FUNCTION, OTHER, PREPOSITION
 from distcomp.text.parser.features import WORD_FACTS
 from distcomp.text.senses import Sense
 

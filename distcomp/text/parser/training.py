@@ -8,15 +8,15 @@ import pyarrow as pa
 
 from distcomp.core.arrays import Array, offsets
 from distcomp.core.phrase import ANY_RELATION, Relation
-from distcomp.core.token_classes import ARTICLE, OTHER, TOKEN_CLASSES
 from distcomp.core.vocabulary import Vocabulary, fold
-from distcomp.corpus.grammar import Annotation
-from distcomp.corpus.keys import Lexicon
-from distcomp.corpus.shard import Shard, encoded
-from distcomp.corpus.skeleton import find_skeleton, link_names
 from distcomp.counting.usage import sentence_hashes
+from distcomp.grammar.lexicon import Lexicon
+from distcomp.grammar.schemes import Annotation
+from distcomp.grammar.skeleton import find_skeleton, link_names
+from distcomp.grammar.token_classes import ARTICLE, OTHER, TOKEN_CLASSES
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import write_arrays
+from distcomp.store.shard import Shard, encoded
 from distcomp.store.tables import read_table
 from distcomp.text.parser import kernels
 from distcomp.text.parser.features import templates

@@ -1,0 +1,1 @@
+"""From tagged and parsed files to shards of integer-coded tokens."""

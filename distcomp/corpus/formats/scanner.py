@@ -1,0 +1,271 @@
+"""Drive the compiled scanner over one piece of a stream."""
+
+import html
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from distcomp.core.arrays import Array, offsets
+from distcomp.corpus.formats import scan_kernel
+from distcomp.corpus.formats.documents import OPENINGS, read_mark
+from distcomp.corpus.formats.layout import Layout, ReadSettings
+from distcomp.files.streams import Stream, decode
+from distcomp.native.intrinsics import LANES
+from distcomp.store.documents import Mark, followed
+from distcomp.store.shard import Shard
+
+MAX_FAULTS = 1_000  # listed for each file; all are counted
+_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
+_STEP = 1 << 18  # small enough to stay in the processor's cache between the two passes
+
+
+class Fault(NamedTuple):
+    line: int
+    cause: str
+
+
+class LongLineError(Exception):
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+
+@dataclass
+class Scanned:
+    shard: Shard
+    lines: int
+    skipped: int
+    skipped_tokens: int
+    faults: list[Fault]  # lines count from the start of the piece
+    fallbacks: int  # tokens that were not UTF-8
+    at_end: bool
+
+
+def scan_piece(
+    stream: Stream, layout: Layout, reading: ReadSettings, start: int, stop: int
+) -> Scanned:
+    """Read from the first sentence boundary at or past `start` to the first at or past `stop`.
+
+    Pieces that meet therefore share no sentence and lose none, wherever they are cut.
+    """
+    scanner = _Scanner(layout, reading)
+    if start:
+        scanner.state["seeking"] = 1
+        _skip_to_line(stream, start)
+    return scanner.finish(at_end=_scan(scanner, stream, stop))
+
+
+def scan_together(
+    streams: Iterable[Stream], layout: Layout, reading: ReadSettings
+) -> tuple[Scanned, Array]:
+    """Whole files as one shard. For each, its first sentence and the faults before it."""
+    scanner, bounds = _Scanner(layout, reading), [(0, 0)]
+    for stream in streams:
+        scanner.state["stopped"] = 0  # as closing the last file's sentence left it
+        scanner.documents.append(Mark(bounds[-1][0], "", ""))
+        _scan(scanner, stream, 1 << 62)
+        bounds.append((int(scanner.state["sentences"]), int(scanner.state["skipped"])))
+    return scanner.finish(at_end=True), np.array(bounds)
+
+
+def _scan(scanner: "_Scanner", stream: Stream, stop: int) -> bool:
+    """Whether the end came before `stop`."""
+    text = b""
+    while block := stream.read():
+        if len(block) > _STEP:
+            stream.unread(block[_STEP:])
+        text += block[:_STEP]
+        position = stream.position - len(text)
+        used = scanner.feed(text, text.rfind(b"\n") + 1, stop - position)
+        text = text[used:]
+        if scanner.state["stopped"]:
+            stream.unread(text)
+            return False
+        if scanner.state["long_line"] or len(text) > scanner.reading.max_line:
+            raise LongLineError(position + used)
+    if text:
+        scanner.feed(text + b"\n", len(text) + 1, stop - stream.position + len(text))
+        if scanner.state["stopped"]:
+            stream.unread(text)
+            return False
+    if scanner.state["length"]:  # close the last sentence
+        scanner.feed(b"\n", 1, 0, scanner.rules._replace(blank_breaks=True))
+    return True
+
+
+def _skip_to_line(stream: Stream, start: int) -> None:
+    if stream.position >= start:  # the previous piece stopped here, at the start of a line
+        return
+    stream.skip_to(start - 1)
+    while block := stream.read():
+        if (end := block.find(b"\n")) >= 0:
+            stream.unread(block[end + 1 :])
+            return
+
+
+class _Scanner:
+    def __init__(self, layout: Layout, reading: ReadSettings) -> None:
+        self.layout = layout
+        self.reading = reading
+        self.rules = scan_kernel.Rules(
+            layout.width,
+            layout.wider,
+            layout.index,
+            layout.head,
+            layout.spaced,
+            layout.format == "text",
+            layout.comments,
+            layout.blank_breaks,
+            not layout.own_lines,
+            reading.max_line,
+            reading.max_sentence,
+        )
+        self.columns = np.array([layout.form, layout.lemma, layout.pos, layout.tag, layout.label])
+        self.breaks, self.openings = (
+            np.frombuffer("".join(f"{name} " for name in names).encode(), np.uint8)
+            for names in (layout.breaks, OPENINGS)
+        )
+        self.marks, self.documents = np.empty(0, np.int64), list[Mark]()
+        self.states = np.zeros(1, scan_kernel.STATE)
+        self.state = self.states[0]
+        self.faults = np.zeros((MAX_FAULTS, 3), np.int64)
+        self.slots = np.full(1 << 10, -1, np.int64)
+        self.pool, self.staged = np.empty(0, np.uint64), np.empty(0, np.uint64)
+        self.tags = np.empty(0, np.int64)
+        self.separators, self.starts, self.stops = (np.empty(0, np.int64) for _ in range(3))
+        self.words, self.labels, self.lengths = (np.empty(0, np.int32) for _ in range(3))
+        self.heads = np.empty(0, np.uint16)
+
+    def feed(
+        self, lines: bytes, size: int, stop_at: int, rules: scan_kernel.Rules | None = None
+    ) -> int:
+        padded = lines + bytes(LANES)  # the kernels load several bytes at a time
+        text = np.frombuffer(padded, np.uint8)
+        eights: Array = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
+        self.separators = _grown(self.separators, size + 1)
+        found = scan_kernel.find_separators(text, size, self.rules.spaced, self.separators)
+        self._make_room(size, found)
+        used = scan_kernel.scan(
+            text,
+            eights,
+            self.separators[:found],
+            stop_at,
+            rules or self.rules,
+            self.columns,
+            self.breaks,
+            self.openings,
+            self.marks,
+            self.states,
+            self.starts,
+            self.stops,
+            self.staged,
+            self.tags,
+            self.heads,
+            self.lengths,
+            self.faults,
+        )
+        for sentence, start, stop in self.marks[: 3 * self.state["marks"]].reshape(-1, 3).tolist():
+            self.documents += filter(None, [read_mark(sentence, lines[start:stop])])
+        self.state["marks"] = 0
+        tables = self.staged, self.tags, self.slots, self.pool
+        scan_kernel.intern(self.states, *tables, self.words, self.labels)
+        return used
+
+    def _make_room(self, size: int, separators: int) -> None:
+        state = self.state
+        most = separators // self.layout.width + 1  # new tokens
+        tokens = state["tokens"] + min(state["length"], self.reading.max_sentence) + most
+        self.words, self.labels = _grown(self.words, tokens), _grown(self.labels, tokens)
+        self.heads, self.marks = _grown(self.heads, tokens), _grown(self.marks, size)
+        self.lengths = _grown(self.lengths, state["sentences"] + most)
+        self.starts, self.stops = (_grown(a, separators + 1) for a in (self.starts, self.stops))
+        # A token's two entries take 4 cells, and each of 5 fields its length and its bytes.
+        cells = 14 * most + 5 * (size // 8 + 1)
+        self.pool = _grown(self.pool, state["cells"] + cells)
+        self.staged = _grown(self.staged, cells)
+        self.tags = _grown(self.tags, 2 * most)
+        entries = state["words"] + state["labels"] + 2 * most
+        if 2 * entries > len(self.slots):
+            slots = np.full(1 << int(2 * entries).bit_length(), -1, np.int64)
+            scan_kernel.rehash(self.slots, slots)
+            self.slots = slots
+
+    def finish(self, at_end: bool) -> Scanned:
+        state = self.state
+        words = self.words[: state["tokens"]]
+        counts = np.bincount(words, minlength=state["words"])
+        columns, recoded = {}, np.zeros(len(counts), bool)
+        for field, name in enumerate(("form", "lemma", "pos", "tag")):
+            columns[name] = self._strings(scan_kernel.WORD, field, recoded)
+        for name in ("form", "lemma") if self.layout.entities else ():
+            columns[name] = _unescaped(columns[name])
+        if self.layout.lempos:
+            columns["lemma"] = pc.replace_substring_regex(columns["lemma"], r"(.)-[a-z]$", r"\1")
+        if self.layout.format == "conll2008":
+            untagged = pc.equal(columns["tag"], "_")
+            columns["tag"] = pc.if_else(untagged, columns["pos"], columns["tag"])
+            columns["pos"] = columns["tag"]
+        shard = Shard(
+            lexicon=pa.table({**columns, "count": counts}),
+            label_names=self._strings(scan_kernel.LABEL, 0, np.zeros(state["labels"])).to_pylist(),
+            starts=offsets(self.lengths[: state["sentences"]]),
+            words=words,
+            heads=self.heads[: len(words)],
+            labels=self.labels[: len(words)],
+            documents=list(followed(self.documents, (None, None))),
+        )
+        faults = [
+            Fault(line, self._describe(fault, value))
+            for line, fault, value in self.faults[: state["skipped"]].tolist()
+        ]
+        totals = (int(state[name]) for name in ("lines", "skipped", "skipped_tokens"))
+        lines, skipped, lost = totals
+        return Scanned(shard, lines, skipped, lost, faults, int(counts[recoded].sum()), at_end)
+
+    def _strings(self, kind: int, field: int, recoded: Array) -> pa.Array:
+        pool = self.pool[: self.state["cells"]]
+        ends, data = np.zeros(len(recoded) + 1, np.int32), np.empty(pool.nbytes, np.uint8)
+        scan_kernel.unpack_field(pool, pool.view(np.uint8), kind, field, ends, data)
+        data = data[: ends[-1]].copy()
+        buffers = [None, pa.py_buffer(ends), pa.py_buffer(data)]
+        raw = pa.Array.from_buffers(pa.binary(), len(recoded), buffers)
+        try:
+            return raw.cast(pa.string())
+        except pa.ArrowInvalid:
+            values = raw.to_pylist()
+            texts = [decode(value) for value in values]
+            recoded[[len(t.encode()) != len(v) for t, v in zip(texts, values, strict=True)]] = True
+            return pa.array(texts, pa.string())
+
+    def _describe(self, fault: int, value: int) -> str:
+        match fault:
+            case scan_kernel.COLUMNS:
+                least = "at least " if self.layout.wider else ""
+                return f"{value} columns where {self.layout.format} has {least}{self.layout.width}"
+            case scan_kernel.INDEX:
+                return f"the token's number should be {value}"
+            case scan_kernel.HEAD if value < 0:
+                return "the head is not a token's number"
+            case scan_kernel.HEAD:
+                return f"head {value} is outside the sentence"
+        return f"the sentence is longer than ingest.max_sentence ({self.reading.max_sentence:,})"
+
+
+def _unescaped(words: pa.Array) -> pa.Array:
+    escaped = pc.match_substring(words, "&")
+    plain = [
+        _ENTITY.sub(lambda e: html.unescape(e[0]), w) for w in words.filter(escaped).to_pylist()
+    ]
+    return pc.replace_with_mask(words, escaped, pa.array(plain, pa.string()))
+
+
+def _grown(array: Array, size: int) -> Array:
+    if size <= len(array):
+        return array
+    larger = np.empty(2 * size, array.dtype)
+    larger[: len(array)] = array
+    return larger

@@ -1,0 +1,1 @@
+"""From documents to passages of text, and from those to a parse."""

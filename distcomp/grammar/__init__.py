@@ -1,0 +1,1 @@
+"""From a parse to arcs, phrases and trees, in the same terms for every label scheme."""

@@ -1,0 +1,1 @@
+"""What compiled code needs: decorators for numba, intrinsics, and the choice of a GPU."""

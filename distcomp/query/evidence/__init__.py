@@ -1,0 +1,1 @@
+"""Questions that the corpus's sentences answer: concordances, sketches, senses and idioms."""

@@ -1,0 +1,167 @@
+"""Rank the corpus's phrases, or a user's, by how little their words account for their meaning."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from distcomp.core.errors import InputError, excerpt, plural
+from distcomp.core.phrase import Phrase, typed_text
+from distcomp.grammar.spacing import joined
+from distcomp.grammar.tree import Branch
+from distcomp.index.uses import lines, stretches
+from distcomp.query.answer import Answer
+from distcomp.query.contents import RunContents
+from distcomp.query.evidence.idiom_evidence import IdiomEvidence, Weighed
+from distcomp.query.examples import Example
+from distcomp.query.meaning.search import texts_of
+from distcomp.query.patterns import Patterns
+from distcomp.text.reader import Text, words_of
+
+_SAMPLE, _USUAL_FORM, _MOST_BETWEEN, _EXAMPLES = 20, 0.8, 2, 3
+_BOTH = 0.03  # a second word is figurative too if its shortfall is within this of the first's
+
+
+class _Fields(NamedTuple):
+    phrase: str
+    relation: str
+    count: int  # type: ignore[assignment]
+    score: float
+    cosine: float  # of its composed and observed vectors
+    expected: float  # for a phrase and words of these frequencies
+    examples: list[Example]
+
+
+class Idiom(_Fields):
+    """A figure that is not known is NaN. The tuple keeps its released fields."""
+
+    written: str = ""  # with the words that usually stand between its two
+    figurative: Sequence[str] = ()
+    keys: Phrase | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        known = {name: None if own != own else own for name, own in self._asdict().items()}
+        known["examples"] = [each._asdict() for each in self.examples]
+        words = {name: getattr(self.keys, name, None) for name in ("dependent", "head")}
+        return {**known, "written": self.written, "figurative": list(self.figurative), **words}
+
+
+class Idioms:
+    def __init__(
+        self, run: RunContents, model: str | None = None, space: str | None = None
+    ) -> None:
+        self._run, self.evidence = run, IdiomEvidence(run, model, space)
+        self._space = self.evidence.space
+        self._reader = run.reader(self._space.name)
+
+    def top(
+        self, k: int, relation: str | None, min_count: int | None, word: str | None
+    ) -> Answer[list[Idiom]]:
+        if k < 1:
+            raise InputError(f"k is {k}, but should be at least 1.")
+        observed, weighed = self._space.observed, self.evidence.stored
+        least = self.evidence.min_count if min_count is None else min_count
+        wanted = ~np.isnan(weighed.cosines[:, 0]) & (observed.counts >= least)
+        if relation:
+            wanted &= self.evidence.relations == self._run.find_relation(relation)
+        if word:
+            if not isinstance(key := self._reader.read(word).tree, str):
+                raise InputError("phrases are chosen by one word, not by several.")
+            wanted &= np.array([key in phrase.words for phrase in observed.phrases])
+        found: dict[str, int] = {}
+        order = np.argsort(-weighed.scores[wanted], kind="stable")
+        for row in np.flatnonzero(wanted)[order].tolist():
+            found.setdefault(self._space.phrase_text(row), row)
+            if len(found) == k:
+                break
+        idioms = [self._idiom(observed.phrases[row], weighed, row) for row in found.values()]
+        notes = ["No observed phrase fits. Try a lower --min-count."] * (not found)
+        notes += ["This run holds no example sentences."] * (not self._run.built("examples"))
+        return Answer(idioms, notes)
+
+    def of_list(self, items: Iterable[Text], relation: str | None) -> Answer[list[Idiom]]:
+        """The least literal first, and last those that cannot be scored."""
+        texts, name = texts_of(items), self._run.find_relation(relation) if relation else None
+        phrases = [self.phrase_of(text, name) for text in texts]
+        weighed, rows = self.evidence.of(list(filter(None, phrases))), iter(range(len(texts)))
+        idioms = []
+        for text, phrase in zip(map(words_of, texts), phrases, strict=True):
+            unread = Idiom(text, "", 0, np.nan, np.nan, np.nan, [])
+            idioms.append(self._idiom(phrase, weighed, next(rows), text) if phrase else unread)
+            idioms[-1].written = text
+        idioms.sort(key=lambda each: np.inf if np.isnan(each.score) else -each.score)
+        least = self.evidence.min_count
+        rare = [each for each in idioms if each.keys and each.count < least]
+        notes = [
+            f"{plural(len(own), 'phrase')} {why}: " + ", ".join(excerpt(e.phrase) for e in own[:3])
+            for why, own in (
+                ("cannot be scored as two known words", [e for e in idioms if not e.keys]),
+                (f"seen under {least} times, so the score is unsure", rare),
+            )
+            if own
+        ]
+        return Answer(idioms, notes, notes)
+
+    def phrase_of(self, text: Text, relation: str | None) -> Phrase | None:
+        """Two words in the relation that the corpus has them in, if it does."""
+        found, observed = self._reader.sort_out(text, relation), self._space.observed
+        if isinstance(found.tree, str) and not found.unknown:  # perhaps a closed compound
+            rows = np.flatnonzero(observed.word_rows == self._space.vocabulary.rows[found.tree])
+            return observed.phrases[rows[0]] if len(rows) else None
+        if found.unknown or not isinstance(tree := found.tree, Branch) or tree.is_nested:
+            return None
+        if self._run.built("index") and tree.phrase not in self._space.observed.rows:
+            tree = Patterns(self._run).find(text, relation).tree or tree
+        return tree.phrase if isinstance(tree, Branch) and not tree.is_nested else None
+
+    def _idiom(self, phrase: Phrase, weighed: Weighed, at: int, text: str = "") -> Idiom:
+        row, (cosines, expected) = (
+            self._space.observed.row_of(phrase),
+            (each[at] for each in weighed[1:3]),
+        )
+        examples = self._run.examples.of(row)
+        is_closed = row >= 0 and self._space.observed.word_rows[row] >= 0
+        plain = written = (
+            self._space.phrase_text(row) if is_closed else typed_text(phrase, self._space.links)
+        )
+        if self._run.built("index") and not is_closed:
+            patterns = Patterns(self._run)
+            hits = patterns.of_tree(Branch(*phrase)) or patterns.of_tree(Branch(*phrase), False)
+            if row < 0:
+                examples = [
+                    Example(*x[:2]) for x in lines(hits.index, hits.page("best", 0, _EXAMPLES))
+                ]
+            if not text and hits:
+                plain, written = self._wording(
+                    phrase, stretches(hits.index, hits.page("random", 0, _SAMPLE))
+                )
+        score = float(weighed.scores[at])
+        figures = int(weighed.counts[at]), score, float(cosines[0]), float(expected[0])
+        idiom = Idiom(text or plain, phrase.relation, *figures, examples)
+        shortfalls = expected[1:] - cosines[1:]
+        is_figurative = (shortfalls > 0) & (shortfalls >= shortfalls.max() - _BOTH) & (score > 0)
+        idiom.figurative = [
+            word for word, own in zip(phrase.words, is_figurative, strict=True) if own
+        ]
+        idiom.written, idiom.keys = written, phrase
+        return idiom
+
+    def _wording(self, phrase: Phrase, found: list[tuple[list[str], bool]]) -> tuple[str, str]:
+        """Its two words in the forms that they nearly always have; and its commonest wording."""
+        relation, plain = self._space.links[phrase.relation], self._space.vocabulary.untagged
+        is_verbal, words = relation.predicate == "head", list(phrase.words)
+        for side in (0,) if is_verbal else (0, 1):
+            forms = Counter(own[-(side != first)].lower() for own, first in found)
+            form, count = forms.most_common(1)[0]
+            if count >= _USUAL_FORM * len(found) and form != plain(words[side]).lower():
+                words[side] = form
+        short, wordings = " ".join(relation.in_typed_order(*words)), Counter[str]()
+        for own, head_first in found:
+            is_usual = head_first == (relation.typed == "head-first") or not is_verbal
+            if len(own) <= 2 + _MOST_BETWEEN and is_usual:
+                if is_verbal and head_first:
+                    own = [plain(phrase.head), *own[1:]]
+                wordings[joined(own)[0]] += 1
+        wording, count = (wordings.most_common(1) or [(short, 0)])[0]
+        return short, wording if count > len(found) / 4 else short

@@ -1,0 +1,1 @@
+"""Questions that vectors answer: composing, neighbours, substitutes, search and dimensions."""

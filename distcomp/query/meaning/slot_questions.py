@@ -1,0 +1,133 @@
+"""Substitutes for a word of a phrase, and the plausibility of phrases."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from distcomp.composition.slot_filling import Gap, arcs_of, plausibility
+from distcomp.core.arrays import descending, unit
+from distcomp.core.errors import InputError, excerpt
+from distcomp.core.space import Space
+from distcomp.grammar.tree import Tree, branches, typed_words
+from distcomp.query.answer import Answer, Value
+from distcomp.query.contents import RunContents
+from distcomp.query.meaning.embedder import Embedder
+from distcomp.text.reader import Text, words_of
+
+_SHORTLIST = 150  # the words most like the target, among which the phrase chooses
+_MOST_CANDIDATES = 20_000  # the commonest of its class
+
+
+class Substitute(NamedTuple):
+    key: str
+    score: float
+
+
+class Plausible(NamedTuple):
+    text: str
+    score: float
+    count: int  # type: ignore[assignment]
+
+
+def _embedder(
+    run: RunContents, space: str | None, relation: str | None, parser: str | None
+) -> Embedder:
+    """In the recommended space, or else in any that knows slots."""
+    names = [space] if space else [run.stored(None).name, *reversed(run.record.spaces)]
+    if slotted := next((name for name in names if run.stored(name).expectations), None):
+        return Embedder(run, "add", slotted, relation, parser=parser)
+    spaces = ",".join([*run.record.spaces, "slots"])
+    remedy = f"Add it with `distcomp run -o {run.folder.shown} --set spaces={spaces}`"
+    remedy = f"{'Bundle a run that has it' if run.bundle else remedy}, or use `distcomp run best`"
+    if own := [name for name in run.record.spaces if run.stored(name).expectations]:
+        remedy = f"Use --space {own[0]}"
+    raise InputError(
+        f"this needs the space slots or joint, and {space or run.folder.shown} has no slots.\n"
+        f"{remedy}."
+    )
+
+
+def _answer(run: RunContents, embedder: Embedder, value: Value, *texts: Text) -> Answer[Value]:
+    """With a warning for each pair of words that no arc joins."""
+    space, found = embedder.space, embedder.answer(value, *texts)
+    phrases = (space.links.upright(b.phrase) for tree in found.trees for b in branches(tree))
+    unused = [
+        f"no arc joins {dependent!r} to {head!r}, so neither tells of the other"
+        for relation, dependent, head in phrases
+        if space.arc_in(relation) < 0
+    ]
+    if not run.finished("arc-counts").info["distinct"]:
+        unused = ["the corpus had no parse, so this run knows nothing of slots"]
+    return replace(found, notes=[*found.notes, *unused], warnings=[*found.warnings, *unused])
+
+
+def substitutes(
+    run: RunContents,
+    text: Text,
+    word: str,
+    k: int,
+    space_name: str | None,
+    relation: str | None,
+    parser: str | None,
+) -> Answer[list[Substitute]]:
+    if k < 1:
+        raise InputError(f"k is {k}, but should be at least 1.")
+    embedder = _embedder(run, space_name, relation, parser)
+    space, tree = embedder.space, embedder.tree(text)
+    own = typed_words(tree, space.links)
+    if not (key := embedder.reader.key_in(tree, word)):
+        raise InputError(
+            f"{excerpt(word)} is not among the content words of {excerpt(words_of(text))}: "
+            f"{', '.join(own)}."
+        )
+    if (gap := Gap.of(space, tree, key)).target < 0:
+        raise InputError(f"the corpus has {key!r} as no noun, verb, adjective or adverb.")
+    keys = _alike(space, gap, own, max(_SHORTLIST, 2 * k))
+    scores, plain = gap.scores(keys), space.vocabulary.untagged
+    found = [Substitute(plain(keys[n]), float(scores[n])) for n in islice(descending(scores), k)]
+    return _answer(run, embedder, found, text)
+
+
+def _alike(space: Space, gap: Gap, without: Sequence[str], count: int) -> list[str]:
+    slots, keys, d = space.slots, space.vocabulary.keys, space.slots.dimensions
+    words = slots.words[slots.classes == slots.classes[gap.target]]
+    others = [keys[word] for word in words[:_MOST_CANDIDATES] if keys[word] not in without]
+    listed = [keys[slots.words[gap.target]], *others]
+    vectors = unit(space.lookup(listed, [gap.part_of_speech] * len(listed))[:, :d])
+    return [others[place] for place in islice(descending(vectors[1:] @ vectors[0]), count)]
+
+
+def plausible(
+    run: RunContents,
+    given: Sequence[Text],
+    space_name: str | None,
+    relation: str | None,
+    parser: str | None,
+) -> Answer[list[Plausible]]:
+    embedder = _embedder(run, space_name, relation, parser)
+    space, found = embedder.space, []
+    texts = [text for each in given for text in ([each] if embedder.reader.is_one(each) else each)]
+    for text, tree in zip(map(words_of, texts), map(embedder.tree, texts), strict=True):
+        scores = plausibility(space, arcs_of(space, tree))
+        if np.isnan(scores).all():
+            raise InputError(
+                f"{excerpt(text)} holds no two words in a relation, such as a verb and its object."
+            )
+        found.append(Plausible(text, float(np.nanmean(scores)), _count(space, tree)))
+    return _answer(run, embedder, found, *texts)
+
+
+def _count(space: Space, tree: Tree) -> int:
+    """Of its rarest arc."""
+
+    def of(relation: str, *words: str) -> int:
+        dependent, head = space.vocabulary.rows_of(words).tolist()
+        if (role := 2 * space.arc_in(relation)) < 0 or not space.arc_counts:
+            return 0
+        partners, counts = space.arc_counts.partners(dependent, role)
+        return int(counts[partners == head].sum())
+
+    return min(of(*space.links.upright(branch.phrase)) for branch in branches(tree))

@@ -1,0 +1,1 @@
+"""Questions about how well a run's models score."""

@@ -1,0 +1,87 @@
+"""Integer-coded tokens with their own dictionaries, in memory and in Parquet."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from distcomp.core.arrays import Array, offsets, ranges
+from distcomp.store.documents import Mark, as_table
+from distcomp.store.location import Location
+from distcomp.store.tables import read_table, write_table
+
+_COMMONEST = 500  # tags and labels noted for each shard: more than any real tagset needs
+
+
+def _nothing() -> Array:
+    return np.zeros(0, np.int32)
+
+
+@dataclass
+class Shard:
+    lexicon: pa.Table  # form, lemma, pos, tag and count of each code in `words`
+    label_names: list[str]
+    starts: Array  # of each sentence among the tokens, and the end of the last
+    words: Array
+    heads: Array = field(default_factory=_nothing)  # from 1 within the sentence; 0 is none
+    labels: Array = field(default_factory=_nothing)
+    documents: Sequence[Mark] = ()  # only written; `read_documents` has them
+
+    def write(self, folder: Location) -> None:
+        tokens = pa.table({"word": self.words, "head": self.heads, "label": self.labels})
+        tokens = tokens.replace_schema_metadata({"labels": json.dumps(self.label_names)})
+        write_table(folder / "tokens.parquet", tokens, use_byte_stream_split=True)
+        write_table(folder / "lexicon.parquet", self.lexicon, use_dictionary=["pos", "tag"])
+        lengths = np.diff(self.starts).astype(np.int32)
+        write_table(folder / "sentences.parquet", pa.table({"length": lengths}))
+        if self.documents:
+            write_table(folder / "documents.parquet", as_table(self.documents))
+
+    @classmethod
+    def read(cls, folder: Location, parse: bool = True) -> "Shard":
+        names = ["word", "head", "label"] if parse else ["word"]
+        tokens = read_table(folder / "tokens.parquet", names)
+        return cls(
+            read_lexicon(folder),
+            json.loads(tokens.schema.metadata[b"labels"]),
+            offsets(read_table(folder / "sentences.parquet")["length"].to_numpy()),
+            *(tokens[name].to_numpy() for name in names),
+        )
+
+    def take(self, sentences: Array) -> "Shard":
+        """These sentences, with a lexicon of their own."""
+        lengths = np.diff(self.starts)[sentences]
+        tokens = ranges(self.starts[sentences], lengths)
+        entries, words = np.unique(self.words[tokens], return_inverse=True)
+        parse = words.astype(np.int32), self.heads[tokens], self.labels[tokens]
+        return Shard(self.lexicon.take(entries), self.label_names, offsets(lengths), *parse)
+
+    def histograms(self) -> dict[str, dict[str, int]]:
+        """How often each tag and label occurs, from which tagset and scheme are recognised."""
+        counts = self.lexicon["count"].to_numpy()
+        seen = {"label": _commonest(self.label_names, np.bincount(self.labels))}
+        for column in ("pos", "tag"):
+            names, codes = encoded(self.lexicon[column])
+            seen[column] = _commonest(names, np.bincount(codes, counts))
+        return seen
+
+
+def read_lexicon(folder: Location) -> pa.Table:
+    return read_table(folder / "lexicon.parquet")
+
+
+def read_documents(folder: Location) -> list[Mark]:
+    return [Mark(**row) for row in read_table(folder / "documents.parquet").to_pylist()]
+
+
+def encoded(strings: pa.ChunkedArray) -> tuple[list[str], Array]:
+    """The distinct strings, and the place of each value among them."""
+    coded = strings.combine_chunks().dictionary_encode()
+    return coded.dictionary.to_pylist(), coded.indices.to_numpy()
+
+
+def _commonest(names: list[str], counts: Array) -> dict[str, int]:
+    order = np.argsort(-counts, kind="stable")[:_COMMONEST]
+    return {names[code][:100]: int(counts[code]) for code in order if counts[code]}

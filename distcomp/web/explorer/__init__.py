@@ -1,0 +1,1 @@
+"""A local server and its page, for asking a run questions in a browser."""

@@ -1,0 +1,205 @@
+"""What the explorer's page asks of a run."""
+
+from bisect import bisect
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from importlib import import_module
+from itertools import groupby
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from distcomp.composition.catalogue import description_of
+from distcomp.core.errors import InputError
+from distcomp.core.links import LINKS
+from distcomp.files.shipped import shipped_data
+from distcomp.index.uses import Line
+from distcomp.query.evidence.sketch import heading
+from distcomp.query.meaning import dimensions
+from distcomp.query.meaning.comparing import compare
+from distcomp.query.meaning.search import Listing
+from distcomp.query.patterns import Patterns
+from distcomp.query.run import Run
+from distcomp.text.reader import Text
+
+Json = dict[str, Any]
+_SUGGESTED, _MOST_LINES, _EXAMPLES = 6, 2_000, 3
+_SLOW_TO_IMPORT = ("pandas", "scipy.sparse", "pyarrow.compute", "distcomp.text.parser.kernels")
+_NOISE = (300, 3_000, 30_000)  # a word's counts, at each of which a collocate needs one more
+
+
+class Question(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str = ""
+    other: str = ""
+    space: str | None = None
+    model: str | None = None
+    models: Annotated[list[str], Field(max_length=100)] = []
+    relation: str | None = None
+    k: Annotated[int, Field(ge=1, le=20_000)] = 10
+    tree: str | list[Any] | None = None  # exact keys, which take the place of the text
+    word: str = ""
+    offset: Annotated[int, Field(ge=0)] = 0
+    order: str | None = None
+    seed: int | None = None
+    min_count: Annotated[int, Field(ge=0)] = 0  # by default, by the word's frequency
+    sense: Annotated[int, Field(ge=0)] | None = None
+    number: Annotated[int, Field(ge=0)] = 0  # of senses; by default, as many as stand apart
+    items: str = ""  # one on each line; by default, the list that the command was given
+
+    @property
+    def query(self) -> Text:
+        return f"={self.tree}" if isinstance(self.tree, str) else self.tree or self.text
+
+
+class Routes:
+    def __init__(self, run: Run, items: Sequence[str]) -> None:
+        self._run, self._items = run, items
+        self._listing = lru_cache(2)(self._embed)
+        self._about = self._describe()  # so that an unfinished run is refused at the start
+        self.routes: dict[str, Callable[[Question], Json]] = {
+            "run": lambda _: self._about,
+            "neighbours": self.neighbours,
+            "similarity": self.similarity,
+            "idioms": self.idioms,
+            "dimensions": self.dimensions,
+            "search": self.search,
+            "substitutes": self.substitutes,
+            "concordance": self.concordance,
+            "sketch": self.sketch,
+            "senses": self.senses,
+        }
+        for name in _SLOW_TO_IMPORT:  # threads that import at once may get half a module
+            import_module(name)
+
+    def _describe(self) -> Json:
+        run, space = self._run.contents, self._run.space()
+        observed, spaces = space.observed, {}
+        for name in dict.fromkeys([space.name, *run.record.spaces]):
+            usable = [label for label in run.labels(name) if run.composes(label, name)]
+            models = list(dict.fromkeys([run.default_label(name), "add", *usable]))
+            sound = [label for label in models if not self._caveat(label, name)]
+            shown = sound[:2] + sound[2:][-1:]  # the last is usually the least like addition
+            spaces[name] = {"models": models, "shown": shown, "searcher": run.list_label(name)}
+        firsts: dict[str, str] = {}
+        for row, phrase in enumerate(observed.phrases[:2_000]):
+            firsts.setdefault(phrase.relation, space.phrase_text(row))
+        return {
+            "name": PurePath(run.bundle or run.folder.root.url).name,
+            "words": len(space),
+            "phrases": len(observed.phrases),
+            "spaces": spaces,
+            "relations": run.record.relations_in_use,
+            "suggestions": list(firsts.values()) or space.vocabulary.keys[:_SUGGESTED],
+            "items": len(self._items),
+            "indexed": bool(run.built("index")),
+            "slots": any(run.stored(name).expectations for name in spaces),
+            "terms": shipped_data("formats/glossary")
+            | {v.label: description_of(v.model)["summary"] for v in run.record.variants}
+            | {"add": description_of("add")["summary"]},
+            "head_first": [
+                n for n, r in {**LINKS, **run.relations}.items() if r.typed == "head-first"
+            ],
+            "links": [*LINKS, *run.relations],
+        }
+
+    def _caveat(self, label: str, space: str) -> str | None:
+        composer = self._run.contents.find_composer(label, space)
+        return composer.prototype.caveat(composer.space)
+
+    def neighbours(self, asked: Question) -> Json:
+        return compare(
+            self._run.contents,
+            asked.query,
+            asked.models,
+            asked.space,
+            asked.relation,
+            min(asked.k, 50),
+        )
+
+    def similarity(self, asked: Question) -> Json:
+        """The relation is that of the first text alone."""
+        run, space = self._run, asked.space
+        tree = run.read(asked.query, relation=asked.relation, space=space).tree
+        first = f"={tree}" if isinstance(tree, str) else tree
+        found = run.ask(run.similarity, first, asked.other, model=asked.model, space=space)
+        return {"similarity": found.value, "notes": run.read(asked.other, space=space).notes}
+
+    def substitutes(self, asked: Question) -> Json:
+        run, k = self._run, min(asked.k, 50)
+        found = run.ask(run.substitutes, asked.query, asked.word, k, relation=asked.relation)
+        return {"substitutes": [each._asdict() for each in found.value]}
+
+    def concordance(self, asked: Question) -> Json:
+        run, options = self._run, asked.model_dump(include={"relation", "offset", "order", "seed"})
+        found = run.ask(run.concordance, asked.query, min(asked.k, _MOST_LINES), **options)
+        lines = list(map(_line, found.value))
+        return {"lines": lines, "total": found.value.total, "notes": found.notes[:-1]}
+
+    def sketch(self, asked: Question) -> Json:
+        run, other = self._run, asked.other.strip() or None
+        key = Patterns(run.contents).key(asked.query)
+        least = asked.min_count or 1 + bisect(_NOISE, run.contents.index.count(key))
+        found = run.ask(run.sketch, f"={key}", other, min(asked.k, 200), min_count=least)
+        title = partial(heading, word="/".join(map(str, found.trees)))
+        groups = [
+            {"title": title(*own), "rows": [row._asdict() for row in rows]}
+            for own, rows in groupby(list[Any](found.value), lambda row: row[:2])
+        ]
+        counts = [run.contents.index.count(str(key)) for key in found.trees]
+        return {"keys": found.trees, "counts": counts, "groups": groups, "min_count": least}
+
+    def senses(self, asked: Question) -> Json:
+        """With `sense`, all the sampled lines of that one."""
+        run, k = self._run, _EXAMPLES if asked.sense is None else _MOST_LINES
+        found = run.ask(run.senses, asked.query, k, number=asked.number or None, space=asked.space)
+        senses = [
+            each.as_json()
+            | {"examples": list(map(_line, each.examples if asked.sense in (None, n) else ()))}
+            for n, each in enumerate(found.value)
+        ]
+        return {"key": found.trees[0], "senses": senses, "notes": found.notes[-1:]}
+
+    def idioms(self, asked: Question) -> Json:
+        """Those with a word; or the one phrase that was typed."""
+        text, run = asked.query if asked.tree else asked.text.strip(), self._run
+        options: Json = {"word": text} if text else {}
+        if text and not isinstance(run.read(text, space=asked.space).tree, str):
+            options = {"phrases": [text]}
+        found = run.ask(run.idioms, asked.k, relation=asked.relation, space=asked.space, **options)
+        return {
+            "idioms": [
+                {**each.as_json(), "examples": [example.pieces() for example in each.examples]}
+                for each in found.value
+            ],
+            "notes": found.warnings,
+        }
+
+    def dimensions(self, asked: Question) -> Json:
+        """Of a text; with none, the first k of all."""
+        if asked.text.strip():
+            found = self._run.explain(asked.query, model=asked.model, relation=asked.relation)
+            return {**found.as_json(), "changes": found.changes()}
+        space = dimensions.nnse_space(self._run.contents)
+        numbers = range(min(asked.k, space.dimensions))
+        return {"all": dimensions.top_words(space, numbers, 10), "total": space.dimensions}
+
+    def search(self, asked: Question) -> Json:
+        listing = self._listing(asked.items, asked.model, asked.space)
+        found = self._run.ask(self._run.search, asked.text, listing, asked.k)
+        return {"matches": [each._asdict() for each in found.value], "notes": found.notes}
+
+    def _embed(self, text: str, model: str | None, space: str | None) -> Listing:
+        items = [item for line in text.splitlines() if (item := line.strip())] or self._items
+        if not items:
+            raise InputError("There is no list to search. Paste one, an item on each line.")
+        listing = self._run.listing(items, model=model, space=space)
+        listing.keep()
+        return listing
+
+
+def _line(line: Line) -> Json:
+    source = {"file": PurePath(line.file).name, "document": line.document, "title": line.title}
+    return {"pieces": line.pieces(), **source}

@@ -1,0 +1,1 @@
+"""Pages and tables about a finished run, which need no server."""
