@@ -24,7 +24,7 @@ from distcomp.grammar.lexicon import is_word
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.runner import Request, look_ahead
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages.groups import shard_groups
+from distcomp.pipeline.steps.groups import shard_groups
 from distcomp.store.run_folder import RunFolder
 
 SKIP_GRAM = {"sg": 1, "vector_size": 200, "min_count": 10, "sample": 1e-4, "window": 5}

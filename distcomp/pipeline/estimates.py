@@ -6,9 +6,9 @@ from typing import Any
 from distcomp.counting.vocabulary import min_count
 from distcomp.files.streams import expansion
 from distcomp.pipeline.plan import Plan, Source
-from distcomp.pipeline.stages import ingest
-from distcomp.pipeline.stages.index import SEGMENT_TOKENS
-from distcomp.pipeline.stages.train import WORKER_ITSELF, fits_of
+from distcomp.pipeline.steps import ingest
+from distcomp.pipeline.steps.index import SEGMENT_TOKENS
+from distcomp.pipeline.steps.train import WORKER_ITSELF, fits_of
 from distcomp.spaces.protocol import Cost, SpaceKind
 from distcomp.store.run_folder import STAGES
 

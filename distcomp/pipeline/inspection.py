@@ -16,9 +16,9 @@ from distcomp.pipeline.planning import start_plan
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
-from distcomp.pipeline.stages import ingest, observed_phrases, vocabulary
-from distcomp.pipeline.stages.doubts import doubts
-from distcomp.pipeline.stages.groups import shard_groups
+from distcomp.pipeline.steps import ingest, observed_phrases, vocabulary
+from distcomp.pipeline.steps.doubts import doubts
+from distcomp.pipeline.steps.groups import shard_groups
 from distcomp.spaces.stored import read_phrases, read_vocabulary
 from distcomp.store.location import Location
 from distcomp.store.tables import read_table

@@ -8,7 +8,7 @@ import numpy as np
 from distcomp.counting.kernels import reach
 
 for _name in (
-    "distcomp.pipeline.stages.count",
+    "distcomp.pipeline.steps.count",
     "distcomp.corpus.formats.scanner",
     "distributed",
     "zarr",

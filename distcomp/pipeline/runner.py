@@ -21,7 +21,7 @@ from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.record import record_of
 from distcomp.pipeline.session import Session, resolve_cluster
 from distcomp.pipeline.sources import shown
-from distcomp.pipeline.stages import ingest, reduce
+from distcomp.pipeline.steps import ingest, reduce
 from distcomp.store.artefact import in_parallel
 from distcomp.store.claims import Claim
 from distcomp.store.integrity import clear_if_damaged, fault_of, made_from, read_report, suspects
@@ -161,7 +161,7 @@ def _modules(plan: Plan) -> dict[str, ModuleType]:
         names["ingest"] = "imported_vectors" if plan.config.vectors else "imported_counts"
         for stage in ("vocabulary", "count", *["weight"] * bool(plan.config.vectors)):
             del names[stage]
-    return {s: import_module(f"distcomp.pipeline.stages.{name}") for s, name in names.items()}
+    return {s: import_module(f"distcomp.pipeline.steps.{name}") for s, name in names.items()}
 
 
 def _declare(plan: Plan, session: Session, remember: bool) -> None:

@@ -10,7 +10,7 @@ from reference import write_conllu
 import distcomp
 from distcomp import InputError
 from distcomp.pipeline.inspection import inspect
-from distcomp.pipeline.stages import ingest
+from distcomp.pipeline.steps import ingest
 
 PENN = {"NOUN": "NN", "ADJ": "JJ", "VERB": "VB", "DET": "DT", "ADP": "IN", "PUNCT": "."}
 

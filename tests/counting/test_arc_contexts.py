@@ -8,7 +8,7 @@ from helpers import cells_of
 from reference import Token, write_conllu
 
 from distcomp import InputError
-from distcomp.pipeline.stages import arcs
+from distcomp.pipeline.steps import arcs
 
 
 def test_cells_are_the_other_arcs_of_a_word_or_phrase(build, tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import distcomp
 from distcomp import InputError
 from distcomp.core.arcs import ROLES
-from distcomp.pipeline.stages import arcs
+from distcomp.pipeline.steps import arcs
 from distcomp.spaces.slots import training
 from distcomp.spaces.slots.examples import PAIR, TOPIC, Examples, Sampling, draw_examples
 from distcomp.spaces.slots.inventory import Inventory, Text

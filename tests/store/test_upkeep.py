@@ -12,7 +12,7 @@ import distcomp
 from distcomp.composition.registry import model_class
 from distcomp.core.errors import FitError
 from distcomp.corpus.formats import reader
-from distcomp.pipeline.stages import ingest
+from distcomp.pipeline.steps import ingest
 from distcomp.store.pace import describe_pace
 
 

@@ -12,8 +12,8 @@ from distcomp.counting import usage
 from distcomp.counting.coding import CodedShard, Index, StoredShard
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages.groups import shard_groups, tokens_of
-from distcomp.pipeline.stages.observed_phrases import Finder, Search
+from distcomp.pipeline.steps.groups import shard_groups, tokens_of
+from distcomp.pipeline.steps.observed_phrases import Finder, Search
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.shard import Shard

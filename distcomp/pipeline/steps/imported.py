@@ -10,7 +10,7 @@ from distcomp.corpus.files import CorpusFile
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import content_hashes
-from distcomp.pipeline.stages import observed_phrases
+from distcomp.pipeline.steps import observed_phrases
 from distcomp.spaces.dissect_reader import dissect_files
 from distcomp.store.artefact import Artefact
 from distcomp.store.tables import write_table

@@ -20,7 +20,7 @@ from distcomp.files.key_escapes import escape
 from distcomp.grammar.phrases import Occurrences
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages.groups import Group, owners, tokens_of
+from distcomp.pipeline.steps.groups import Group, owners, tokens_of
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays

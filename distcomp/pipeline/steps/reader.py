@@ -11,7 +11,7 @@ from distcomp.core.errors import plural
 from distcomp.core.phrase import Relation
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages.groups import Group, shard_groups, tokens_of
+from distcomp.pipeline.steps.groups import Group, shard_groups, tokens_of
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.location import Location

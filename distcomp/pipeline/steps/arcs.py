@@ -15,8 +15,8 @@ from distcomp.counting.coding import CodedShard, Index
 from distcomp.grammar.arcs import find_arcs
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages import ingest
-from distcomp.pipeline.stages.groups import Group, tokens_of
+from distcomp.pipeline.steps import ingest
+from distcomp.pipeline.steps.groups import Group, tokens_of
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays

@@ -14,7 +14,7 @@ from distcomp.counting.coding import Index, StoredShard
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages import ingest
+from distcomp.pipeline.steps import ingest
 from distcomp.store.artefact import Artefact
 from distcomp.store.tables import read_keys
 

@@ -10,7 +10,7 @@ from distcomp.grammar.lexicon import Lexicon
 from distcomp.grammar.phrases import adjacent_pairs
 from distcomp.grammar.schemes import matcher
 from distcomp.pipeline.plan import Plan
-from distcomp.pipeline.stages import ingest
+from distcomp.pipeline.steps import ingest
 from distcomp.store.shard import Shard
 
 _WORDS = 0.55  # of the tokens, at least

@@ -19,7 +19,7 @@ from distcomp.pipeline.memory_scheduling import each_within_memory, most_memory,
 from distcomp.pipeline.plan import Plan, Variant, model_recipe
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages import index, reader, selection, usage
+from distcomp.pipeline.steps import index, reader, selection, usage
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
 from distcomp.store.location import DamagedError

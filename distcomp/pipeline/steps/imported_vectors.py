@@ -12,7 +12,7 @@ from distcomp.pipeline.config import VectorsEntry
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
-from distcomp.pipeline.stages import imported, observed_phrases
+from distcomp.pipeline.steps import imported, observed_phrases
 from distcomp.spaces.dissect_reader import dissect_files, is_sparse, read_dissect
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.spaces.vector_reader import MAX_SPARSE_COLUMNS, VectorFile

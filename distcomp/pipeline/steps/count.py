@@ -14,9 +14,9 @@ from distcomp.counting.coding import Beside, CodedShard, Index
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages import arc_contexts
-from distcomp.pipeline.stages.groups import Group, shard_groups, tokens_of
-from distcomp.pipeline.stages.observed_phrases import Finder, Search
+from distcomp.pipeline.steps import arc_contexts
+from distcomp.pipeline.steps.groups import Group, shard_groups, tokens_of
+from distcomp.pipeline.steps.observed_phrases import Finder, Search
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays, write_lots
 from distcomp.store.keys import digest

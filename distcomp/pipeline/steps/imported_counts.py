@@ -13,7 +13,7 @@ from distcomp.core.vocabulary import Vocabulary
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
-from distcomp.pipeline.stages import imported, observed_phrases
+from distcomp.pipeline.steps import imported, observed_phrases
 from distcomp.spaces.dissect_reader import aligned, read_dissect
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact

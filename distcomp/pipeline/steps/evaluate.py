@@ -25,7 +25,7 @@ from distcomp.evaluation.rank import DENSE_CELLS, RANK, measure_ranks, rival_cos
 from distcomp.evaluation.task import Candidate, Task, rows_of
 from distcomp.pipeline.plan import Plan, Variant
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages.selection import read_split
+from distcomp.pipeline.steps.selection import read_split
 from distcomp.spaces.encoder import ENCODER, Encoder
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact

@@ -9,7 +9,7 @@ from distcomp.counting.coding import StoredShard
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.stages import ingest
+from distcomp.pipeline.steps import ingest
 from distcomp.store.keys import digest
 
 _SMALLEST = 500_000  # tokens; below this a task costs more than it saves

@@ -18,9 +18,9 @@ from distcomp.grammar.lexicon import Lexicon
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
-from distcomp.pipeline.stages import arc_contexts, arcs, ingest, observed_phrases
-from distcomp.pipeline.stages.doubts import doubts
-from distcomp.pipeline.stages.groups import Group, owners, shard_groups, tokens_of
+from distcomp.pipeline.steps import arc_contexts, arcs, ingest, observed_phrases
+from distcomp.pipeline.steps.doubts import doubts
+from distcomp.pipeline.steps.groups import Group, owners, shard_groups, tokens_of
 from distcomp.store.artefact import Artefact
 from distcomp.store.keys import digest, keyed
 from distcomp.store.location import Location
