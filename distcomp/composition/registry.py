@@ -22,6 +22,7 @@ from distcomp.core.errors import InputError, suggest
 from distcomp.core.space import Space
 from distcomp.store.artefact import read_stamped
 from distcomp.store.location import Location
+from distcomp.store.upgrade import restored_settings
 
 Class = TypeVar("Class", bound=type[Model])
 MODEL_NAME = r"\w[\w.+-]*"
@@ -134,11 +135,16 @@ def make_model(name: str, **settings: Any) -> Model:
     return model_class(name)(**settings)
 
 
+def stored_model(name: str, settings: Mapping[str, Any]) -> Model:
+    """A model with the settings that were stored for it, perhaps before it had all of today's."""
+    return make_model(name, **restored_settings(model_class(name), settings))
+
+
 def load_model(folder: str | os.PathLike[str], space: Space | None = None) -> Model:
     """Read what `Model.save` wrote. Given a space, check that the model was fitted in it."""
     place = Location(os.fspath(folder))
     if not (place / "model.json").exists():
         raise InputError(f"{folder} holds no saved model: it has no model.json.")
     description = read_stamped(place / "model.json")
-    model = make_model(description["name"], **description["settings"])
+    model = stored_model(description["name"], description["settings"])
     return model.restore(place, space)

@@ -12,7 +12,6 @@ from urllib.parse import quote, unquote
 
 TEXT_MARK = "e-0"
 BINARY_MARK = b"\n"
-_HEADER_MARK = b" \t"
 _SPACES = "\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff"
 _SPACES += "".join(map(chr, range(0x2000, 0x200B)))
 _CODES = "|".join(quote(space)[1:] for space in _SPACES)
@@ -28,12 +27,6 @@ def escape(key: str) -> str:
 def marked_number(number: str) -> str:
     """The same number, digit for digit, with the mark for an exponent."""
     return f"{Decimal(number):f}{TEXT_MARK}"
-
-
-def has_marked_header(head: bytes) -> bool:
-    """Earlier releases marked a whole file, with white space after its header."""
-    header = head.lstrip(b"\r\n").partition(b"\n")[0]
-    return header.rstrip(b"\r").endswith(_HEADER_MARK)
 
 
 def unescape(key: str) -> str:

@@ -1,6 +1,5 @@
 """What a command would rebuild, why, and roughly what that takes."""
 
-import json
 from collections import Counter
 from contextlib import suppress
 from typing import Any
@@ -83,7 +82,7 @@ def _why(
     if name in before and before[name].key == artefact.key:
         return "built, but with another cache"
     with suppress(DamagedError):
-        if name in before and before[name].manifest.get("version", 1) != artefact.recipe["version"]:
+        if name in before and before[name].manifest["version"] != artefact.recipe["version"]:
             return algorithm(artefact.kind)[1]
     if artefact.kind == "tokens":
         first, *others = (plan.sources[number].file.path for number in plan.readings[name])
@@ -95,9 +94,8 @@ def _why(
     if name not in before:
         return "never built"
     with suppress(DamagedError):
-        old, new = before[name].manifest, artefact.recipe
-        old = {**new, **old}  # in format 1 the fits of a grid may lack their recipe
-        if changed := list(changes(old["settings"], json.loads(json.dumps(new["settings"])))):
+        old, new = before[name].manifest["settings"], artefact.recipe["settings"]
+        if old is not None and (changed := list(changes(old, new))):
             return "; ".join(_in_words(change) for change in changed)
     stage_of = {each.name: plan.stages[other] for other, each in plan.items()}
     rebuilt = {each.name for each in missing.values()}

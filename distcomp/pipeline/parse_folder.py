@@ -39,17 +39,23 @@ class Group(BaseModel):
     unfinished: str | None = None  # the command that has yet to write all its files
 
 
-class Record(BaseModel):
-    groups: list[Group] = []
-    # Release 0.1 recorded only these two lists. Entries move to `groups` as they are recognised.
+class Untraced(BaseModel):
+    """Files of which it is only known that, between them, they hold the inputs at these paths."""
+
     inputs: list[str] = []
     files: list[str] = []
 
+
+class Record(BaseModel):
+    groups: list[Group] = []
+    untraced: Untraced = Untraced()  # its entries move to `groups` as they are recognised
+
     def all_files(self) -> list[str]:
-        return [*self.files, *(name for group in self.groups for name in group.files)]
+        return [*self.untraced.files, *(name for group in self.groups for name in group.files)]
 
     def all_inputs(self) -> list[str]:
-        return [*self.inputs, *(text.path for group in self.groups for text in group.texts)]
+        traced = (text.path for group in self.groups for text in group.texts)
+        return [*self.untraced.inputs, *traced]
 
 
 def recorded_path(path: str) -> str:
@@ -199,9 +205,10 @@ class ParseFolder:
         for group in record.groups:
             if group.unfinished and self.lacking(group.files):
                 return group.unfinished
-        # Release 0.1 kept no command, but when it was killed it left its work behind.
-        if self.lacking(record.files) or (self.work.exists() and not record.groups):
-            inputs = shlex.join(record.inputs) if 0 < len(record.inputs) <= 10 else "INPUT..."
+        # Without a group there is no command, but missing files or work left behind still tell.
+        untraced = record.untraced
+        if self.lacking(untraced.files) or (self.work.exists() and not record.groups):
+            inputs = shlex.join(untraced.inputs) if 0 < len(untraced.inputs) <= 10 else "INPUT..."
             output = shlex.quote(self.shown)
             return f"distcomp parse {inputs} -o {output} (with the options that it had)"
         return None

@@ -20,6 +20,7 @@ from distcomp.pipeline.sources import find_sources
 from distcomp.store.claims import read_claims
 from distcomp.store.location import Location
 from distcomp.store.run_folder import RunFolder
+from distcomp.store.upgrade import restored_settings
 from distcomp.text.phrase_lists import Listed, read_phrase_list
 
 _FILES_SAMPLED = 3
@@ -61,11 +62,15 @@ def plan_run(
         raise InputError(f"{error}{origin}") from None
     plan.given, plan.models = given, models
     _load_tasks(plan, folder)
-    settings = redacted(plan.config.model_dump(mode="json"))
-    usual = Config.model_validate({}).model_dump(mode="json") | {"language": plan.config.language}
-    if last and (changed := list(changes(last.settings, settings, usual))):
+    if last and (changed := _changed_settings(last.settings, plan.config)):
         plan.notes.append(f"changed since the last command: {'; '.join(changed)}")
     return plan
+
+
+def _changed_settings(stored: Mapping[str, Any], config: Config) -> list[str]:
+    # The language is detected, so it has no default for a record that does not name it.
+    before = restored_settings(Config, {"language": config.language, **stored})
+    return list(changes(before, redacted(config.model_dump(mode="json"))))
 
 
 def start_plan(config: Config, store: Location, given: Mapping[str, Any]) -> Plan:

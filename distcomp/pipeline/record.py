@@ -48,12 +48,11 @@ def record_of(plan: Plan) -> RunRecord:
     )
 
 
-def changes(old: Any, new: Any, usual: Any = None, key: str = "") -> Iterator[str]:
-    """`usual` stands in for the settings that an earlier release did not have."""
+def changes(old: Any, new: Any, key: str = "") -> Iterator[str]:
+    """The dotted key of each setting that differs, with both values if they are simple."""
     if isinstance(old, dict) and isinstance(new, dict):
         for name in {**old, **new}:
-            own = usual.get(name) if isinstance(usual, dict) and key != "relations" else None
-            yield from changes(old.get(name, own), new.get(name), own, f"{key}.{name}".lstrip("."))
+            yield from changes(old.get(name), new.get(name), f"{key}.{name}".lstrip("."))
     elif old != new:
         plain = not any(isinstance(value, dict | list) for value in (old, new))
         yield f"{key} from {old} to {new}" if plain else key

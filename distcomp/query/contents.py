@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from distcomp.composition.composer import Composer
-from distcomp.composition.registry import make_model, model_class, settings_for
+from distcomp.composition.registry import model_class, settings_for, stored_model
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.space import Space
@@ -47,12 +47,8 @@ class RunContents:
         self.folder.shown = os.fspath(path)
         content = self.folder.read()
         self.record = content.completed or content.latest
-        if self.bundle:
-            self.record.settings.pop("cache", None)  # it reads nothing outside itself
         self.timings, self.relations = content.timings, self.record.relations
-        unbuilt = set(
-            self.folder.unbuilt(self.record) if content.completed else self.record.artefacts
-        )
+        unbuilt = set(self.record.unbuilt if content.completed else self.record.artefacts)
         self.artefacts = {
             name: replace(artefact, was_built=name not in unbuilt)
             for name, artefact in self.folder.artefacts(self.record).items()
@@ -118,7 +114,7 @@ class RunContents:
         if number not in self._composers:
             variant = self.record.variants[number]
             fits = {relation: self.finished(name) for relation, name in variant.fits.items()}
-            model = make_model(variant.model, **variant.settings)
+            model = stored_model(variant.model, variant.settings)
             self._composers[number] = Composer(
                 self.space(variant.space), model, fits, variant.normalise
             )
@@ -129,7 +125,7 @@ class RunContents:
         own = next((v for v in self.record.variants if v.label == name and not v.fits), None)
         shared = settings_for(name, name, self.record.settings["model_settings"])
         shared = {key: value for key, value in shared.items() if not isinstance(value, list)}
-        model = make_model(own.model, **own.settings) if own else model_class(name)(**shared)
+        model = stored_model(own.model, own.settings) if own else model_class(name)(**shared)
         if model.trained:
             remedy = (
                 "Add to `models` or `spaces`, and repeat `distcomp run`. Only models without "
@@ -206,7 +202,7 @@ class RunContents:
         if self.bundle or not self.record.corpus:
             cause = "is a bundle" if self.bundle else "was not built from a corpus"
             raise InputError(f"this needs the sentences of a corpus, and {shown} {cause}.")
-        setting = " --set index=true" * (not self.record.settings.get("index", True))
+        setting = " --set index=true" * (not self.record.settings["index"])
         raise InputError(f"{shown} has no index yet. Add it: `distcomp run -o {shown}{setting}`.")
 
     def reader(self, space: str, parser: str | None = None) -> Reader:

@@ -66,13 +66,13 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
 
 
 def _outdated(folder: RunFolder, record: RunRecord) -> list[dict[str, str]]:
-    """What an earlier release built, and repeating the command would build again."""
+    """What older code built, and repeating the command would build again."""
     found: dict[str, Any] = {}
     for name, artefact in folder.artefacts(record).items():
         version, change = algorithm(artefact.kind)
         if version > 1 and artefact.kind not in found and artefact.finished:
             with suppress(DamagedError):
-                is_old = artefact.manifest.get("version", 1) < version
+                is_old = artefact.manifest["version"] < version
                 found[artefact.kind] = is_old and {
                     "stage": record.artefacts[name].stage,
                     "why": change,

@@ -18,6 +18,7 @@ from distcomp.spaces.stored import read_projection
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays
 from distcomp.store.tables import read_table
+from distcomp.store.upgrade import restored_settings
 
 MOST_USES = 2_000
 
@@ -80,7 +81,8 @@ class Observer:
 
             slotted, counted, svd = phrases.inputs
             u, v = (self._vector(svd, each, found, total)[None] for each in (slotted, counted))
-            return np.asarray(Joint(**phrases.manifest["settings"]).of_phrases(u, v, svd)[0])
+            joint = Joint(**restored_settings(Joint, phrases.manifest["settings"]))
+            return np.asarray(joint.of_phrases(u, v, svd)[0])
         if phrases.kind == "phrase-slots":
             return self._induced(phrases, found)
         counts = self._counts(found) * (total / len(found.classes))

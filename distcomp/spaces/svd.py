@@ -186,7 +186,7 @@ def _by_krylov(
     hold = cells <= _HELD_CELLS
     # A power of two, as workers often are.
     count = 1 << (cells // _SHARE_CELLS).bit_length() if hold else _MAX_GRAMS
-    costs = matrix.artefact.info.get("block_cells") or [1] * len(matrix.spans)
+    costs = matrix.artefact.info["block_cells"]
     shares: list[Any] = [partial(map, matrix.read, own) for own in _balanced(matrix, costs, count)]
     if hold:
         shares = [workers.later("reading", _read_share, share) for share in shares]

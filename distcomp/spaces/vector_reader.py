@@ -12,8 +12,9 @@ import numpy as np
 
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, excerpt, plural
-from distcomp.files.key_escapes import BINARY_MARK, TEXT_MARK, has_marked_header, unescape
+from distcomp.files.key_escapes import BINARY_MARK, TEXT_MARK, unescape
 from distcomp.files.streams import Stream, as_file, as_text, decode, open_bytes, refuse_binary
+from distcomp.store.upgrade import has_escaped_keys
 
 VectorFormat = Literal["auto", "word2vec", "word2vec-binary", "glove", "dissect"]
 MAX_LINE = 16 << 20
@@ -101,7 +102,7 @@ class VectorFile:
         header = _HEADER.fullmatch(first)
         if self._escaped is None:
             is_dissect = self.format == "dissect" or ".dm" in PurePath(self.path).suffixes
-            if is_dissect or has_marked_header(head):
+            if is_dissect or has_escaped_keys(head):
                 self._escaped = True
         if self.format == "word2vec-binary" or (
             self.format == "auto" and header and _is_binary(rest, int(header[2]))

@@ -11,6 +11,7 @@ from distcomp.core.errors import InputError
 from distcomp.files.output import PARTIAL
 from distcomp.store.keys import digest, keyed
 from distcomp.store.location import DamagedError, Location
+from distcomp.store.upgrade import upgraded
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -24,6 +25,12 @@ def sealed(content: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def read_stamped(place: Location) -> dict[str, Any]:
+    """A JSON file of ours in today's format, whichever release wrote it."""
+    return upgraded(place, read_as_stored(place))
+
+
+def read_as_stored(place: Location) -> dict[str, Any]:
+    """A JSON file of ours, checked but not upgraded. This is for copying it."""
     content: dict[str, Any] = place.read_json()
     if (
         isinstance(content, dict)
@@ -107,8 +114,8 @@ class Artefact:
 
     @property
     def inputs(self) -> list["Artefact"]:
-        """What it is made from. In format 1 the fits of a grid may not say."""
-        return [self._named(name) for name in (self.recipe or self.manifest).get("inputs", ())]
+        """What it is made from."""
+        return [self._named(name) for name in (self.recipe or self.manifest)["inputs"]]
 
     def _named(self, name: str) -> "Artefact":
         kind, _, key = name.partition("/")

@@ -13,7 +13,7 @@ from typing import IO, NamedTuple
 
 from distcomp.core.errors import InputError, StorageError, size_text
 from distcomp.files.output import Output
-from distcomp.store.artefact import MANIFEST, read_stamped, sealed
+from distcomp.store.artefact import MANIFEST, read_as_stored, read_stamped, sealed
 from distcomp.store.location import DamagedError, Location
 from distcomp.store.record import RunFile, RunRecord
 from distcomp.store.run_folder import RUN_FILE
@@ -58,7 +58,7 @@ def write_bundle(
 
 def _without_notes(place: Location) -> str:
     """Notes on a user's files name their paths."""
-    manifest = read_stamped(place)
+    manifest = read_as_stored(place)
     if "notes" in manifest["info"]:
         manifest["info"]["notes"] = []
     return json.dumps(sealed(manifest))
@@ -91,7 +91,7 @@ def unpack(path: str | os.PathLike[str]) -> Path:
                     "Set TMPDIR to another folder."
                 )
             bundle.extractall(folder)  # which keeps every name inside it, and makes no links
-        read_stamped(Location(str(folder / RUN_FILE)))
+        _forget_cache(Location(str(folder / RUN_FILE)))
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, DamagedError) as error:
         raise InputError(
             f"{shown} is neither a run's folder nor a whole bundle ({error}).\n"
@@ -100,6 +100,15 @@ def unpack(path: str | os.PathLike[str]) -> Path:
     except InputError as error:
         raise InputError(str(error).replace(str(folder / RUN_FILE), shown)) from None
     return folder
+
+
+def _forget_cache(run_file: Location) -> None:
+    """A bundle reads nothing outside itself, even if it is a zip of a run that had a cache."""
+    content = read_as_stored(run_file)
+    for record in (content.get("latest"), content.get("completed")):
+        if isinstance(record, dict) and isinstance(record.get("settings"), dict):
+            record["settings"].pop("cache", None)
+    run_file.write_json(sealed(content))
 
 
 def _remove(folder: Path, owner: int) -> None:

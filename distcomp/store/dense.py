@@ -16,6 +16,7 @@ from distcomp.files.zstd import zstd
 from distcomp.store.artefact import read_stamped, sealed
 from distcomp.store.location import Location
 from distcomp.store.parts import read_part, write_parts
+from distcomp.store.upgrade import upgraded
 
 _TRAILER = b"xxh3"  # NumPy ignores what follows an array
 
@@ -42,9 +43,10 @@ def _encoded(arrays: Mapping[str, Array]) -> bytes:
 def read_arrays(place: Location, lot: int | None = None) -> dict[str, Array]:
     raw = place.read_bytes() if lot is None else read_part(place, lot)
     try:
-        return safetensors.numpy.load(zstd.decompress(raw))
+        arrays = safetensors.numpy.load(zstd.decompress(raw))
     except (zstd.ZstdError, safetensors.SafetensorError) as error:
         raise place.damaged(error) from None
+    return upgraded(place, arrays)
 
 
 def write_matrix(place: Location, width: int | None, blocks: Iterable[Matrix]) -> tuple[int, int]:
@@ -86,7 +88,7 @@ def check_matrix(place: Location) -> Matrix:
     if (
         matrix.dtype != "<f4"
         or not matrix.flags.c_contiguous
-        or (trailer and trailer != _TRAILER + xxhash.xxh3_64_digest(matrix.reshape(-1).data))
+        or trailer != _TRAILER + xxhash.xxh3_64_digest(matrix.reshape(-1).data)
     ):
         raise place.damaged("it does not match its checksum")
     return matrix  # type: ignore[no-any-return]
@@ -110,7 +112,7 @@ def write_model(
 def read_model(folder: Location) -> tuple[dict[str, Any], dict[str, Array]]:
     description, place = read_stamped(folder / "model.json"), folder / "parameters.safetensors"
     with place.on_disk() as path:
-        if description.get("xxh3") not in (None, file_checksum(path)):
+        if description.get("xxh3") != file_checksum(path):
             raise place.damaged("it does not match its checksum")
         try:
             return description, safetensors.numpy.load_file(path)

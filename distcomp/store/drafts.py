@@ -19,7 +19,6 @@ from distcomp.files.compression import check_packing, compressing
 from distcomp.files.output import Output, address, replacing
 from distcomp.files.streams import open_raw, read_blocks
 from distcomp.store.artefact import read_stamped, sealed
-from distcomp.store.keys import digest
 from distcomp.store.location import DamagedError, Location
 
 _MOST_NAMED = 10  # files in one refusal
@@ -40,7 +39,6 @@ class Drafts:
         self._drafts: dict[str, Path] = {}
         self._new_hashes: dict[str, str] = {}
         self._ours: dict[str, list[str]] | None = None
-        self._hashes_of_release: dict[str, str] = {}
         self._unchecked: list[str] = []
         self._old_folders: list[Location] = []
         self._outdated: list[str] = []
@@ -89,7 +87,7 @@ class Drafts:
 
     def remove_the_rest(self) -> list[str]:
         """Have the group's earlier files removed, and return those that must stay instead."""
-        earlier = {*self._known_hashes(), *self._hashes_of_release} - set(self._drafts)
+        earlier = set(self._known_hashes()) - set(self._drafts)
         staying = []
         for name in sorted(earlier & set(self._folder.names())):
             if not self.output(name).protection() and self._is_ours(name):
@@ -146,8 +144,6 @@ class Drafts:
         if present_hash in self._known_hashes().get(name, []):
             return True
         is_ours = name in self._drafts and present_hash == self._new_hash(name)
-        if not is_ours and name in self._hashes_of_release:
-            is_ours = digest(place.read_bytes().hex()) == self._hashes_of_release[name]
         if is_ours:
             self._known_hashes().setdefault(name, []).append(present_hash)
         return is_ours
@@ -160,12 +156,10 @@ class Drafts:
     def _known_hashes(self) -> dict[str, list[str]]:
         """The listing, which is read when first needed. A damaged one vouches for nothing."""
         if self._ours is None:
-            listing = {}
+            self._ours = {}
             with suppress(DamagedError):
                 if self._listing.exists():
-                    listing = read_stamped(self._listing)
-            self._ours = listing.get("xxh3", {})
-            self._hashes_of_release = listing.get("files", {})  # as earlier releases listed tables
+                    self._ours = read_stamped(self._listing)["xxh3"]
         return self._ours
 
     def _write_listing(self, hashes: dict[str, list[str]]) -> None:

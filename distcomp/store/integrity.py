@@ -32,7 +32,7 @@ def fault_of(artefact: Artefact) -> str | None:
     """Read all of a finished artefact, and say what is wrong with it."""
     try:
         present = artefact.folder.files()
-        for name in artefact.manifest.get("files") or artefact.own_files(present):
+        for name in artefact.manifest["files"]:
             if name not in present:
                 raise (artefact / name).damaged("no such file")
             if read := _READERS.get("." + name.rpartition(".")[2]):
@@ -51,7 +51,7 @@ def fault_of(artefact: Artefact) -> str | None:
 
 def read_report(report: Artefact) -> bytes:
     page = (report / "report.html").read_bytes()
-    if report.finished and report.info.get("xxh3") not in (None, xxhash.xxh3_64_hexdigest(page)):
+    if report.finished and report.info["xxh3"] != xxhash.xxh3_64_hexdigest(page):
         raise (report / "report.html").damaged("it does not match its checksum")
     return page
 

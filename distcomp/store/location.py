@@ -46,6 +46,10 @@ class Location:
         return self.url.rpartition("/")[2]
 
     @property
+    def parent(self) -> "Location":
+        return Location(self.url.rpartition("/")[0])
+
+    @property
     def path(self) -> Path:
         if self.is_remote:
             raise InputError(f"{self} is not on a disk, which is needed here.")

@@ -61,7 +61,7 @@ class RunRecord(_Recorded):
     default: int | None = None  # the place of the recommended variant
     warnings: list[str] = []
     failures: dict[str, str] = {}
-    unbuilt: list[str] | None = None  # when its command ended; the first release did not say
+    unbuilt: list[str] = []  # what its command ended without; any other missing artefact was lost
 
     @property
     def recommended(self) -> VariantRecord | None:

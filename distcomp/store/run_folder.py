@@ -118,19 +118,9 @@ class RunFolder:
             if stage in (None, own_stage)
         }
 
-    def unbuilt(self, record: RunRecord) -> list[str]:
-        """The artefacts that its command did not get to, as against those that were lost since."""
-        if record.unbuilt is not None:
-            return record.unbuilt
-        artefacts = self.artefacts(record)
-        if not record.failures and "comparison" in artefacts and artefacts["comparison"].finished:
-            return ["report"]
-        finished = in_parallel(lambda each: each.finished, list(artefacts.values()))
-        return [name for name, is_there in zip(artefacts, finished, strict=True) if not is_there]
-
     def _reach(self, record: RunRecord) -> int:
         """How many stages it has behind it. A fit that failed holds none up."""
-        names = self.unbuilt(record)
+        names = record.unbuilt
         if record.failures:
             names = [name for name in names if name == "comparison"]
         return min((STAGES.index(record.artefacts[n].stage) for n in names), default=_ALL)

@@ -31,7 +31,7 @@ def save_model(folder: str, description: Mapping[str, Any], parameters: dict[str
 
 
 def _holds_unedited_model(folder: Location) -> bool:
-    """A model's own checksums tell, though it was copied here or saved by an earlier release."""
+    """A model's own checksums tell, even if the folder has no listing that vouches for it."""
     description_file, parameters_file = (folder / name for name in _FILES)
     with suppress(DamagedError):
         if description_file.exists() and parameters_file.exists():

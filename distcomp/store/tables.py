@@ -12,6 +12,7 @@ import xxhash
 from distcomp.core.arrays import Array, offsets
 from distcomp.store.location import Location
 from distcomp.store.parts import read_part, write_parts
+from distcomp.store.upgrade import has_migrations, upgraded
 
 _OPTIONS = {"compression": "zstd", "write_statistics": False, "use_dictionary": False}
 _MARK, _SEAL = b"xxh3", 12
@@ -38,7 +39,7 @@ def _encoded(table: pa.Table, **options: Any) -> bytes:
 def _decoded(place: Location, raw: bytes, columns: Sequence[str] | None = None) -> pa.Table:
     start = _footer_start(content := memoryview(raw))
     seal = raw[start - _SEAL : start]
-    if seal.startswith(_MARK) and seal != _seal(content[: start - _SEAL], content[start:]):
+    if seal != _seal(content[: start - _SEAL], content[start:]):
         raise place.damaged("it does not match its checksum")
     try:
         file = pq.ParquetFile(pa.BufferReader(raw), page_checksum_verification=True)
@@ -54,7 +55,11 @@ def write_table(place: Location, table: pa.Table, **options: Any) -> None:
 
 
 def read_table(place: Location, columns: Sequence[str] | None = None) -> pa.Table:
-    return _decoded(place, place.read_bytes(), columns)
+    """A table in today's format, whichever release wrote it."""
+    if not has_migrations(place):
+        return _decoded(place, place.read_bytes(), columns)
+    table = upgraded(place, _decoded(place, place.read_bytes()))  # a migration may need any column
+    return table if columns is None else table.select(columns)
 
 
 def read_keys(place: Location) -> pa.Array:

@@ -20,7 +20,7 @@ def verify(folder: RunFolder) -> dict[str, Any]:
         faults = dict(zip(finished, threads.map(fault_of, finished), strict=True))
     damaged = {artefact: fault for artefact, fault in faults.items() if fault}
     if completed:
-        unbuilt = set(folder.unbuilt(completed))
+        unbuilt = set(completed.unbuilt)
         for name, artefact in folder.artefacts(completed).items():
             if name not in unbuilt and artefact not in faults:
                 damaged[artefact] = f"{artefact / MANIFEST} is missing."

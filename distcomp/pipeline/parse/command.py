@@ -15,7 +15,7 @@ from distcomp.corpus.raw.texts import TextSettings
 from distcomp.pipeline.parse.batches import EXAMPLES, Cut, Input, Recipe, cut_inputs, parse_batch
 from distcomp.pipeline.parse.repeats import repeated_texts
 from distcomp.pipeline.parse.shares import Division, divide, identify
-from distcomp.pipeline.parse_folder import Group, ParseFolder, Record, batch_key
+from distcomp.pipeline.parse_folder import Group, ParseFolder, Record, Untraced, batch_key
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
@@ -72,7 +72,7 @@ def parse(
         ]
         record = Record(groups=[*division.kept, *new_groups])
         if not forget:
-            _keep_from_release(record, before, inputs)
+            _keep_untraced(record, before, inputs)
         if alone:
             _check_alone(folder, record, inputs)
         outdated = _outdated(folder, before, record)
@@ -134,14 +134,14 @@ def _identify_all(files: Sequence[CorpusFile]) -> list[Input]:
     return [identify(file) for file in files]
 
 
-def _keep_from_release(record: Record, before: Record, inputs: Sequence[Input]) -> None:
-    """Which file of release 0.1 holds which input is unknown, so all stay while any input might."""
+def _keep_untraced(record: Record, before: Record, inputs: Sequence[Input]) -> None:
+    """Which untraced file holds which input is unknown, so all stay while any input might."""
     named = {member.text.path for member in inputs}
     recognised = {batch_key(name) for name in record.all_files()}
-    unnamed = [path for path in before.inputs if redacted(path) not in named]
-    unrecognised = [name for name in before.files if batch_key(name) not in recognised]
+    unnamed = [path for path in before.untraced.inputs if redacted(path) not in named]
+    unrecognised = [name for name in before.untraced.files if batch_key(name) not in recognised]
     if unnamed and unrecognised:
-        record.inputs, record.files = redacted(unnamed), unrecognised
+        record.untraced = Untraced(inputs=redacted(unnamed), files=unrecognised)
 
 
 def _check_alone(folder: ParseFolder, record: Record, inputs: Sequence[Input]) -> None:
@@ -178,7 +178,7 @@ def _check_nothing_doubled(
     folder: ParseFolder, record: Record, division: Division, cuts: Sequence[Cut]
 ) -> None:
     """Compare the text that is to be parsed with the parses whose inputs cannot be compared."""
-    orphans = list(record.files)
+    orphans = list(record.untraced.files)
     for group in division.kept:
         if not all(os.path.exists(text.path) for text in group.texts):
             orphans += group.files

@@ -119,10 +119,10 @@ def _read_again(texts: Sequence[Text], folder: ParseFolder) -> list[Input]:
 
 
 def _new_shares(inputs: Sequence[Input], record: Record, size: int) -> list[list[Input]]:
-    """Inputs of release 0.1 are grouped by themselves, as then, which gives the same batches."""
+    """Untraced inputs are grouped by themselves, which gives the batches that they had."""
     by_file = {member.file: member for member in inputs}
-    from_release = set(record.inputs)
-    old = [member.file for member in inputs if member.text.path in from_release]
-    new = [member.file for member in inputs if member.text.path not in from_release]
+    untraced = set(record.untraced.inputs)
+    old = [member.file for member in inputs if member.text.path in untraced]
+    new = [member.file for member in inputs if member.text.path not in untraced]
     groups = [*in_groups(old, size), *in_groups(new, size)]
     return [[by_file[file] for file in group] for group in groups]

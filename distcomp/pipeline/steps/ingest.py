@@ -168,7 +168,7 @@ def check(plan: Plan) -> None:
             )
     kinds: dict[str, dict[bool, str]] = defaultdict(dict)
     for source, _, info, *_ in portions(plan):
-        if info["layout"].get("long_lines") and plan.config.count.window == "sentence":
+        if info["layout"]["long_lines"] and plan.config.count.window == "sentence":
             raise InputError(
                 f"{shown(source.file.path)} has lines of over {source.description.max_sentence:,} "
                 "tokens, which can be no sentences.\nCount in a window: --set count.window=5."
@@ -228,7 +228,7 @@ def notes(plan: Plan) -> list[str]:
         lines += [f"  {line}" for line in _fault_lines(faults(plan))]
     for file in portions(plan):
         is_unbroken = file.info["tokens"] > _LONG_SENTENCE * file.info["sentences"]
-        if is_unbroken and not file.info["layout"].get("long_lines"):
+        if is_unbroken and not file.info["layout"]["long_lines"]:
             mean = file.info["tokens"] // file.info["sentences"]
             lines.append(
                 f"sentences in {shown(file.source.file.path)} have {mean:,} tokens on average, so "

@@ -33,4 +33,5 @@ def _settings(fit: Artefact) -> dict[str, Any]:
     """A bundle holds only the chosen fit, and one that diverged saved no model."""
     if (fit / "model.json").exists():
         return dict(read_stamped(fit / "model.json")["settings"])
-    return dict(fit.manifest.get("settings", {}).get("settings", {})) if fit.finished else {}
+    recipe = fit.manifest["settings"] if fit.finished else None
+    return dict(recipe["settings"]) if recipe else {}

@@ -91,13 +91,13 @@ def _training_sets(run: RunContents) -> Table:
             *(Figure(info["splits"][split]) for split in splits),
             *(Figure(info[side]["distinct"]) for side in sides),
             *(Figure(info[side]["mean"], ".1f") for side in sides),
-            Figure(sum(info["left_out"].values()) if "eligible" in info else None),
+            Figure(sum(info["left_out"].values()) if info["left_out"] is not None else None),
         ]
         for name, info in _infos(run, "training/").items()
     ]
     header = ["set", *splits, *sides, "phrases a head", "phrases a dependent", "left out"]
     note = "Left out: phrases that a task uses, or that would cross a word-disjoint split."
-    if any("eligible" not in info for info in _infos(run, "training/").values()):
+    if any(info["left_out"] is None for info in _infos(run, "training/").values()):
         note += " This run did not record them."
     return Table("Training sets", header, rows, [note])
 

@@ -1,0 +1,235 @@
+"""All that knows what earlier releases stored. The rest of the code knows only today's format.
+
+Every stored JSON file, Parquet table and set of arrays passes through `upgraded` as it is read.
+That changes it in memory only, so opening a run needs no right to write.
+
+If you change what a file holds, add a migration at the end, and a test in test_upgrade.py::
+
+    @migration("forms/*/forms.parquet")
+    def add_documents(table: "pa.Table", place: Location) -> "pa.Table":
+        if "documents" in table.column_names:
+            return table
+        ...
+
+If you add a setting, add a line to `ADDED_SETTINGS`.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+import xxhash
+from pydantic import BaseModel
+
+from distcomp.core.errors import DistcompError
+from distcomp.store.location import STORE, Location
+
+Json = dict[str, Any]
+Content = TypeVar("Content")
+Change = Callable[[Content, Location], Content]
+
+# Settings that a stored artefact may not name, by their class, with the value that it was then
+# built with. That value is left out of keys, so a new setting causes no rebuilding, and it is put
+# back when the artefact is read. It is history: never edit it, even if the default changes.
+ADDED_SETTINGS: dict[str, Json] = {
+    "CorrectedExpectation": {"share": 1.0, "uncorrected": ["VO", "SV"], "adaptation": 1.0},
+    "Counting": {"contexts": "words"},
+    "Expectation": {"strength": 0.3},
+    "Joint": {"weight": 0.6, "verb_weight": None, "centre": False, "subwords": 0},
+    "LabelScheme": {"arcs": {}},
+    "Nmf": {"dimensions": "auto", "rounds": 50, "attempts": "auto"},
+    "Phrases": {"compounds": True},
+    "Reading": {"tokens": 1_000_000},
+    "SlotSpace": {
+        "dimensions": "auto",
+        "epochs": "auto",
+        "rate": 0.06,
+        "sample": 0.00015,
+        "negatives": 8,
+        "window": 10,
+        "without_topic": 0.4,
+        "min_count": 5,
+        "pair_min_count": 25,
+        "max_pairs": 300_000,
+        "members": "auto",
+        "subwords": 60.0,
+    },
+    "VectorsEntry": {"escaped": None},
+    "Vocabulary": {"particles": "auto"},
+}
+
+
+def implied_settings(group: type[BaseModel]) -> Json:
+    """The values that a stored group of settings stands for where it is silent."""
+    implied: Json = {}
+    for base in reversed(group.__mro__):
+        if base.__module__.startswith("distcomp."):  # a user's class may have the same name
+            implied |= ADDED_SETTINGS.get(base.__name__, {})
+    return implied
+
+
+def restored_settings(group: type[BaseModel], stored: Mapping[str, Any]) -> Json:
+    """Stored settings, with those that they do not name, in the groups inside them too.
+
+    A setting that `ADDED_SETTINGS` does not list can only be taken to have had today's default.
+    """
+    settings = implied_settings(group) | dict(stored)
+    for name, field in group.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            settings[name] = restored_settings(type(field.default), settings.get(name, {}))
+        elif name not in settings and not field.is_required():
+            settings[name] = field.get_default(call_default_factory=True)
+    return settings
+
+
+class _Migration(NamedTuple):
+    address: re.Pattern[str]
+    before_version: int | None
+    change: Change[Any]
+
+
+_MIGRATIONS: list[_Migration] = []
+
+
+def migration(
+    path: str, before_version: int | None = None
+) -> Callable[[Change[Content]], Change[Content]]:
+    """Register a function that brings the content of a file to today's format.
+
+    Parameters
+    ----------
+    path
+        How the file's address ends, with `*` for any part of one name. An artefact's file is
+        `KIND/*/NAME`.
+    before_version
+        Migrate only the files of artefacts with a lower version in `conf/formats/versions.yaml`.
+        Without this, the function also gets today's content, and must leave that as it is.
+    """
+    ending = "[^/]*".join(map(re.escape, path.split("*")))
+
+    def register(change: Change[Content]) -> Change[Content]:
+        _MIGRATIONS.append(_Migration(re.compile(f"/{ending}$"), before_version, change))
+        return change
+
+    return register
+
+
+def has_migrations(place: Location) -> bool:
+    return any(each.address.search(place.url) for each in _MIGRATIONS)
+
+
+def upgraded(place: Location, content: Content) -> Content:
+    """What was read from `place`, after its migrations in the order in which they are written."""
+    for address, before_version, change in _MIGRATIONS:
+        if not address.search(place.url):
+            continue
+        try:
+            if before_version is None or _is_older(place, before_version):
+                content = change(content, place)
+        except DistcompError:
+            raise
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise place.damaged("no release of distcomp wrote it so") from error
+    return content
+
+
+def _is_older(place: Location, version: int) -> bool:
+    """Whether the artefact that holds a file is. One that is still being built is today's."""
+    above, _, within = place.url.rpartition(f"/{STORE}/")
+    kind, key, *_ = within.split("/")
+    manifest = Location(above) / STORE / kind / key / "manifest.json"
+    return manifest.exists() and int(manifest.read_json().get("version", 1)) < version
+
+
+def has_escaped_keys(head: bytes) -> bool:
+    """Whether a word2vec file that starts so is an export of 0.1.0 with escaped keys.
+
+    That release marked the whole file, with a space and a tab at the end of its header.
+    """
+    header = head.lstrip(b"\r\n").partition(b"\n")[0]
+    return header.rstrip(b"\r").endswith(b" \t")
+
+
+# The migrations, oldest first. "The first release" is the one before 0.1.0, in tests/release/1.
+
+
+@migration("distcomp-run.json")
+def list_unbuilt_artefacts(run_file: Json, place: Location) -> Json:
+    """The first release did not say what a command left unbuilt, so the store has to tell."""
+    latest, completed = run_file["latest"], run_file.get("completed")
+    latest["unbuilt"] = latest.get("unbuilt") or []
+    if not completed or completed.get("unbuilt") is not None:
+        return run_file
+    cache = completed["settings"].get("cache")
+    store = (Location.given(cache) if cache else place.parent) / STORE
+
+    def is_finished(name: str) -> bool:
+        _, kind, key = completed["artefacts"][name]
+        return (store / kind / key / "manifest.json").exists()
+
+    names = list(completed["artefacts"])
+    if "comparison" in names and is_finished("comparison") and not completed["failures"]:
+        completed["unbuilt"] = ["report"]  # so anything else that is missing was lost
+    else:
+        completed["unbuilt"] = [name for name in names if not is_finished(name)]
+    return run_file
+
+
+@migration("distcomp-run.json")
+def want_an_index(run_file: Json, place: Location) -> Json:
+    """The first release had no index, and no setting that would keep one from being added."""
+    for record in filter(None, (run_file["latest"], run_file.get("completed"))):
+        if record.get("corpus"):
+            record["settings"].setdefault("index", True)
+    return run_file
+
+
+@migration("fit/*/manifest.json")
+def add_recipe_of_grid_point(manifest: Json, place: Location) -> Json:
+    """The first release did not record what the fits of a grid were made from."""
+    return {"kind": "fit", "version": 1, "settings": None, "inputs": [], **manifest}
+
+
+@migration("training-set/*/manifest.json")
+def forget_phrases_left_out(manifest: Json, place: Location) -> Json:
+    """The first release recorded a count of 0, however many phrases it left out."""
+    if "eligible" not in manifest["info"]:
+        manifest["info"] |= {"eligible": None, "left_out": None}
+    return manifest
+
+
+@migration("weighted/*/manifest.json")
+def add_cells_of_blocks(manifest: Json, place: Location) -> Json:
+    """The first release recorded only their sum. An even share will do to divide the work."""
+    info = manifest["info"]
+    blocks = len(info["blocks"])
+    info.setdefault("block_cells", [1 + info["cells"] // max(blocks, 1)] * blocks)
+    return manifest
+
+
+@migration(".distcomp-*.json")
+def rehash_written_files(listing: Json, place: Location) -> Json:
+    """0.1.0 listed the tables that it wrote with another hash. An edited one now gets none."""
+    if "xxh3" in listing:
+        return listing
+    old_hashes = listing.pop("files", {})
+    hashes = listing["xxh3"] = {}
+    for name in set(old_hashes).intersection(place.parent.names()):
+        file = place.parent / name
+        hashes[name] = []
+        if file.is_remote or file.path.is_file():
+            content = file.read_bytes()
+            old_hash = hashlib.sha256(json.dumps(content.hex()).encode()).hexdigest()[:24]
+            if old_hash == old_hashes[name]:
+                hashes[name].append(xxhash.xxh3_128_hexdigest(content))
+    return listing
+
+
+@migration(".distcomp-parse/record.json")
+def mark_parses_as_untraced(record: Json, place: Location) -> Json:
+    """0.1.0 listed a parse's inputs and its files, but not which file holds which input."""
+    if "untraced" not in record:
+        record["untraced"] = {"inputs": record.pop("inputs", []), "files": record.pop("files", [])}
+    return record
