@@ -167,7 +167,7 @@ def list_unbuilt_artefacts(run_file: Json, place: Location) -> Json:
 
     def is_finished(name: str) -> bool:
         _, kind, key = completed["artefacts"][name]
-        return (store / kind / key / "manifest.json").exists()
+        return (store / f"{kind}/{key}/manifest.json").exists()
 
     names = list(completed["artefacts"])
     if "comparison" in names and is_finished("comparison") and not completed["failures"]:
