@@ -5,6 +5,7 @@ from math import isfinite
 
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 Tensors = dict[str, Tensor]
 Loss = Callable[[], Tensor]
@@ -18,34 +19,54 @@ def _gradients(value: Tensor, leaves: Tensors) -> list[Tensor]:
 
 
 class Adam:
-    """Of a word table, only the rows in the batch move, and only their moments."""
+    """Torch's Adam. Of a word table, only the rows in the batch move, and only their moments.
+
+    This calls the function behind `torch.optim.Adam`. That class keeps the moments of whole
+    tensors, and takes seconds to import torch's compiler when it is first used.
+    """
 
     def __init__(self, weights: Tensors, learning_rate: float) -> None:
         self.learning_rate = learning_rate
+        # The running means of each gradient (m) and of its square (v), as checkpoints name them.
         self.state = {
-            f"{moment}/{name}": torch.zeros_like(w)
-            for name, w in weights.items()
+            f"{moment}/{name}": torch.zeros_like(weight)
+            for name, weight in weights.items()
             for moment in "mv"
         }
         self.state["steps"] = torch.zeros((), dtype=torch.int64)
 
     def step(self, loss: Loss, leaves: Tensors, rows: Mapping[str, Tensor]) -> None:
         gradients = _gradients(loss(), leaves)
-        steps = [self.state["steps"].add_(1).to(gradients[0].device, torch.float32)]
         for (name, leaf), gradient in zip(leaves.items(), gradients, strict=True):
-            whole = [self.state[f"{moment}/{name}"] for moment in "mv"]
-            mean, square = (
-                [part.index_select(0, rows[name]) for part in whole] if name in rows else whole
-            )
-            # One pass over memory. torch.optim wraps the same kernel, but takes seconds to import.
-            torch._fused_adam_(
-                [leaf.data], [gradient.contiguous()], [mean], [square], [], steps,
-                lr=self.learning_rate, beta1=_BETAS[0], beta2=_BETAS[1], eps=_EPSILON,
-                weight_decay=0, amsgrad=False, maximize=False,
-            )  # fmt: skip
+            means, squares = self.state[f"m/{name}"], self.state[f"v/{name}"]
             if name in rows:
-                whole[0].index_copy_(0, rows[name], mean)
-                whole[1].index_copy_(0, rows[name], square)
+                batch_means = means.index_select(0, rows[name])
+                batch_squares = squares.index_select(0, rows[name])
+                self._update(leaf, gradient, batch_means, batch_squares)
+                means.index_copy_(0, rows[name], batch_means)
+                squares.index_copy_(0, rows[name], batch_squares)
+            else:
+                self._update(leaf, gradient, means, squares)
+        self.state["steps"] += 1
+
+    def _update(self, leaf: Tensor, gradient: Tensor, means: Tensor, squares: Tensor) -> None:
+        steps_taken = self.state["steps"].to(leaf.device, torch.float32)  # adam adds to this copy
+        adam(
+            params=[leaf.data],
+            grads=[gradient.contiguous()],
+            exp_avgs=[means],
+            exp_avg_sqs=[squares],
+            max_exp_avg_sqs=[],
+            state_steps=[steps_taken],
+            fused=True,  # one pass over memory
+            amsgrad=False,
+            beta1=_BETAS[0],
+            beta2=_BETAS[1],
+            lr=self.learning_rate,
+            weight_decay=0,
+            eps=_EPSILON,
+            maximize=False,
+        )
 
 
 class ConjugateGradient:
