@@ -4,6 +4,7 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -20,7 +21,11 @@ Group = TypeVar("Group", bound=BaseModel)
 
 
 class Layers(ABC, Generic[Group]):
-    """Values by their whole dotted keys, so that every spelling of a key is the same one."""
+    """Values by their whole dotted keys, so that every spelling of a key is the same one.
+
+    A library that merges nested mappings would not do. A name may hold dots, so where a key divides
+    is known only once it is whole: `rect: {bld: {hidden: 5}}` must replace `rect.bld.hidden: 4`.
+    """
 
     whole: Collection[str] = ()  # keys whose mapping is one value
     names: Collection[str] = ()  # patterns that divide the keys in which a name may hold dots
@@ -68,7 +73,8 @@ class Layers(ABC, Generic[Group]):
             key = f"{prefix}{name}"
             if isinstance(value, Mapping) and key not in self.whole and key.count(".") < _DEEPEST:
                 self.add(value, folder, f"{key}.")
-                self._entries += [(f"{key}.", {})] * (not value)
+                if not value:
+                    self._entries.append((f"{key}.", {}))
                 continue
             if value is None:
                 self._unset[key] = len(self._entries)
@@ -79,20 +85,30 @@ class Layers(ABC, Generic[Group]):
         """The settings, and just the keys that were given."""
         raw: Raw = {}
         for number, (key, value) in enumerate(self._entries):
-            parts = key.split(".", _DEEPEST)
-            if any(
-                number < self._unset.get(".".join(parts[: n + 1]), 0) for n in range(len(parts))
-            ):
+            if self._was_unset(key, since=number):
                 continue
-            named = next(filter(None, (re.fullmatch(names, key) for names in self.names)), None)
-            if value is not None or not named:
-                self.put(raw, named.groups() if named else parts, value)
+            if named_parts := self._divided_at_names(key):
+                if value is not None:
+                    self.put(raw, named_parts, value)
+            else:
+                self.put(raw, key.split(".", _DEEPEST), value)
         try:
             return self._group(**raw), raw
         except ValidationError as error:
             key, message = explain(error, self._group, raw)
             place, message = self._places.get(key, unplaced), without_credentials(message)
             raise InputError(f"{place}: {message}" if place else message) from None
+
+    def _was_unset(self, key: str, since: int) -> bool:
+        """Whether a later entry is null for this key, or for a section that holds it."""
+        enclosing = accumulate(key.split(".", _DEEPEST), "{}.{}".format)
+        return any(since < self._unset.get(section, 0) for section in enclosing)
+
+    def _divided_at_names(self, key: str) -> Sequence[str] | None:
+        for pattern in self.names:
+            if match := re.fullmatch(pattern, key):
+                return match.groups()
+        return None
 
     def put(self, raw: Raw, parts: Sequence[str], value: Any) -> None:
         """Null is put only under a misspelt key, so that the key is refused."""
