@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,28 +24,30 @@ _SAMPLE, _USUAL_FORM, _MOST_BETWEEN, _EXAMPLES = 20, 0.8, 2, 3
 _BOTH = 0.03  # a second word is figurative too if its shortfall is within this of the first's
 
 
-class _Fields(NamedTuple):
+class Idiom(NamedTuple):
+    """A phrase, and how far it is from literal. A figure that is not known is NaN."""
+
     phrase: str
-    relation: str
-    count: int  # type: ignore[assignment]
-    score: float
-    cosine: float  # of its composed and observed vectors
-    expected: float  # for a phrase and words of these frequencies
-    examples: list[Example]
-
-
-class Idiom(_Fields):
-    """A figure that is not known is NaN. The tuple keeps its released fields."""
-
+    relation: str = ""
+    count: int = 0  # type: ignore[assignment]
+    score: float = np.nan
+    cosine: float = np.nan  # of its composed and observed vectors
+    expected: float = np.nan  # for a phrase and words of these frequencies
+    examples: Sequence[Example] = ()
     written: str = ""  # with the words that usually stand between its two
     figurative: Sequence[str] = ()
-    keys: Phrase | None = None
+    keys: Phrase | None = None  # None if it cannot be read as two known words
 
     def as_json(self) -> dict[str, Any]:
-        known = {name: None if own != own else own for name, own in self._asdict().items()}
-        known["examples"] = [each._asdict() for each in self.examples]
-        words = {name: getattr(self.keys, name, None) for name in ("dependent", "head")}
-        return {**known, "written": self.written, "figurative": list(self.figurative), **words}
+        row = self._asdict()
+        for figure in ("score", "cosine", "expected"):
+            if np.isnan(row[figure]):
+                row[figure] = None
+        row["examples"] = [example._asdict() for example in self.examples]
+        row["figurative"] = list(self.figurative)
+        del row["keys"]
+        row["dependent"], row["head"] = self.keys.words if self.keys else (None, None)
+        return row
 
 
 class Idioms:
@@ -87,9 +90,11 @@ class Idioms:
         weighed, rows = self.evidence.of(list(filter(None, phrases))), iter(range(len(texts)))
         idioms = []
         for text, phrase in zip(map(words_of, texts), phrases, strict=True):
-            unread = Idiom(text, "", 0, np.nan, np.nan, np.nan, [])
-            idioms.append(self._idiom(phrase, weighed, next(rows), text) if phrase else unread)
-            idioms[-1].written = text
+            if phrase:
+                idiom = self._idiom(phrase, weighed, next(rows), text)
+            else:
+                idiom = Idiom(text, examples=[])
+            idioms.append(idiom._replace(written=text))
         idioms.sort(key=lambda each: np.inf if np.isnan(each.score) else -each.score)
         least = self.evidence.min_count
         rare = [each for each in idioms if each.keys and each.count < least]
@@ -137,15 +142,20 @@ class Idioms:
                     phrase, stretches(hits.index, hits.page("random", 0, _SAMPLE))
                 )
         score = float(weighed.scores[at])
-        figures = int(weighed.counts[at]), score, float(cosines[0]), float(expected[0])
-        idiom = Idiom(text or plain, phrase.relation, *figures, examples)
         shortfalls = expected[1:] - cosines[1:]
         is_figurative = (shortfalls > 0) & (shortfalls >= shortfalls.max() - _BOTH) & (score > 0)
-        idiom.figurative = [
-            word for word, own in zip(phrase.words, is_figurative, strict=True) if own
-        ]
-        idiom.written, idiom.keys = written, phrase
-        return idiom
+        return Idiom(
+            phrase=text or plain,
+            relation=phrase.relation,
+            count=int(weighed.counts[at]),
+            score=score,
+            cosine=float(cosines[0]),
+            expected=float(expected[0]),
+            examples=examples,
+            written=written,
+            figurative=list(compress(phrase.words, is_figurative)),
+            keys=phrase,
+        )
 
     def _wording(self, phrase: Phrase, found: list[tuple[list[str], bool]]) -> tuple[str, str]:
         """Its two words in the forms that they nearly always have; and its commonest wording."""
