@@ -1,1 +1,1 @@
-"""Configuration, the plan, and each stage's Dask graph."""
+"""Configuration, the plan, its steps, and the runner that builds them."""

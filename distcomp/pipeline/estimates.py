@@ -9,7 +9,7 @@ from distcomp.pipeline.plan import Plan, Source
 from distcomp.pipeline.steps import ingest
 from distcomp.pipeline.steps.index import SEGMENT_TOKENS
 from distcomp.pipeline.steps.train import WORKER_ITSELF, fits_of
-from distcomp.spaces.protocol import Cost, SpaceKind
+from distcomp.spaces.protocol import Cost, SpaceKind, SpaceStep
 from distcomp.store.run_folder import STAGES
 
 _MARGIN = 1.5  # for the growth laws, and for what the allocator cannot reuse
@@ -65,7 +65,11 @@ class Estimates:
 
     def _kind(self, name: str) -> SpaceKind:
         """The one that builds an artefact."""
-        return getattr(self._plan.builders.get(name), "__self__", SpaceKind())
+        step = self._plan.maker(name)
+        return step.space if isinstance(step, SpaceStep) else SpaceKind()
+
+    def _is_of_a_space(self, name: str) -> bool:
+        return isinstance(self._plan.maker(name), SpaceStep)
 
     @cached_property
     def _fits(self) -> dict[str, Any]:
@@ -74,14 +78,14 @@ class Estimates:
     def of(self, name: str) -> Cost:
         """Memory is an upper bound on what one worker has resident."""
         cost, mapped = self._own(name), 0.0
-        if STAGES.index(self._plan.stages[name]) >= STAGES.index("reduce"):
+        if STAGES.index(self._plan.maker(name).stage) >= STAGES.index("reduce"):
             mapped = self._vectors
         return cost._replace(memory=_MARGIN * cost.memory + mapped + WORKER_ITSELF + _NOT_RETURNED)
 
     @cached_property
     def _vectors(self) -> float:
         """Their files stay mapped in a worker that has read them."""
-        built = {self._plan[name]: name for name in self._plan.builders}
+        built = {self._plan[name]: name for name in self._plan if self._is_of_a_space(name)}
         return sum(self._own(name).disk for name in built.values())
 
     def _own(self, name: str) -> Cost:
@@ -111,7 +115,7 @@ class Estimates:
             return Cost(1.9 * cells, 40 * group + 30 * block, partials)
         if kind == "weighted":
             return Cost(4 * cells, 50 * block)
-        if kind == "vectors" or name in self._plan.builders:
+        if kind == "vectors" or self._is_of_a_space(name):
             d = self._dimensions(name.partition("/")[0])
             return self._kind(name).cost(kind, rows, columns, cells, d)
         if kind == "fit":

@@ -30,8 +30,9 @@ def forecast(request: Request) -> dict[str, Any]:
     missing = {name: a for name, a in plan.items() if not a.finished or a in doubtful}
     estimates = Estimates(plan)
     rows: list[dict[str, Any]] = []
-    for stage in filter(set(plan.stages.values()).__contains__, stages):
-        own = {name: a for name, a in missing.items() if plan.stages[name] == stage}
+    sizes = Counter(plan.maker(name).stage for name in plan)
+    for stage in filter(sizes.get, stages):
+        own = {name: a for name, a in missing.items() if plan.maker(name).stage == stage}
         reasons = Counter(
             "damaged, or made from what is lost"
             if artefact in doubtful
@@ -44,7 +45,7 @@ def forecast(request: Request) -> dict[str, Any]:
             {
                 "stage": stage,
                 "build": len(own),
-                "of": list(plan.stages.values()).count(stage),
+                "of": sizes[stage],
                 "why": _summary(list(reasons)),
                 "disk": round(sum(cost.disk for cost in costs)),
                 "scratch": round(max((cost.scratch for cost in costs), default=0)),
@@ -97,7 +98,7 @@ def _why(
         old, new = before[name].manifest["settings"], artefact.recipe["settings"]
         if old is not None and (changed := list(changes(old, new))):
             return "; ".join(_in_words(change) for change in changed)
-    stage_of = {each.name: plan.stages[other] for other, each in plan.items()}
+    stage_of = {each.name: plan.maker(other).stage for other, each in plan.items()}
     rebuilt = {each.name for each in missing.values()}
     sources = [stage_of[each] for each in artefact.recipe["inputs"] if each in rebuilt]
     if artefact.kind == "words":

@@ -1,4 +1,4 @@
-"""What a corpus holds, found by the first stages of a run in a folder that is thrown away."""
+"""What a corpus holds, found by the first steps of a run in a folder that is thrown away."""
 
 import os
 import tempfile
@@ -12,13 +12,12 @@ from distcomp.core.phrase import typed_text
 from distcomp.corpus.formats.reader import TOTALS
 from distcomp.pipeline.config_files import load_config
 from distcomp.pipeline.plan import Plan, Portion
-from distcomp.pipeline.planning import start_plan
+from distcomp.pipeline.planning import hash_inputs, start_plan
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
 from distcomp.pipeline.steps import ingest, observed_phrases, vocabulary
 from distcomp.pipeline.steps.doubts import doubts
-from distcomp.pipeline.steps.groups import shard_groups
 from distcomp.spaces.stored import read_phrases, read_vocabulary
 from distcomp.store.location import Location
 from distcomp.store.tables import read_table
@@ -39,13 +38,14 @@ def inspect(
         plan = start_plan(config, Location(folder), given)
         small = sum(file.size for file in plan.files) < _WORTH_A_CLUSTER and not workers
         session = stack.enter_context(Session(INLINE if small else None, workers, Progress()))
-        ingest.declare(plan, session, remember=False)
-        vocabulary.declare(plan)
-        ingest.build(plan, session)
+        hash_inputs(plan, session, remember=False)
+        for step in (ingest.TokensStep(), vocabulary.WordsStep(), observed_phrases.PhrasesStep()):
+            step.declare(plan)
+        plan.steps["tokens"].build(plan, session)
         ingest.check_relations(plan)
         totals = ingest.totals(plan)
         try:
-            ingest.check(plan)
+            ingest.check_reading(plan)
         except InputError as error:
             if not totals["sentences"]:
                 raise
@@ -85,10 +85,10 @@ def _files(plan: Plan, portion: Portion) -> Iterator[tuple[int, dict[str, Any]]]
 def _phrases(plan: Plan, session: Session) -> dict[str, Any]:
     relations = plan.relations
     commonest: dict[str, list[dict[str, Any]]] = {name: [] for name in relations}
-    if not (groups := shard_groups(plan, session)):
+    if not ingest.totals(plan)["tokens"]:
         return {"relations": dict.fromkeys(relations, 0), "commonest": commonest}
-    vocabulary.choose_words(plan, session, groups)
-    observed_phrases.build(plan, session, groups)
+    for name in ("words", "phrases"):
+        plan.maker(name).build(plan, session)
     plan.notes += observed_phrases.notes(plan) + doubts(plan)
     phrases = read_phrases(plan["phrases"], read_vocabulary(plan["words"]))
     counts = read_table(plan["phrases"] / "phrases.parquet")["count"].to_pylist()

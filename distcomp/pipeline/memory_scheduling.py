@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from distcomp.building.workers import Item, Result
 from distcomp.cluster.tuning import GPU
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
-from distcomp.spaces.protocol import Item, Result
 
 
 def pool_for(session: Session, likes_gpu: bool) -> str:

@@ -1,4 +1,4 @@
-"""The artefacts that a configuration calls for. Their keys are known before any is built."""
+"""The steps and artefacts that a configuration calls for. Keys are known before any is built."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
+from distcomp.building.step import AnyStep, Step
 from distcomp.composition.composer import Composer
 from distcomp.composition.protocol import Model
 from distcomp.composition.registry import code_version
@@ -15,8 +16,8 @@ from distcomp.corpus.files import CorpusFile
 from distcomp.evaluation.task import Task
 from distcomp.grammar.schemes import DEFAULT_RELATIONS, Annotation
 from distcomp.pipeline.config import Config, Description
+from distcomp.pipeline.session import Session
 from distcomp.spaces.encoder import Encoder
-from distcomp.spaces.protocol import Builder
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
 from distcomp.store.keys import algorithm, keyed
@@ -83,6 +84,7 @@ class Plan(Mapping[str, Artefact]):
     given: dict[str, Any] = field(default_factory=dict)  # the settings that were not defaults
     sources: list[Source] = field(default_factory=list)
     files: list[CorpusFile] = field(default_factory=list)  # of the corpus, vectors or counts
+    hashes: dict[str, str] = field(default_factory=dict)  # of those files' contents, by path
     readings: dict[str, list[int]] = field(default_factory=dict)  # each artefact's sources
     portions: list[Portion] = field(default_factory=list)  # once they are read
     listed: list[Listed] = field(default_factory=list)
@@ -97,8 +99,8 @@ class Plan(Mapping[str, Artefact]):
     encoder_scores: dict[str, Artefact] = field(default_factory=dict)  # by task
     warnings: list[str] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
-    stages: dict[str, str] = field(default_factory=dict)  # of each artefact, by its name
-    builders: dict[str, Builder] = field(default_factory=dict)  # of the spaces' artefacts
+    steps: dict[str, AnyStep] = field(default_factory=dict)  # by name, as they were declared
+    _makers: dict[str, str] = field(default_factory=dict)  # the name of each artefact's step
     _artefacts: dict[str, Artefact] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Artefact:
@@ -111,25 +113,46 @@ class Plan(Mapping[str, Artefact]):
         return len(self._artefacts)
 
     def add(
-        self, stage: str, name: str, kind: str, settings: Any, inputs: Sequence[Artefact]
+        self, step: AnyStep, name: str, kind: str, settings: Any, inputs: Sequence[Artefact]
     ) -> Artefact:
-        self.stages[name], version = stage, algorithm(kind)[0]
+        """Declare an artefact that `step` makes. Its key hashes the kind, settings and inputs."""
+        self.steps[step.name] = step
+        self._makers[name] = step.name
+        version, _ = algorithm(kind)
         self._artefacts[name] = Artefact.derive(self.store, kind, version, settings, inputs)
         return self._artefacts[name]
 
-    def add_built(
-        self, name: str, kind: str, settings: Any, inputs: Sequence[Artefact], build: Builder
-    ) -> Artefact:
-        self.builders[name] = build
-        return self.add("reduce", name, kind, settings, inputs)
-
     def alias(self, name: str, original: str) -> None:
-        self.stages[name], self._artefacts[name] = self.stages[original], self[original]
-        if original in self.builders:
-            self.builders[name] = self.builders[original]
+        self._makers[name] = self._makers[original]
+        self._artefacts[name] = self[original]
 
-    def unfinished(self, stage: str | None = None) -> list[str]:
-        return [n for n in self if stage in (None, self.stages[n]) and not self[n].finished]
+    def maker(self, name: str) -> AnyStep:
+        """Return the step that makes an artefact."""
+        return self.steps[self._makers[name]]
+
+    def made_by(self, step: AnyStep) -> list[str]:
+        """Name the artefacts that a step makes."""
+        return [name for name, maker in self._makers.items() if maker == step.name]
+
+    def needs(self, step: AnyStep) -> list[str]:
+        """Name the steps that must have ended before this one begins.
+
+        Of two steps that declare one artefact, the first makes it, and the second needs the first.
+        """
+        made = [self[name] for name in self.made_by(step)]
+        needed = {*made, *step.reads(self), *(source for each in made for source in each.inputs)}
+        first_makers = {self[name]: maker for name, maker in reversed(self._makers.items())}
+        makers = {first_makers[artefact] for artefact in needed} - {step.name}
+        return [name for name in self.steps if name in makers]
+
+    def unfinished(self, step: AnyStep | None = None) -> list[str]:
+        """Name the missing artefacts of one step, or of all."""
+        names = self.made_by(step) if step else list(self)
+        return [name for name in names if not self[name].finished]
+
+    def among(self, *names: str) -> list[Artefact]:
+        """Return the artefacts of these names that the run has."""
+        return [self[name] for name in names if name in self]
 
     @cached_property
     def list_files(self) -> list[CorpusFile]:
@@ -186,3 +209,11 @@ class Plan(Mapping[str, Artefact]):
 
     def space(self, name: str) -> StoredSpace:
         return StoredSpace.among(self, name, self.config.known_relations)
+
+    def check_spaces(self) -> None:
+        """Refuse a space that cannot work. The words and the contexts must be finished."""
+        for kind in self.config.space_kinds.values():
+            kind.check(self["words"].info["words"], self["contexts"].info["contexts"])
+
+
+RunStep = Step[Plan, Session]  # a step that sees the whole plan, and the whole of the cluster

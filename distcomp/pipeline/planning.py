@@ -7,6 +7,7 @@ from typing import Any
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError, suggest
 from distcomp.core.phrase import ANY_RELATION, COMPOUND
+from distcomp.corpus.files import CorpusFile
 from distcomp.corpus.languages import language_of
 from distcomp.evaluation.published import PUBLISHED, TaskFiles
 from distcomp.evaluation.rank import RANK
@@ -16,7 +17,9 @@ from distcomp.pipeline.config_files import INPUT_KEYS, load_config
 from distcomp.pipeline.model_list import list_models
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.record import changes
-from distcomp.pipeline.sources import find_sources
+from distcomp.pipeline.session import Session
+from distcomp.pipeline.sources import content_hashes, find_sources
+from distcomp.spaces.dissect_reader import dissect_files
 from distcomp.store.claims import read_claims
 from distcomp.store.location import Location
 from distcomp.store.run_folder import RunFolder
@@ -101,6 +104,14 @@ def start_plan(config: Config, store: Location, given: Mapping[str, Any]) -> Pla
                     "training.sets: `listed` needs phrases.lists, compounds or a path."
                 )
     return plan
+
+
+def hash_inputs(plan: Plan, session: Session, remember: bool) -> None:
+    """Note the content of the corpus, vectors or counts, since the first steps' keys hash it."""
+    for matrix in [*(entry.path for entry in plan.config.vectors), *plan.config.counts]:
+        plan.files += map(CorpusFile.at, dissect_files(matrix).values())
+    hashes = content_hashes(plan.files, plan.store, session, remember)
+    plan.hashes = {file.path: content for file, content in zip(plan.files, hashes, strict=True)}
 
 
 def _load_tasks(plan: Plan, folder: RunFolder) -> None:

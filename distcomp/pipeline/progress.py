@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from copy import copy
 from typing import Any, NamedTuple, Protocol
 
 from distcomp.core.credentials import redacted
@@ -27,6 +28,33 @@ class Advance(Protocol):
         """The task of this number has ended."""
 
 
+class _StatusFile:
+    """What `status` reads. All the steps of a command write to the same one."""
+
+    def __init__(self, place: Location | None) -> None:
+        self.place = place
+        # Only the start of the cluster can come before a step has named its stage.
+        self.state: dict[str, Any] = {"begun": time.time(), "stage": "cluster"}
+        self.is_behind = False
+        self._saving = threading.Lock()
+        self._saved = 0.0
+
+    def save(self, **state: Any) -> None:
+        with self._saving:
+            self.state.update(state)
+            self._saved, self.is_behind = time.time(), False
+            if self.place:
+                with suppress(StorageError):  # the work itself will say so, if it lasts
+                    self.place.write_json(self.state)
+
+    def save_soon(self, **state: Any) -> None:
+        with self._saving:
+            self.state.update(state)
+            self.is_behind = True
+        if time.time() - self._saved > _SAVE_EVERY:
+            self.save()
+
+
 class Progress:
     def __init__(
         self,
@@ -35,43 +63,38 @@ class Progress:
         check: Callable[[], None] = lambda: None,
     ) -> None:
         """`check` is called as tasks end, and raises if the work should stop."""
-        self._file, self._quiet, self._check = file, quiet, check
-        self._state: dict[str, Any] = {"begun": time.time()}
-        self._saving = threading.Lock()
-        self._saved, self._unsaved = 0.0, False
+        self._status, self._quiet, self._check = _StatusFile(file), quiet, check
         self._in_step = False
-        self.stage = ""
+        self._stage = self.label = ""
+
+    def under(self, stage: str, label: str | None = None) -> "Progress":
+        """Return the progress of one part of the work, whose lines have a heading of their own."""
+        part = copy(self)
+        part._stage, part.label = stage, label or stage
+        return part
 
     @property
     def is_saved(self) -> bool:
         """Whether `status` can read this progress."""
-        return self._file is not None
+        return self._status.place is not None
 
     def say(self, text: str) -> None:
         if not self._quiet:
             for line in redacted(text).splitlines():
-                sys.stderr.write(f"{self.stage:<11}{line}\n" if self.stage else f"{line}\n")
+                sys.stderr.write(f"{self.label:<11}{line}\n" if self.label else f"{line}\n")
             sys.stderr.flush()
 
     def note(self, **state: Any) -> None:
-        with self._saving:
-            self._state.update(state, stage=self.stage)
-            self._saved, self._unsaved = time.time(), False
-            if self._file:
-                with suppress(StorageError):  # the work itself will say so, if it lasts
-                    self._file.write_json(self._state)
+        self._status.save(**state, stage=self._stage)
 
-    def _note_soon(self, **state: Any) -> None:
-        with self._saving:
-            self._state.update(state)
-            self._unsaved = True
-        if time.time() - self._saved > _SAVE_EVERY:
-            self.note()
+    def note_idle(self) -> None:
+        """Tell `status` that this part has begun, and has no tasks yet."""
+        self.note(step="", done=0, total=0)
 
     def tick(self, workers: int) -> None:
         """For the thread that watches the cluster."""
-        if self._unsaved or workers != self._state.get("workers"):
-            self.note(workers=workers)
+        if self._status.is_behind or workers != self._status.state.get("workers"):
+            self._status.save(workers=workers)
         self._check()
 
     @contextmanager
@@ -83,20 +106,22 @@ class Progress:
         started = logged = time.time()
         amounts, unit = sizes or Sizes([1] * total, "tasks")
         done, amount = 0, 0.0
-        scale = {"unit": unit, "amount": 0, "total_amount": sum(amounts)}
-        self.note(step=label, done=0, total=total, started=started, **scale)
+        state = {"step": label, "done": 0, "total": total, "started": started}
+        state |= {"unit": unit, "amount": 0, "total_amount": sum(amounts)}
+        self.note(**state)
         with self._bar(label, total) as move_bar:
 
             def advance(number: int = 0, tasks: int = 1) -> None:
                 nonlocal done, amount, logged
                 self._check()
                 done, amount, now = done + tasks, amount + tasks * amounts[number], time.time()
-                self._note_soon(done=done, amount=amount, advanced=now)
+                state.update(done=done, amount=amount, advanced=now)
+                self._status.save_soon(**state, stage=self._stage)
                 if move_bar:
                     move_bar(tasks)
                 elif now - logged > _LOG_EVERY:
                     logged = now
-                    self.say(describe_pace(self._state, now))
+                    self.say(describe_pace(state, now))
 
             self._in_step = True
             try:
@@ -122,5 +147,5 @@ class Progress:
             redirect_stdout=False,
             refresh_per_second=4,
         ) as bars:
-            task = bars.add_task(f"{self.stage:<11}{label}", total=total)
+            task = bars.add_task(f"{self.label:<11}{label}", total=total)
             yield lambda tasks: bars.advance(task, tasks)

@@ -39,7 +39,7 @@ def record_of(plan: Plan) -> RunRecord:
         relations=config.known_relations,
         relations_in_use=list(plan.relations),
         spaces=config.space_names,
-        artefacts={n: Planned(plan.stages[n], a.kind, a.key) for n, a in plan.items()},
+        artefacts={n: Planned(plan.maker(n).stage, a.kind, a.key) for n, a in plan.items()},
         variants=variants,
         encoder=EncoderRecord(label=plan.encoder.label, scores=encoded) if plan.encoder else None,
         default=labels.index(default) if default else None,

@@ -7,11 +7,12 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
+from distcomp.building.workers import Item, Result
 from distcomp.cluster.connect import Connection
 from distcomp.cluster.dashboard import find_dashboard, link_on_hub, saved_link
 from distcomp.cluster.performance import performance_report
@@ -27,7 +28,6 @@ from distcomp.cluster.supervisor import Supervisor, lost_scheduler
 from distcomp.core.errors import ClusterError, DistcompError, InputError, plural
 from distcomp.files.private import others_can_read
 from distcomp.pipeline.progress import Advance, Progress, Sizes
-from distcomp.spaces.protocol import Item, Result
 from distcomp.store.location import Location
 
 
@@ -90,6 +90,14 @@ def resolve_cluster(cluster: Any, settings: Mapping[str, Any], workers: int | No
     return cluster
 
 
+@dataclass
+class _Shared:
+    """What a session has in common with those of its steps."""
+
+    supervisor: Supervisor | None = None
+    taken: dict[Any, str] = field(default_factory=dict)  # each long task's worker, by its future
+
+
 class Session(ExitStack):
     def __init__(
         self,
@@ -107,16 +115,24 @@ class Session(ExitStack):
         if performance and self.is_inline:
             raise InputError("a performance report needs workers, and `inline` has none.")
         self._workers, self._logs, self._performance = workers, logs, performance
-        self._supervisor: Supervisor | None = None
-        self._taken: tuple[str, Any] | None = None  # a worker, and the long task that it has
+        self._shared = _Shared()
+        self._owner: Session | None = None  # the session that starts and stops the cluster
         self.progress = progress
 
     def __enter__(self) -> Self:
         return self
 
+    def under(self, progress: Progress) -> "Session":
+        """Return a session for one step, which has the same workers and a progress of its own."""
+        part = Session(self._cluster, self._workers, progress)
+        part._shared, part._owner = self._shared, self
+        return part
+
     @cached_property
     def client(self) -> Any:
         """None when tasks run inline, in this process."""
+        if self._owner:
+            return self._owner.client
         if self.is_inline:
             return None
         say, report = self.progress.say, self._performance
@@ -126,7 +142,7 @@ class Session(ExitStack):
             self.enter_context(performance_report(client, report, say))
         patience = self.profile.patience if self.profile else 600
         in_queues = self.profile and self.profile.kind in BATCH_SYSTEMS  # which may take days
-        self._supervisor = self.enter_context(
+        self._shared.supervisor = self.enter_context(
             Supervisor(connection, math.inf if in_queues else patience, say, self.progress.tick)
         )
         self._announce(client)
@@ -161,13 +177,13 @@ class Session(ExitStack):
     @property
     def present(self) -> dict[str, Any]:
         """The scheduler's description of each worker, about a second old."""
-        return self._supervisor.present if self._supervisor else {}
+        return self._shared.supervisor.present if self._shared.supervisor else {}
 
     @property
     def free(self) -> dict[str, Any]:
         """Those present, but for one with a long task. Dask would queue others behind that."""
-        address = self._taken[0] if self._taken and not self._taken[1].done() else None
-        return {own: worker for own, worker in self.present.items() if own != address}
+        taken = {address for task, address in self._shared.taken.items() if not task.done()}
+        return {address: worker for address, worker in self.present.items() if address not in taken}
 
     @property
     def workers(self) -> int:
@@ -189,12 +205,12 @@ class Session(ExitStack):
         return min(hosts.values(), default=1)
 
     def need(self, tasks: int, pool: str = "workers") -> None:
-        if self._supervisor:
-            self._supervisor.need(tasks, pool)
+        if self._shared.supervisor:
+            self._shared.supervisor.need(tasks, pool)
 
     def check(self) -> None:
-        if self._supervisor and self._supervisor.failure:
-            raise self._supervisor.failure
+        if self._shared.supervisor and self._shared.supervisor.failure:
+            raise self._shared.supervisor.failure
 
     @contextmanager
     def span(self, name: str) -> Iterator[None]:
@@ -325,11 +341,12 @@ class Session(ExitStack):
             return
         chosen = [*self.present][: len(self.present) > 1]
         future = self.submit(label, function, item, priority=1, **_preferring(chosen))
-        self._taken = (chosen[0], future) if chosen else None
+        if chosen:
+            self._shared.taken[future] = chosen[0]
         try:
             yield lambda: _in_order(self._collect(label, 1, lambda: [future], lambda x: x, None))[0]
         finally:
-            self._taken = None
+            self._shared.taken.pop(future, None)
             if not future.done() and self.client.status == "running":
                 future.cancel()
 
@@ -356,7 +373,7 @@ class Session(ExitStack):
         yield from self._collect(label, len(items), submit, lambda result: result, sizes)
 
     def _task_name(self, label: str) -> str:
-        return f"{self.progress.stage}:{label}".replace(" ", "_")
+        return f"{self.progress.label}:{label}".replace(" ", "_")
 
     def _collect(
         self,

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from importlib.util import find_spec
@@ -13,12 +13,14 @@ from typing import Any
 import numpy as np
 import xxhash
 
+from distcomp.building.step import Planner
+from distcomp.building.workers import Workers
 from distcomp.core.arrays import Matrix
 from distcomp.core.errors import InputError
 from distcomp.core.phrase import Phrase, Relation, typed_text
 from distcomp.files.remote import is_offline
 from distcomp.native.devices import CPU, on_device, using
-from distcomp.spaces.protocol import Cost, Info, Planner, SpaceKind, Workers, row_spans, store_rows
+from distcomp.spaces.protocol import Cost, Info, SpaceKind, SpaceStep, row_spans, store_rows
 from distcomp.spaces.stored import read_phrases, read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.sparse import Span
@@ -127,23 +129,34 @@ class Encoded(SpaceKind):
 
     needs_counts = False
 
-    def declare(self, plan: Planner, name: str) -> None:
-        self._encoder, self._relations = Encoder(plan.config.encoder), plan.config.known_relations
-        self._device = plan.config.device
-        settings, inputs = {"encoder": self._encoder.identity}, [plan["words"], plan["phrases"]]
-        self._words = plan.add_built(name, "encoded", settings, inputs[:1], self._build)
-        plan.add_built(f"{name}/phrases", "phrase-encoded", settings, inputs, self._build)
-
-    def _build(self, into: Artefact, workers: Workers) -> Info:
-        encode = partial(_encode, self._encoder, self._device, self._relations)
-        info = into.inputs[-1].info
-        rows, width = info.get("words", 0), 0
-        if into != self._words:
-            rows, width = sum(info["phrases"].values()), self._words.info["shape"][1]
-        return store_rows(partial(encode, into.inputs), row_spans(rows), width, into, workers)
+    def steps(self, config: Any, name: str) -> list[SpaceStep]:
+        encoder = Encoder(config.encoder)
+        settings = {"encoder": encoder.identity}
+        make = partial(_store, partial(_encode, encoder, config.device, config.known_relations))
+        inputs = ["words", "phrases"]
+        return [
+            _EncodingStep(self, name, "encoded", settings, ["words"], make),
+            _EncodingStep(self, f"{name}/phrases", "phrase-encoded", settings, inputs, make),
+        ]
 
     def cost(self, kind: str, rows: int, columns: int, cells: float, d: int) -> Cost:
         return Cost(4 * rows * 768, 1 << 30, 4 * rows * 768)  # the larger of the usual models
+
+
+class _EncodingStep(SpaceStep):
+    def check_ahead(self, plan: Planner) -> None:
+        """A wrong name should not come to light after an hour of counting."""
+        Encoder(plan.config.encoder).folder()
+
+
+def _store(
+    encode: Callable[[list[Artefact], Span], Matrix], into: Artefact, workers: Workers
+) -> Info:
+    info = into.inputs[-1].info
+    rows = info["words"] if into.kind == "encoded" else sum(info["phrases"].values())
+    # With no phrases, one empty block still shows how wide the vectors are.
+    spans = row_spans(rows) or [(0, 0)]
+    return store_rows(partial(encode, into.inputs), spans, 0, into, workers)
 
 
 def _encode(

@@ -1,13 +1,16 @@
 """The space `joint`: a `slots` vector and an SVD vector side by side."""
 
+from dataclasses import replace
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
+from distcomp.building.workers import Workers
 from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array, Matrix, unit
 from distcomp.core.settings import Factor, Share
-from distcomp.spaces.protocol import Cost, Info, Planner, SpaceKind, Workers, row_spans, store_rows
+from distcomp.spaces.protocol import Cost, Info, SpaceKind, SpaceStep, row_spans, store_rows
 from distcomp.spaces.senses import read_senses, read_slots, write_senses
 from distcomp.spaces.smoothing import with_spelling
 from distcomp.spaces.stored import read_vocabulary
@@ -28,15 +31,18 @@ class Joint(SpaceKind):
     centre: bool = False
     subwords: Factor = 0
 
-    def declare(self, plan: Planner, name: str) -> None:
-        self._parts = plan.config.slots, plan.config.svd
-        for part, kind in zip(("slots", "svd"), self._parts, strict=True):
-            kind.declare(plan, part)
-        plan.alias(f"{name}/expectations", "slots/expectations")
-        words = [plan[each] for each in ("slots", "svd", "slots/expectations", "words")]
-        plan.add_built(name, "joint", keyed(self), words, self._words)
-        phrases = [plan[each] for each in ("slots/phrases", "svd/phrases", "svd")]
-        plan.add_built(f"{name}/phrases", "phrase-joint", keyed(self), phrases, self._phrases)
+    def steps(self, config: Any, name: str) -> list[SpaceStep]:
+        self._parts = config.slots, config.svd
+        learning, *of_slots = config.slots.steps(config, "slots")
+        words = ["slots", "svd", "slots/expectations", "words"]
+        phrases = ["slots/phrases", "svd/phrases", "svd"]
+        return [
+            replace(learning, aliases=[f"{name}/expectations"]),
+            *of_slots,
+            *config.svd.steps(config, "svd"),
+            SpaceStep(self, name, "joint", keyed(self), words, self._words),
+            SpaceStep(self, f"{name}/phrases", "phrase-joint", keyed(self), phrases, self._phrases),
+        ]
 
     def check(self, rows: int, columns: int) -> None:
         self._parts[1].check(rows, columns)

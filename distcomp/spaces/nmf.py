@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from distcomp.building.workers import Workers
 from distcomp.core.arrays import Array, Matrix, Sparse, reciprocal, row_lengths
 from distcomp.core.settings import Auto, Effort
 from distcomp.native.compiled import float_kernel
 from distcomp.spaces.basis import multiply
-from distcomp.spaces.protocol import Cost, Info, Projection, Reduction, Workers
+from distcomp.spaces.protocol import Cost, Info, Projection, Reduction
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays
 from distcomp.store.location import Location

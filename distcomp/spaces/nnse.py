@@ -12,11 +12,12 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from distcomp.building.workers import Workers
 from distcomp.core.arrays import Array, Matrix
 from distcomp.core.settings import Auto, Count, Effort, Positive, Width
 from distcomp.spaces import dictionary
 from distcomp.spaces.dictionary import Dictionary, Statistics
-from distcomp.spaces.protocol import IMPORTED, Cost, Info, Planner, Projection, Reduction, Workers
+from distcomp.spaces.protocol import IMPORTED, Cost, Info, Projection, Reduction, SpaceStep
 from distcomp.spaces.svd import Svd
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix, read_arrays, write_arrays
@@ -25,6 +26,7 @@ from distcomp.store.location import Location
 
 State = dict[str, Array]
 _SHARE, _MAX_SHARES = 1_024, 128  # fixed, so that rounding does not depend on the workers
+_INPUT = "nnse-input"  # the name of the SVD that is coded
 _ADDED_AT_ONCE = 4
 _FIRST_STRENGTH = 0.03
 _FORGETTING = 12  # statistics of early rounds describe dictionaries that are long gone
@@ -59,13 +61,14 @@ class Nnse(Reduction):
         """By default the thesis's."""
         return None if self.sparsity else self.density or 0.136
 
-    def source(self, plan: Planner) -> str:
+    def source(self, config: Any) -> str:
+        return IMPORTED if config.vectors else _INPUT
+
+    def steps(self, config: Any, name: str) -> list[SpaceStep]:
         if self.solver == "spams":
             dictionary.import_spams()
-        if IMPORTED in plan:
-            return IMPORTED
-        self._input().declare(plan, "nnse-input")
-        return "nnse-input"
+        of_input = [] if config.vectors else self._input().steps(config, _INPUT)
+        return [*of_input, *super().steps(config, name)]
 
     def _input(self) -> Svd:
         return _Input(dimensions=self.input_dimensions, exponent=1)

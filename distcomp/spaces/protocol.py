@@ -1,14 +1,16 @@
-"""What every kind of space is: its settings, the artefacts that it needs, and how to build them."""
+"""What every kind of space is: its settings, and the steps that build it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from distcomp.building.step import Planner, Step
+from distcomp.building.workers import Workers
 from distcomp.core.arrays import Matrix, Sparse
-from distcomp.core.errors import SettingError
+from distcomp.core.errors import SettingError, plural
 from distcomp.core.settings import Auto, Settings, Width
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix, read_arrays, write_arrays, write_matrix
@@ -16,46 +18,10 @@ from distcomp.store.keys import keyed
 from distcomp.store.location import Location
 from distcomp.store.sparse import BlockMatrix, Span
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Info = dict[str, Any]  # what a manifest says of its artefact
 Projection = Callable[[Matrix | Sparse], Matrix | Sparse]
 WEIGHTED, IMPORTED = "ppmi", "vectors"  # the spaces that earlier stages make
 _USUAL_DIMENSIONS, _ROWS_AT_ONCE = 300, 4_096
-
-
-class Workers(Protocol):
-    """Runs tasks, which must be pure, since each may run twice."""
-
-    @property
-    def threads(self) -> int: ...
-    def map(
-        self, label: str, function: Callable[[Item], Result], items: Sequence[Item]
-    ) -> list[Result]: ...
-    def one(self, label: str, function: Callable[[Item], Result], item: Item) -> Result: ...
-    def spread(
-        self, label: str, function: Callable[[int, Item], Result], items: Sequence[Item]
-    ) -> list[Result]: ...
-    def later(self, label: str, function: Callable[..., Any], *arguments: Any) -> Any: ...
-    def fetch(self, label: str, held: Any, tasks: int = 1) -> Any: ...
-    def step(self, label: str, total: int) -> AbstractContextManager[Callable[..., None]]: ...
-    def as_scheduler(self, label: str) -> AbstractContextManager[None]: ...
-
-
-Builder = Callable[[Artefact, Workers], Info]
-
-
-class Planner(Protocol):
-    """A run's artefacts by name, and its whole configuration."""
-
-    @property
-    def config(self) -> Any: ...
-    def __getitem__(self, name: str) -> Artefact: ...
-    def __contains__(self, name: object) -> bool: ...
-    def add_built(
-        self, name: str, kind: str, settings: Any, inputs: Sequence[Artefact], build: Builder
-    ) -> Artefact: ...
-    def alias(self, name: str, original: str) -> None: ...
 
 
 class Cost(NamedTuple):
@@ -72,8 +38,11 @@ class SpaceKind(Settings):
     needs_counts: ClassVar[bool] = True  # else a run from imported vectors can have it too
     has_slots: ClassVar[bool] = False  # it is made from arcs, and declares NAME/expectations
 
-    def declare(self, plan: Planner, name: str) -> None:
-        """Add NAME and NAME/phrases, each with a `vectors.npy`, and what they are made from."""
+    def steps(self, config: Any, name: str) -> list["SpaceStep"]:
+        """List the steps that make NAME and NAME/phrases, each after those that it needs.
+
+        Both artefacts have a `vectors.npy`. `config` is the run's whole configuration.
+        """
         raise NotImplementedError
 
     def check(self, rows: int, columns: int) -> None:
@@ -88,6 +57,48 @@ class SpaceKind(Settings):
 
     def summary(self, vectors: Artefact) -> str:
         return f"{vectors.info['shape'][1]:,} dimensions"
+
+
+@dataclass
+class SpaceStep(Step[Planner, Workers]):
+    """The step that makes one artefact of a space, and has that artefact's name."""
+
+    space: SpaceKind
+    name: str
+    kind: str  # of the artefact
+    settings: Info  # which enter its key
+    inputs: Sequence[str]  # by name
+    make: Callable[[Artefact, Workers], Info]  # writes the files, and returns the manifest's info
+    aliases: Sequence[str] = ()  # the artefact's other names
+
+    stage = "reduce"
+
+    def declare(self, plan: Planner) -> None:
+        plan.add(self, self.name, self.kind, self.settings, [plan[name] for name in self.inputs])
+        for alias in self.aliases:
+            plan.alias(alias, self.name)
+
+    def build(self, plan: Planner, workers: Workers) -> None:
+        into = plan[self.name]
+        self._drop_work_made_from(into, plan)
+        into.commit(self.make(into, workers))
+
+    @staticmethod
+    def _drop_work_made_from(lost: Artefact, plan: Planner) -> None:
+        """An interrupted step may have begun on an earlier build of this artefact."""
+        for step in plan.steps.values():
+            if isinstance(step, SpaceStep) and lost in plan[step.name].inputs:
+                plan[step.name].scratch.remove()
+
+    def summary(self, plan: Planner) -> list[str]:
+        artefact = plan[self.name]
+        if self.name in plan.config.space_kinds:
+            content = self.space.summary(artefact)
+        elif "shape" in artefact.info:
+            content = plural(artefact.info["shape"][0], "vector")
+        else:
+            content = "fitted"
+        return [f"{self.name}: {content}"]
 
 
 class Reduction(SpaceKind):
@@ -107,21 +118,22 @@ class Reduction(SpaceKind):
     def projection(cls, transform: Artefact, **settings: Any) -> Projection:
         raise NotImplementedError
 
-    def source(self, plan: Planner) -> str:
+    def source(self, config: Any) -> str:
+        """Name the space that is reduced."""
         return WEIGHTED
 
     def settings(self, seed: int) -> tuple[Info, Info]:
         """Those of the transform, and those of the projection."""
         return {"space": self.kind, **keyed(self), "seed": seed}, {}
 
-    def declare(self, plan: Planner, name: str) -> None:
-        source, (fitting, projecting) = self.source(plan), self.settings(plan.config.seed)
-        fitted = plan.add_built(
-            f"{name}/{self.transform}", self.transform, fitting, [plan[source]], self.fit
-        )
+    def steps(self, config: Any, name: str) -> list[SpaceStep]:
+        source, fitted = self.source(config), f"{name}/{self.transform}"
+        fitting, projecting = self.settings(config.seed)
+        steps = [SpaceStep(self, fitted, self.transform, fitting, [source], self.fit)]
         for part, kind in (("", self.kind), ("/phrases", f"phrase-{self.kind}")):
-            inputs = [plan[source + part], fitted]
-            plan.add_built(name + part, kind, projecting, inputs, self._project)
+            inputs = [source + part, fitted]
+            steps.append(SpaceStep(self, name + part, kind, projecting, inputs, self._project))
+        return steps
 
     def dimensions_of(self, matrix: BlockMatrix) -> int:
         """For a factorisation, which cannot have more than the matrix."""

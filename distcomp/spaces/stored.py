@@ -83,6 +83,11 @@ class StoredSpace:
         optional = map(artefacts.get, (f"{name}/expectations", "arc-counts", "contexts"))
         return cls(name, words, vectors, phrases, phrase_vectors, relations, *optional)
 
+    @property
+    def artefacts(self) -> list[Artefact]:
+        """All that the opened space may read."""
+        return [value for value in vars(self).values() if isinstance(value, Artefact)]
+
     def columns(self) -> list[str] | None:
         """Their names, in a space of counts."""
         if self.contexts and "blocks" in self.vectors.info:

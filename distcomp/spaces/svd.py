@@ -16,11 +16,12 @@ import numpy as np
 from pydantic import Field
 from threadpoolctl import threadpool_limits
 
+from distcomp.building.workers import Workers
 from distcomp.core.arrays import Array, Matrix, Sparse
 from distcomp.core.settings import Amount
 from distcomp.spaces import gram, subspace
 from distcomp.spaces.basis import Basis, decompose, multiply, r_factor
-from distcomp.spaces.protocol import Cost, Info, Projection, Reduction, Workers
+from distcomp.spaces.protocol import Cost, Info, Projection, Reduction
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays, write_lots
 from distcomp.store.keys import digest, keyed

@@ -55,12 +55,15 @@ class Claim:
 
     @contextmanager
     def building(self, missing: Callable[[], Collection[str]]) -> Iterator[None]:
-        """Wait until no other command is building any of what is missing."""
+        """Wait until no other command is building any of what is missing, and claim it.
+
+        The claims of steps that overlap add up.
+        """
         said = ""
         while wanted := set(missing()):
             with exclusive(self._store):
                 if not (rival := self._rival(wanted)):
-                    self._write(building=sorted(wanted))
+                    self._write(building=sorted(wanted.union(self._content["building"])))
                     break
             if rival != said:
                 self._say(f"waiting for {rival}, which is building the same in the cache")
@@ -69,9 +72,9 @@ class Claim:
         try:
             yield
         finally:
-            if self._content["building"]:
+            if wanted:
                 with suppress(DistcompError):  # a claim ends with its command anyway
-                    self._write(building=[])
+                    self._write(building=sorted(set(self._content["building"]) - wanted))
 
     def _rival(self, wanted: set[str]) -> str:
         for place, claim in read_claims(self._store).items():

@@ -18,6 +18,7 @@ from distcomp.store.locks import acquired, lock_at
 from distcomp.store.record import RunFile, RunRecord
 
 RUN_FILE = "distcomp-run.json"
+# Users see steps in these groups. Every step names one, and needs no step of a later one.
 STAGES = ("ingest", "vocabulary", "count", "weight", "reduce", "train", "evaluate", "report")
 _ALL = STAGES.index("report")  # which is written after a plan has ended
 _OWN_NAMES = (RUN_FILE, STORE, "tasks", "job.json", "progress.json")

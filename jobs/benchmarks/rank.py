@@ -11,7 +11,7 @@ from distcomp.core.arrays import unit
 from distcomp.evaluation.rank import WORST, measure_ranks
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.steps.evaluate import nearest_rivals
+from distcomp.pipeline.steps.rivals import nearest_rivals
 from distcomp.query.contents import RunContents
 
 PHRASES, BLOCK = 20_000, 1_000

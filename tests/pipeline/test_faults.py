@@ -210,7 +210,8 @@ def test_a_corpus_file_that_changes_during_a_run(
         done = cli(*arguments, "--corpus", growing, "--cluster", "inline")
     assert (done.returncode, "growing changed while it was being read" in done.stderr) == (2, True)
     assert cli(*arguments, "--corpus", growing, "--cluster", "inline").returncode == 0
-    assert finish().stderr.count("[up to date]") == 7
+    said = finish().stderr
+    assert "[up to date]" in said and " s]" not in said
 
 
 def test_a_scheduler_that_has_no_workers_or_goes_away(arguments, cli):

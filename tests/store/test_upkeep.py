@@ -12,8 +12,10 @@ import distcomp
 from distcomp.composition.registry import model_class
 from distcomp.core.errors import FitError
 from distcomp.corpus.formats import reader
+from distcomp.pipeline.runner import Request, look_ahead
 from distcomp.pipeline.steps import ingest
 from distcomp.store.pace import describe_pace
+from distcomp.store.run_folder import RunFolder
 
 
 @pytest.fixture
@@ -191,7 +193,10 @@ def test_two_runs_at_once_build_each_artefact_once(cut_settings, cut_run, tmp_pa
     ]
     said = b"".join(driver.communicate()[1] for driver in drivers)
     assert [driver.returncode for driver in drivers] == [0, 0], said
-    assert said.count(b"[up to date]") == 7, said
+    steps = look_ahead(Request(cut_settings, {}, RunFolder(tmp_path / "a"))).steps.keys() - {
+        "report"
+    }
+    assert said.count(b"[up to date]") == said.count(b" s]") == len(steps), said
     for name in "ab":
         assert_same_run(distcomp.open(tmp_path / name), cut_run)
 

@@ -1,2 +1,1 @@
-"""One module for each stage: `declare` names its artefacts, `build` makes the missing ones, and
-`summary` says what they hold."""
+"""The steps of a run, each with its Dask graph. `registry.py` lists them."""

@@ -1,4 +1,4 @@
-"""Part of the vocabulary stage: every sentence's arcs, in shuffled blocks, and their counts."""
+"""Store every sentence's arcs, in shuffled blocks, and count them."""
 
 from functools import partial
 
@@ -13,10 +13,10 @@ from distcomp.counting import arc_counts
 from distcomp.counting.arc_text import block_shares, read_block, sentence_table, shuffled
 from distcomp.counting.coding import CodedShard, Index
 from distcomp.grammar.arcs import find_arcs
-from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.steps import ingest
-from distcomp.pipeline.steps.groups import Group, tokens_of
+from distcomp.pipeline.steps.groups import Group, shard_groups, tokens_of
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays
@@ -27,40 +27,48 @@ BLOCK_TOKENS = 2_000_000  # of the text; it decides the order of training, so it
 _BLOCKS_FOR_A_PART, _FEWEST_PARTS = 6, 16
 
 
-def declare(plan: Plan) -> None:
-    config, models = plan.config, (grid[0] for grid in plan.models.values())
-    if config.has_slots or config.count.contexts == "arcs" or any(m.needs_arcs for m in models):
-        plan.add("vocabulary", "arcs", "arcs", {"rules": config.arc_rules}, [plan["words"]])
-        plan.add("vocabulary", "arc-counts", "arc-counts", {}, [plan["arcs"]])
+class ArcsStep(RunStep):
+    name = "arcs"
+    stage = "vocabulary"
 
+    def declare(self, plan: Plan) -> None:
+        if not plan.config.corpus:
+            return
+        config, models = plan.config, (grid[0] for grid in plan.models.values())
+        if config.has_slots or config.count.contexts == "arcs" or any(m.needs_arcs for m in models):
+            plan.add(self, "arcs", "arcs", {"rules": config.arc_rules}, [plan["words"]])
 
-def build(plan: Plan, session: Session, groups: list[Group]) -> None:
-    if "arcs" in plan.unfinished():
-        _store_arcs(plan, session, groups)
-    if "arc-counts" in plan.unfinished():
-        _count_arcs(plan["arcs"], plan["arc-counts"], session)
+    def build(self, plan: Plan, session: Session) -> None:
+        groups = shard_groups(plan, session)
+        into, blocks = plan["arcs"], -(-ingest.totals(plan)["tokens"] // BLOCK_TOKENS)
+        find = partial(_find, into, plan["words"], plan.config.style, blocks)
+        parts = session.stream("finding arcs", find, groups, tokens_of(groups))
+        senses = relations = np.zeros(1, np.int64)
+        for part in parts:
+            counts = read_arrays(Location(f"{part}.counts"))
+            senses, relations = senses + counts["senses"], relations + counts["relations"]
+        session.map("shuffling arcs", partial(_merge, into, parts), range(blocks))
+        by_word, vocabulary = relations[len(ARC_RELATIONS) :], read_vocabulary(plan["words"])
+        commonest = np.argsort(-by_word, kind="stable")[:NAMED_PREPOSITIONS].tolist()
+        write_arrays(into / "senses.safetensors.zst", {"counts": senses})
+        into.commit(
+            {
+                "parts": blocks,
+                "arcs": int(relations.sum()),
+                "tokens": int(senses.sum()),
+                "prepositions": {vocabulary.keys[row]: row for row in commonest if by_word[row]},
+            }
+        )
 
-
-def _store_arcs(plan: Plan, session: Session, groups: list[Group]) -> None:
-    into, blocks = plan["arcs"], -(-ingest.totals(plan)["tokens"] // BLOCK_TOKENS)
-    find = partial(_find, into, plan["words"], plan.config.style, blocks)
-    parts = session.stream("finding arcs", find, groups, tokens_of(groups))
-    senses = relations = np.zeros(1, np.int64)
-    for part in parts:
-        counts = read_arrays(Location(f"{part}.counts"))
-        senses, relations = senses + counts["senses"], relations + counts["relations"]
-    session.map("shuffling arcs", partial(_merge, into, parts), range(blocks))
-    by_word, vocabulary = relations[len(ARC_RELATIONS) :], read_vocabulary(plan["words"])
-    commonest = np.argsort(-by_word, kind="stable")[:NAMED_PREPOSITIONS].tolist()
-    write_arrays(into / "senses.safetensors.zst", {"counts": senses})
-    into.commit(
-        {
-            "parts": blocks,
-            "arcs": int(relations.sum()),
-            "tokens": int(senses.sum()),
-            "prepositions": {vocabulary.keys[row]: row for row in commonest if by_word[row]},
-        }
-    )
+    def summary(self, plan: Plan) -> list[str]:
+        info = plan["arcs"].info
+        lines = [f"{plural(info['arcs'], 'arc')} among {plural(info['tokens'], 'content token')}"]
+        if not all(portion.annotation.scheme for portion in ingest.portions(plan)):
+            lines.append(
+                "where there is no parse, vectors fall back on topic and on neighbouring tags; "
+                "`distcomp parse` adds one to raw text"
+            )
+        return lines
 
 
 def _find(into: Artefact, words: Artefact, style: KeyStyle, blocks: int, group: Group) -> Location:
@@ -89,14 +97,26 @@ def _merge(into: Artefact, parts: list[Location], number: int) -> None:
     write_table(into / f"block-{number}.parquet", shuffled(table))
 
 
-def _count_arcs(arcs: Artefact, into: Artefact, session: Session) -> None:
-    blocks = arcs.info["parts"]
-    parts = max(min(blocks, _FEWEST_PARTS), blocks // _BLOCKS_FOR_A_PART)
-    count = partial(_count_share, arcs, into, parts)
-    shares = session.map("counting arcs", count, block_shares(arcs))
-    distinct = session.map("merging arcs", partial(_merge_counts, into, shares), range(parts))
-    named = list(arcs.info["prepositions"])
-    into.commit({"parts": parts, "distinct": sum(distinct) // 2, "prepositions": named})
+class ArcCountsStep(RunStep):
+    name = "arc-counts"
+    stage = "vocabulary"
+
+    def declare(self, plan: Plan) -> None:
+        if "arcs" in plan:
+            plan.add(self, "arc-counts", "arc-counts", {}, [plan["arcs"]])
+
+    def build(self, plan: Plan, session: Session) -> None:
+        arcs, into = plan["arcs"], plan["arc-counts"]
+        blocks = arcs.info["parts"]
+        parts = max(min(blocks, _FEWEST_PARTS), blocks // _BLOCKS_FOR_A_PART)
+        count = partial(_count_share, arcs, into, parts)
+        shares = session.map("counting arcs", count, block_shares(arcs))
+        distinct = session.map("merging arcs", partial(_merge_counts, into, shares), range(parts))
+        named = list(arcs.info["prepositions"])
+        into.commit({"parts": parts, "distinct": sum(distinct) // 2, "prepositions": named})
+
+    def summary(self, plan: Plan) -> list[str]:
+        return [plural(plan["arc-counts"].info["distinct"], "distinct arc")]
 
 
 def _count_share(arcs: Artefact, into: Artefact, parts: int, share: range) -> Location:
@@ -120,16 +140,3 @@ def _merge_counts(into: Artefact, shares: list[Location], part: int) -> int:
     clauses = pa.concat_tables(read_partition(Location(f"{s}.clauses"), part) for s in shares)
     write_table(into / f"clauses-{part}.parquet", clauses.sort_by("verb"))
     return len(ids)
-
-
-def summary(plan: Plan) -> list[str]:
-    if "arcs" not in plan:
-        return []
-    info = plan["arcs"].info
-    lines = [f"{plural(info['arcs'], 'arc')} among {plural(info['tokens'], 'content token')}"]
-    if not all(portion.annotation.scheme for portion in ingest.portions(plan)):
-        lines.append(
-            "where there is no parse, vectors fall back on topic and on neighbouring tags; "
-            "`distcomp parse` adds one to raw text"
-        )
-    return lines

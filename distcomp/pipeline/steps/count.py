@@ -1,4 +1,4 @@
-"""count: groups of shards give partial counts, and one owner merges each row block."""
+"""Count contexts. Groups of shards give partial counts, and one owner merges each row block."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -11,7 +11,7 @@ from distcomp.core.errors import InputError
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.counting import kernels
 from distcomp.counting.coding import Beside, CodedShard, Index
-from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.steps import arc_contexts
@@ -47,31 +47,40 @@ class Target(NamedTuple):
         return self.into.scratch / f"{group}-{digest(self.blocks)}"
 
 
-def declare(plan: Plan) -> None:
-    settings, axes = plan.config.count, [plan["words"], plan["contexts"]]
-    plan.add("count", "counts", "counts", settings, axes)
-    plan.add("count", "counts/phrases", "phrase-counts", settings, [*axes, plan["phrases"]])
+class CountsStep(RunStep):
+    name = "counts"
+    stage = "count"
 
+    def declare(self, plan: Plan) -> None:
+        if not plan.config.corpus:
+            return
+        settings, axes = plan.config.count, [plan["words"], plan["contexts"]]
+        plan.add(self, "counts", "counts", settings, axes)
+        plan.add(self, "counts/phrases", "phrase-counts", settings, [*axes, plan["phrases"]])
 
-def build(plan: Plan, session: Session) -> None:
-    config, rows = plan.config, {"words": plan["counts"], "phrases": plan["counts/phrases"]}
-    targets = [_target(plan, name, into) for name, into in rows.items() if not into.finished]
-    if config.count.contexts == "arcs":
-        sources = plan["arcs"], plan["contexts"]
-        counters = {
-            name: partial(arc_contexts.counter, *sources, plan[name], plan.relations)
-            for name in rows
-        }
-        _count(session, targets, partial(_of_arcs, counters), arc_contexts.shares(plan), None)
-        return
-    axes = Axes(
-        plan["words"], plan["contexts"], config.style, kernels.window_size(config.count.window)
-    )
-    groups, prepare = (
-        shard_groups(plan, session),
-        partial(_of_text, axes, Search.of(plan), plan["phrases"]),
-    )
-    _count(session, targets, prepare, groups, tokens_of(groups))
+    def build(self, plan: Plan, session: Session) -> None:
+        config, rows = plan.config, {"words": plan["counts"], "phrases": plan["counts/phrases"]}
+        targets = [_target(plan, name, into) for name, into in rows.items() if not into.finished]
+        if config.count.contexts == "arcs":
+            sources = plan["arcs"], plan["contexts"]
+            counters = {
+                name: partial(arc_contexts.counter, *sources, plan[name], plan.relations)
+                for name in rows
+            }
+            _count(session, targets, partial(_of_arcs, counters), arc_contexts.shares(plan), None)
+            return
+        axes = Axes(
+            plan["words"], plan["contexts"], config.style, kernels.window_size(config.count.window)
+        )
+        groups, prepare = (
+            shard_groups(plan, session),
+            partial(_of_text, axes, Search.of(plan), plan["phrases"]),
+        )
+        _count(session, targets, prepare, groups, tokens_of(groups))
+
+    def summary(self, plan: Plan) -> list[str]:
+        words, phrases = plan["counts"].info["cells"], plan["counts/phrases"].info["cells"]
+        return [f"{words:,} cells for words and {phrases:,} for phrases"]
 
 
 def _target(plan: Plan, rows: str, into: Artefact) -> Target:
@@ -166,8 +175,3 @@ def _of_text(
     if finder:
         rows, dependents, heads = np.hstack(found)
         yield text.counter(contexts.of_words[finder.own_words], rows, (dependents, heads))
-
-
-def summary(plan: Plan) -> list[str]:
-    words, phrases = plan["counts"].info["cells"], plan["counts/phrases"].info["cells"]
-    return [f"{words:,} cells for words and {phrases:,} for phrases"]

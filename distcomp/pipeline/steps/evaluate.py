@@ -1,40 +1,26 @@
-"""evaluate: score every variant on every task, then compare them."""
+"""Score every variant, and a pretrained encoder, on every task."""
 
 from collections.abc import Callable
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from distcomp.composition.composer import fallback_of
 from distcomp.composition.registry import make_model
-from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import plural
 from distcomp.core.space import Space
 from distcomp.evaluation.encoded import measure_encoder
-from distcomp.evaluation.measures import (
-    Measure,
-    Row,
-    common_items,
-    compare,
-    read_measures,
-    write_measures,
-)
-from distcomp.evaluation.rank import DENSE_CELLS, RANK, measure_ranks, rival_cosines
+from distcomp.evaluation.measures import Measure, write_measures
+from distcomp.evaluation.rank import RANK, measure_ranks
 from distcomp.evaluation.task import Candidate, Task, rows_of
-from distcomp.pipeline.plan import Plan, Variant
+from distcomp.pipeline.plan import Plan, RunStep, Variant
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.steps.selection import read_split
 from distcomp.spaces.encoder import ENCODER, Encoder
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
-from distcomp.store.dense import read_arrays, write_arrays
+from distcomp.store.dense import read_arrays
 from distcomp.store.location import DamagedError
 from distcomp.text.reader import Reader
-
-_PHRASES_FOR_A_TASK = (1_024, 4_096)
-_COMPARED_AT_ONCE = 16
 
 
 class Scoring(NamedTuple):
@@ -43,103 +29,115 @@ class Scoring(NamedTuple):
     rivals: Artefact | None  # if `rank` is to be scored
 
 
-class Comparison(NamedTuple):
-    pairs: list[tuple[Artefact, Artefact]]  # scores, and addition's beside them
-    peers: list[Artefact]  # every model's scores on the same items
+class ScoresStep(RunStep):
+    name = "scores"
+    stage = "evaluate"
 
+    def declare(self, plan: Plan) -> None:
+        config = plan.config
+        for space, training in product(config.space_names, config.training_sets):
+            # Every model is tested against addition, whether or not the run lists it.
+            adding = [make_model("add")], config.seed, config.compose.normalise
+            plan.baselines[space, training] = Variant(plan.space(space), training, "(add)", *adding)
+        contents = {task.name: task.identity for task in plan.tasks}
+        for variant in [*plan.variants, *plan.baselines.values()]:
+            self._declare_scores(plan, variant, contents)
 
-def declare(plan: Plan) -> None:
-    config = plan.config
-    for space, training in product(config.space_names, config.training_sets):
-        if RANK in config.task_entries:
-            inputs = [plan[space], plan[f"{space}/phrases"], plan[f"training/{training}"]]
-            plan.add("evaluate", f"rivals/{space}/{training}", "rivals", {}, inputs)
-        # Every model is tested against addition, whether or not the run lists it.
-        adding = [make_model("add")], config.seed, config.compose.normalise
-        plan.baselines[space, training] = Variant(plan.space(space), training, "(add)", *adding)
-    contents = {task.name: task.identity for task in plan.tasks}
-    for variant in [*plan.variants, *plan.baselines.values()]:
-        _declare_scores(plan, variant, contents)
-    scores = [score for variant in plan.variants for score in variant.scores.values()]
-    for task in plan.tasks:
-        if plan.encoder and not task.needs_observed:
-            settings = {"encoder": plan.encoder.identity, "task": contents[task.name]}
-            plan.encoder_scores[task.name] = plan.add(
-                "evaluate", f"score/{ENCODER}/{task.name}", "scores", settings, [plan["words"]]
+    def _declare_scores(self, plan: Plan, variant: Variant, contents: dict[str, str]) -> None:
+        inputs = [variant.space.vectors, variant.space.phrase_vectors, *variant.fits.values()]
+        inputs += [plan["arc-counts"]] if variant.model.needs_arcs and "arc-counts" in plan else []
+        composes = variant.model.name != "obs"  # which would be compared with itself
+
+        def add(task: str, settings: dict[str, Any], sources: list[Artefact]) -> None:
+            variant.scores[task] = plan.add(
+                self, f"score/{variant.title}/{task}", "scores", settings, sources
             )
-    plan.add("evaluate", "comparison", "comparison", {}, [*scores, *plan.encoder_scores.values()])
 
+        recipe = variant.recipe
+        if variant.model.fallback and (shared := fallback_of(variant.model)) != type(shared)():
+            recipe["fallback"] = shared
+        for task in plan.tasks:
+            forms = [plan[name] for name in ("forms", "reader") if name in plan and task.texts]
+            is_summed = variant.model.over_arcs and (task.texts or task.has_clauses)
+            own = {**recipe, "over_arcs": True} if is_summed else recipe
+            if task.words_only:
+                add(task.name, {"task": contents[task.name]}, inputs[:1] + forms)
+            elif composes or not task.needs_observed:
+                add(task.name, {**own, "task": contents[task.name]}, inputs + forms)
+        if RANK in plan.config.task_entries and composes and variant.model.in_word_space:
+            add(RANK, recipe, [*inputs, _rivals(plan, variant)])
 
-def _declare_scores(plan: Plan, variant: Variant, contents: dict[str, str]) -> None:
-    inputs = [variant.space.vectors, variant.space.phrase_vectors, *variant.fits.values()]
-    inputs += [plan["arc-counts"]] if variant.model.needs_arcs and "arc-counts" in plan else []
-    composes = variant.model.name != "obs"  # which would be compared with itself
-
-    def add(task: str, settings: dict[str, Any], sources: list[Artefact]) -> None:
-        variant.scores[task] = plan.add(
-            "evaluate", f"score/{variant.title}/{task}", "scores", settings, sources
+    def reads(self, plan: Plan) -> list[Artefact]:
+        of_spaces = (
+            each for name in plan.config.space_names for each in plan.space(name).artefacts
         )
+        return [*of_spaces, *plan.among("forms", "reader")]
 
-    recipe = variant.recipe
-    if variant.model.fallback and (shared := fallback_of(variant.model)) != type(shared)():
-        recipe["fallback"] = shared
-    for task in plan.tasks:
-        forms = [plan[name] for name in ("forms", "reader") if name in plan and task.texts]
-        is_summed = variant.model.over_arcs and (task.texts or task.has_clauses)
-        own = {**recipe, "over_arcs": True} if is_summed else recipe
-        if task.words_only:
-            add(task.name, {"task": contents[task.name]}, inputs[:1] + forms)
-        elif composes or not task.needs_observed:
-            add(task.name, {**own, "task": contents[task.name]}, inputs + forms)
-    if RANK in plan.config.task_entries and composes and variant.model.in_word_space:
-        add(RANK, recipe, [*inputs, _rivals(plan, variant)])
+    def build(self, plan: Plan, session: Session) -> None:
+        plan["comparison"].discard()  # it may be of a time when some fit had failed
+        scorings = []
+        claimed: set[Artefact] = set()  # variants share the scores that cannot differ
+        for variant in [*plan.variants, *plan.baselines.values()]:
+            missing = {t for t, s in variant.scores.items() if not s.finished and s not in claimed}
+            if missing and all(fit.finished for fit in variant.fits.values()):
+                claimed.update(variant.scores.values())
+                tasks = [task for task in plan.tasks if task.name in missing]
+                scorings.append(
+                    Scoring(variant, tasks, _rivals(plan, variant) if RANK in missing else None)
+                )
+        for number, found in session.each("scoring", partial(_score, plan.reader), scorings):
+            for task, outcome in found.items():
+                if isinstance(outcome, str):
+                    plan.failures[f"score/{scorings[number].variant.title}/{task}"] = outcome
+                else:
+                    scorings[number].variant.scores[task].commit(outcome)
+
+    def summary(self, plan: Plan) -> list[str]:
+        scores = {plan[name] for name in plan.made_by(self)}
+        return [plural(sum(each.finished for each in scores), "score")]
 
 
 def _rivals(plan: Plan, variant: Variant) -> Artefact:
     return plan[f"rivals/{variant.space.name}/{variant.training}"]
 
 
-def build(plan: Plan, session: Session) -> None:
-    plan["comparison"].discard()  # it may be of a time when some fit had failed
-    for name in plan.unfinished("evaluate"):
-        if name.startswith("rivals/") and not plan[name].finished:
-            _, space, training = name.split("/")
-            _find_rivals(plan.space(space), plan[f"training/{training}"], plan[name], session)
-    scorings = []
-    claimed: set[Artefact] = set()  # variants share the scores that cannot differ
-    for variant in [*plan.variants, *plan.baselines.values()]:
-        missing = {t for t, s in variant.scores.items() if not s.finished and s not in claimed}
-        if missing and all(fit.finished for fit in variant.fits.values()):
-            claimed.update(variant.scores.values())
-            tasks = [task for task in plan.tasks if task.name in missing]
-            scorings.append(
-                Scoring(variant, tasks, _rivals(plan, variant) if RANK in missing else None)
+class EncoderScoresStep(RunStep):
+    name = "encoder-scores"
+    stage = "evaluate"
+
+    def declare(self, plan: Plan) -> None:
+        for task in plan.tasks:
+            if plan.encoder and not task.needs_observed:
+                settings = {"encoder": plan.encoder.identity, "task": task.identity}
+                plan.encoder_scores[task.name] = plan.add(
+                    self, f"score/{ENCODER}/{task.name}", "scores", settings, [plan["words"]]
+                )
+
+    def reads(self, plan: Plan) -> list[Artefact]:
+        return [*plan.space(plan.config.space_names[0]).artefacts, *plan.among("forms", "reader")]
+
+    def check_ahead(self, plan: Plan) -> None:
+        """A wrong name should not come to light after an hour of counting."""
+        if plan.encoder:
+            plan.encoder.folder()
+
+    def build(self, plan: Plan, session: Session) -> None:
+        missing = [
+            (task, into)
+            for task in plan.tasks
+            if (into := plan.encoder_scores.get(task.name)) and not into.finished
+        ]
+        if plan.encoder and missing:
+            score = partial(
+                _encoder_scores, plan.encoder, plan.reader, plan.space(plan.config.space_names[0])
             )
-    for number, found in session.each("scoring", partial(_score, plan.reader), scorings):
-        for task, outcome in found.items():
-            if isinstance(outcome, str):
-                plan.failures[f"score/{scorings[number].variant.title}/{task}"] = outcome
-            else:
-                scorings[number].variant.scores[task].commit(outcome)
-    _score_encoder(plan, session)
-    compared = session.map("comparing", _compare, _comparisons(plan))
-    plan["comparison"].commit(
-        {"rows": {key: rows for part in compared for key, rows in part.items()}}
-    )
+            for (_, into), info in zip(
+                missing, session.one("encoding", score, missing), strict=True
+            ):
+                into.commit(info)
 
-
-def _score_encoder(plan: Plan, session: Session) -> None:
-    missing = [
-        (task, into)
-        for task in plan.tasks
-        if (into := plan.encoder_scores.get(task.name)) and not into.finished
-    ]
-    if plan.encoder and missing:
-        score = partial(
-            _encoder_scores, plan.encoder, plan.reader, plan.space(plan.config.space_names[0])
-        )
-        for (_, into), info in zip(missing, session.one("encoding", score, missing), strict=True):
-            into.commit(info)
+    def summary(self, plan: Plan) -> list[str]:
+        return [f"the encoder on {', '.join(plan.encoder_scores)}"]
 
 
 def _encoder_scores(
@@ -153,24 +151,6 @@ def _encoder_scores(
         measures, rows = measure_encoder(task, encoder, own)
         infos.append({**write_measures(into, measures), "rows": rows})
     return infos
-
-
-def _find_rivals(space: StoredSpace, training: Artefact, into: Artefact, session: Session) -> None:
-    rows = read_split(training, "test")
-    cosines = nearest_rivals(space, rows, session)
-    write_arrays(into / "rivals.safetensors.zst", {"rows": rows, "cosines": cosines})
-    into.commit({"phrases": len(rows)})
-
-
-def nearest_rivals(space: StoredSpace, rows: Array, session: Session) -> Matrix:
-    size = np.clip(len(rows) // 8, *_PHRASES_FOR_A_TASK)  # each task opens the space anew
-    size = min(size, max(1, 2 * DENSE_CELLS // space.vectors.info["shape"][1]))
-    parts = np.array_split(rows, max(1, -(-len(rows) // size)))
-    return np.vstack(session.map("nearest rivals", partial(_rival_cosines, space), parts))
-
-
-def _rival_cosines(space: StoredSpace, rows: Array) -> Matrix:
-    return rival_cosines(space.open(), rows)
 
 
 def _score(reader: Callable[[Space], Reader], scoring: Scoring) -> dict[str, dict[str, Any] | str]:
@@ -195,36 +175,3 @@ def _score(reader: Callable[[Space], Reader], scoring: Scoring) -> dict[str, dic
             stored = write_measures(scoring.variant.scores[name], measures)
             found[name] = {**stored, "rows": rows_of(measures, candidate, task)}
     return found
-
-
-def _comparisons(plan: Plan) -> list[Comparison]:
-    """Models are compared on the same items: each training set holds out its own for `rank`."""
-    groups: dict[tuple[str, str], dict[Artefact, Artefact]] = {}
-    for variant in plan.variants:
-        baseline = plan.baselines[variant.space.name, variant.training]
-        for task, scores in variant.scores.items():
-            if scores.finished and baseline.scores[task].finished:
-                items = task, variant.training if task == RANK else ""
-                groups.setdefault(items, {})[scores] = baseline.scores[task]
-    first = next(iter(plan.baselines.values()))
-    for task, scores in plan.encoder_scores.items():
-        if first.scores[task].finished:
-            groups.setdefault((task, ""), {})[scores] = first.scores[task]
-    return [
-        Comparison(list(group.items())[start : start + _COMPARED_AT_ONCE], list(group))
-        for group in groups.values()
-        for start in range(0, len(group), _COMPARED_AT_ONCE)
-    ]
-
-
-def _compare(comparison: Comparison) -> dict[str, list[Row]]:
-    common = common_items(list(map(read_measures, comparison.peers)))
-    return {
-        scores.key: compare(read_measures(scores), read_measures(added), common)
-        for scores, added in comparison.pairs
-    }
-
-
-def summary(plan: Plan) -> list[str]:
-    tasks = dict.fromkeys(task for variant in plan.variants for task in variant.scores)
-    return [f"{plural(len(plan.variants), 'model')} on {', '.join(tasks) or 'no task'}"]

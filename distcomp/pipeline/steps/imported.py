@@ -6,22 +6,16 @@ import numpy as np
 import pyarrow as pa
 
 from distcomp.core.vocabulary import Vocabulary, split_tag
-from distcomp.corpus.files import CorpusFile
 from distcomp.pipeline.plan import Plan
-from distcomp.pipeline.session import Session
-from distcomp.pipeline.sources import content_hashes
 from distcomp.pipeline.steps import observed_phrases
 from distcomp.spaces.dissect_reader import dissect_files
 from distcomp.store.artefact import Artefact
 from distcomp.store.tables import write_table
 
 
-def identify(plan: Plan, session: Session, path: str, remember: bool) -> dict[str, str]:
-    """The hash of a matrix, and of the lists of keys beside it."""
-    paths = dissect_files(path)
-    files = list(map(CorpusFile.at, paths.values()))
-    plan.files += files
-    return dict(zip(paths, content_hashes(files, plan.store, session, remember), strict=True))
+def identify(plan: Plan, path: str) -> dict[str, str]:
+    """Return the hash of a matrix, and of the lists of keys beside it."""
+    return {role: plan.hashes[file] for role, file in dissect_files(path).items()}
 
 
 def write_words(into: Artefact, keys: Sequence[str], counts: Sequence[int]) -> dict[str, object]:

@@ -1,5 +1,6 @@
-"""ingest, for a run that starts from DISSECT counts: they take the place of counting."""
+"""Read DISSECT counts, which take the place of a corpus and of counting."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,7 @@ from scipy.sparse import vstack
 from distcomp.core.arrays import Sparse, spans
 from distcomp.core.errors import InputError, plural
 from distcomp.core.vocabulary import Vocabulary
-from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
 from distcomp.pipeline.steps import imported, observed_phrases
@@ -23,18 +24,36 @@ from distcomp.store.sparse import BlockMatrix, narrowed, write_block
 from distcomp.store.tables import write_table
 
 
-def declare(plan: Plan, session: Session, remember: bool) -> None:
-    hashes = [imported.identify(plan, session, path, remember) for path in plan.config.counts]
-    settings = {"content": hashes, "triples": digest(plan.triples)}
-    counts = plan.add("ingest", "counts", "counts", settings, [])
-    plan.alias("words", "counts")
-    plan.alias("contexts", "counts")
-    plan.add("ingest", "phrases", "phrases", {}, [counts])
-    plan.add("ingest", "counts/phrases", "phrase-counts", {}, [counts])
+class ImportedCountsStep(RunStep):
+    name = "imported-counts"
+    stage = "ingest"
 
+    def declare(self, plan: Plan) -> None:
+        if not plan.config.counts:
+            return
+        hashes = [imported.identify(plan, path) for path in plan.config.counts]
+        settings = {"content": hashes, "triples": digest(plan.triples)}
+        counts = plan.add(self, "counts", "counts", settings, [])
+        plan.alias("words", "counts")
+        plan.alias("contexts", "counts")
+        plan.add(self, "phrases", "phrases", {}, [counts])
+        plan.add(self, "counts/phrases", "phrase-counts", {}, [counts])
 
-def build(plan: Plan, session: Session) -> None:
-    session.one("reading counts", partial(_read, plan.config.counts), plan)
+    def build(self, plan: Plan, session: Session) -> None:
+        without_steps = replace(plan, steps={})  # which may hold what cannot go to a worker
+        session.one("reading counts", partial(_read, plan.config.counts), without_steps)
+
+    def check(self, plan: Plan) -> None:
+        plan.check_spaces()
+
+    def summary(self, plan: Plan) -> list[str]:
+        info = plan["counts"].info
+        size = f"{plural(info['words'], 'word')}, {plural(info['contexts'], 'context')}"
+        return [
+            f"{size}, {plural(info['cells'], 'cell')}",
+            *info["notes"],
+            *observed_phrases.describe(plan),
+        ]
 
 
 def _read(paths: list[str], plan: Plan) -> None:
@@ -87,13 +106,3 @@ def _write_blocks(plan: Plan, into: Artefact, matrix: Sparse) -> dict[str, Any]:
     for start, stop in blocks:
         write_block(BlockMatrix(into).place((start, stop)), matrix[start:stop])
     return {"shape": matrix.shape, "blocks": blocks, "cells": matrix.nnz}
-
-
-def summary(plan: Plan) -> list[str]:
-    info = plan["counts"].info
-    size = f"{plural(info['words'], 'word')}, {plural(info['contexts'], 'context')}"
-    return [
-        f"{size}, {plural(info['cells'], 'cell')}",
-        *info["notes"],
-        *observed_phrases.summary(plan),
-    ]

@@ -1,4 +1,4 @@
-"""ingest, for a run that starts from vectors: they become the space `vectors`."""
+"""Read given vectors, which become the space `vectors`."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,7 +9,7 @@ import numpy as np
 from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import InputError, plural
 from distcomp.pipeline.config import VectorsEntry
-from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
 from distcomp.pipeline.steps import imported, observed_phrases
@@ -21,29 +21,40 @@ from distcomp.store.dense import map_matrix, write_matrix
 from distcomp.store.keys import digest, keyed
 
 
-def declare(plan: Plan, session: Session, remember: bool) -> None:
-    settings = [
-        {**keyed(entry, "path"), "content": imported.identify(plan, session, entry.path, remember)}
-        for entry in plan.config.vectors
-    ]
-    vectors = plan.add("ingest", "vectors", "vectors", settings, [])
-    plan.alias("words", "vectors")
-    phrases = plan.add("ingest", "phrases", "phrases", {"triples": digest(plan.triples)}, [vectors])
-    plan.add("ingest", "vectors/phrases", "phrase-vectors", {}, [vectors, phrases])
+class ImportedVectorsStep(RunStep):
+    name = "imported-vectors"
+    stage = "ingest"
 
+    def declare(self, plan: Plan) -> None:
+        if not plan.config.vectors:
+            return
+        settings = [
+            {**keyed(entry, "path"), "content": imported.identify(plan, entry.path)}
+            for entry in plan.config.vectors
+        ]
+        vectors = plan.add(self, "vectors", "vectors", settings, [])
+        plan.alias("words", "vectors")
+        phrases = plan.add(self, "phrases", "phrases", {"triples": digest(plan.triples)}, [vectors])
+        plan.add(self, "vectors/phrases", "phrase-vectors", {}, [vectors, phrases])
 
-def build(plan: Plan, session: Session) -> None:
-    vectors = plan["vectors"]
-    if not vectors.finished:
-        info = session.one("reading vectors", partial(_read, plan.config.vectors), vectors)
-        for file in plan.files:
-            file.check_unchanged()
-        vectors.commit(info)
-    vocabulary = read_vocabulary(vectors)
-    rows = imported.commit_triples(plan, vocabulary, vocabulary)
-    matrix, into = map_matrix(vectors / "vectors.npy"), plan["vectors/phrases"]
-    blocks = (matrix[part] for part in np.array_split(rows, len(rows) // 10_000 + 1))
-    into.commit({"shape": write_matrix(into / "vectors.npy", matrix.shape[1], blocks)})
+    def build(self, plan: Plan, session: Session) -> None:
+        vectors = plan["vectors"]
+        if not vectors.finished:
+            info = session.one("reading vectors", partial(_read, plan.config.vectors), vectors)
+            for file in plan.files:
+                file.check_unchanged()
+            vectors.commit(info)
+        vocabulary = read_vocabulary(vectors)
+        rows = imported.commit_triples(plan, vocabulary, vocabulary)
+        matrix, into = map_matrix(vectors / "vectors.npy"), plan["vectors/phrases"]
+        blocks = (matrix[part] for part in np.array_split(rows, len(rows) // 10_000 + 1))
+        into.commit({"shape": write_matrix(into / "vectors.npy", matrix.shape[1], blocks)})
+
+    def summary(self, plan: Plan) -> list[str]:
+        info = plan["vectors"].info
+        rows, dimensions = info["shape"]
+        size = f"{plural(rows, 'vector')} of {plural(dimensions, 'dimension')}"
+        return [size, *info["notes"], *observed_phrases.describe(plan)]
 
 
 def _read(entries: list[VectorsEntry], into: Artefact) -> dict[str, Any]:
@@ -94,10 +105,3 @@ def _records(entry: VectorsEntry, notes: list[str]) -> Iterator[tuple[str, Array
         file = VectorFile(path, entry.format, entry.limit, escaped=entry.escaped)
         yield from file
         notes += [file.format, *file.notes]
-
-
-def summary(plan: Plan) -> list[str]:
-    info = plan["vectors"].info
-    rows, dimensions = info["shape"]
-    size = f"{plural(rows, 'vector')} of {plural(dimensions, 'dimension')}"
-    return [size, *info["notes"], *observed_phrases.summary(plan)]

@@ -1,4 +1,4 @@
-"""Part of the train stage: index the shards, for concordances and sketches."""
+"""Index the shards, for concordances and sketches."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -11,7 +11,7 @@ from distcomp.core.errors import plural
 from distcomp.core.phrase import Relation
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.counting.coding import Index, StoredShard
-from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.steps import ingest
@@ -24,39 +24,44 @@ if TYPE_CHECKING:
 SEGMENT_TOKENS = 16_000_000  # a question looks into each segment, and a task holds one
 
 
-def declare(plan: Plan) -> None:
-    if plan.config.corpus and plan.config.index:
-        settings = {"relations": list(plan.relations.items()), "rules": plan.config.arc_rules}
-        inputs = [plan["words"], *(file for _, file in ingest.files(plan))]
-        plan.add("train", "index", "index", settings, inputs)
+class IndexStep(RunStep):
+    name = "index"
+    stage = "train"
+    label = "index"
 
+    def declare(self, plan: Plan) -> None:
+        if plan.config.corpus and plan.config.index:
+            settings = {"relations": list(plan.relations.items()), "rules": plan.config.arc_rules}
+            inputs = [plan["words"], *(file for _, file in ingest.files(plan))]
+            plan.add(self, "index", "index", settings, inputs)
 
-def build(plan: Plan, session: Session) -> None:
-    if "index" not in plan or plan["index"].finished:
-        return
-    from distcomp.index.building import Part
+    def build(self, plan: Plan, session: Session) -> None:
+        from distcomp.index.building import Part
 
-    into = plan["index"]
-    parts = [
-        Part(
-            StoredShard(portion.artefact / name, tokens, portion.annotation),
-            {sentence: number for number, sentence, _ in portion.members},
-            portion.info["documents"].get(name, [False, "", ""]),
-        )
-        for portion in ingest.portions(plan)
-        for name, tokens in portion.info["shards"].items()
-    ]
-    tokens = np.array([part.shard.tokens for part in parts])
-    bounds = spans(tokens, min(SEGMENT_TOKENS, plan.config.blocks.tokens))
-    # Segments that an interrupted attempt cut otherwise are of no use.
-    cuts, noted = [[part.shard.place.name for part in parts], bounds], into.scratch / "cuts"
-    if not noted.exists() or noted.read_bytes() != repr(cuts).encode():
-        into.discard()
-        noted.write_bytes(repr(cuts).encode())
-    task = partial(_segment, into, plan["words"], plan.config.style, plan.relations)
-    sizes = Sizes([int(tokens[start:stop].sum()) for start, stop in bounds], "tokens")
-    session.stream("indexing", task, list(enumerate(parts[a:b] for a, b in bounds)), sizes)
-    into.commit({"segments": len(bounds), "relations": list(plan.relations)})
+        into = plan["index"]
+        parts = [
+            Part(
+                StoredShard(portion.artefact / name, tokens, portion.annotation),
+                {sentence: number for number, sentence, _ in portion.members},
+                portion.info["documents"].get(name, [False, "", ""]),
+            )
+            for portion in ingest.portions(plan)
+            for name, tokens in portion.info["shards"].items()
+        ]
+        tokens = np.array([part.shard.tokens for part in parts])
+        bounds = spans(tokens, min(SEGMENT_TOKENS, plan.config.blocks.tokens))
+        # Segments that an interrupted attempt cut otherwise are of no use.
+        cuts, noted = [[part.shard.place.name for part in parts], bounds], into.scratch / "cuts"
+        if not noted.exists() or noted.read_bytes() != repr(cuts).encode():
+            into.discard()
+            noted.write_bytes(repr(cuts).encode())
+        task = partial(_segment, into, plan["words"], plan.config.style, plan.relations)
+        sizes = Sizes([int(tokens[start:stop].sum()) for start, stop in bounds], "tokens")
+        session.stream("indexing", task, list(enumerate(parts[a:b] for a, b in bounds)), sizes)
+        into.commit({"segments": len(bounds), "relations": list(plan.relations)})
+
+    def summary(self, plan: Plan) -> list[str]:
+        return [f"indexed the text in {plural(plan['index'].info['segments'], 'segment')}"]
 
 
 def _segment(
@@ -72,9 +77,3 @@ def _segment(
     if not (place / "words.safetensors.zst").exists():
         rows = Index(read_keys(words / "words.parquet"))
         build_segment(place, segment[1], rows, style, relations)
-
-
-def summary(plan: Plan) -> list[str]:
-    if "index" not in plan:
-        return []
-    return [f"indexed the text in {plural(plan['index'].info['segments'], 'segment')}"]

@@ -1,4 +1,4 @@
-"""ingest: read each corpus file once, into integer-coded shards."""
+"""Read each corpus file once, into integer-coded shards."""
 
 from collections import Counter, defaultdict
 from itertools import chain
@@ -10,10 +10,10 @@ from distcomp.corpus.formats.layout import ReadSettings
 from distcomp.corpus.formats.reader import TOTALS, Record, read_pieces, summarise
 from distcomp.files.streams import open_text
 from distcomp.grammar.schemes import annotate, matcher
-from distcomp.pipeline.plan import Plan, Portion, Source
+from distcomp.pipeline.plan import Plan, Portion, RunStep, Source
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.sources import content_hashes, shown
+from distcomp.pipeline.sources import shown
 from distcomp.store.artefact import Artefact
 
 # Every lane of a compressed file decompresses all of it. Past this many, that is all they do.
@@ -43,13 +43,59 @@ class Lot(NamedTuple):
     size: int
 
 
-def declare(plan: Plan, session: Session, remember: bool) -> None:
-    hashes = content_hashes([source.file for source in plan.sources], plan.store, session, remember)
-    for numbers in _together(plan.sources):
-        own, first = [hashes[number] for number in numbers], plan.sources[numbers[0]]
-        settings = {"content": own if own[1:] else own[0], "reading": first.description.reading}
-        plan.add("ingest", name := f"corpus/{numbers[0]}", "tokens", settings, [])
-        plan.readings[name] = numbers
+class TokensStep(RunStep):
+    name = "tokens"
+    stage = "ingest"
+
+    def declare(self, plan: Plan) -> None:
+        hashes = [plan.hashes[source.file.path] for source in plan.sources]
+        for numbers in _together(plan.sources):
+            own, first = [hashes[number] for number in numbers], plan.sources[numbers[0]]
+            settings = {"content": own if own[1:] else own[0], "reading": first.description.reading}
+            plan.add(self, name := f"corpus/{numbers[0]}", "tokens", settings, [])
+            plan.readings[name] = numbers
+
+    def build(self, plan: Plan, session: Session) -> None:
+        size, unread = (
+            plan.config.blocks.bytes,
+            {
+                plan[name]: [plan.sources[number] for number in numbers]
+                for name, numbers in plan.readings.items()
+                if not plan[name].finished
+            },
+        )
+        # Files without a stated size count as one byte, so that their share is defined.
+        weights = {into: sum(each.file.size or 1 for each in own) for into, own in unread.items()}
+        share = sum(weights.values()) / session.workers
+        tasks: list[Lane | Lot] = []
+        for into in sorted(unread, key=lambda each: -weights[each]):
+            first, *others = own = unread[into]
+            if others:
+                tasks.append(
+                    Lot([each.file for each in own], first.description.reading, into, size)
+                )
+            else:
+                tasks += _lanes(first, into, size, share, session.workers)
+        waiting = Counter(task.into for task in tasks)
+        records: dict[Artefact, list[Record]] = defaultdict(list)
+        sizes = Sizes([weights[task.into] / waiting[task.into] for task in tasks], "bytes")
+        for number, found in session.stream_each("reading", _read, tasks, sizes):
+            into = tasks[number].into
+            records[into] += found
+            waiting[into] -= 1
+            if not waiting[into]:
+                into.commit(found[0] if unread[into][1:] else summarise(records.pop(into)))
+
+    def check(self, plan: Plan) -> None:
+        check_reading(plan)
+        check_relations(plan)
+
+    def summary(self, plan: Plan) -> list[str]:
+        found = totals(plan)
+        formats = "; ".join(f"{plural(n, 'file')} of {kind}" for kind, n in kinds(plan).items())
+        sizes = f"{plural(found['tokens'], 'token')} in {plural(found['sentences'], 'sentence')}"
+        language = f"; language {plan.config.language}" * bool(plan.config.language)
+        return [f"{sizes}: {formats}{language}", *notes(plan)]
 
 
 def _together(sources: list[Source]) -> list[list[int]]:
@@ -70,36 +116,6 @@ def _together(sources: list[Source]) -> list[list[int]]:
 def files(plan: Plan) -> list[tuple[Source, Artefact]]:
     """Each artefact, with the first of its sources."""
     return [(plan.sources[numbers[0]], plan[name]) for name, numbers in plan.readings.items()]
-
-
-def build(plan: Plan, session: Session) -> None:
-    size, unread = (
-        plan.config.blocks.bytes,
-        {
-            plan[name]: [plan.sources[number] for number in numbers]
-            for name, numbers in plan.readings.items()
-            if not plan[name].finished
-        },
-    )
-    # Files without a stated size count as one byte, so that their share is defined.
-    weights = {into: sum(each.file.size or 1 for each in own) for into, own in unread.items()}
-    share = sum(weights.values()) / session.workers
-    tasks: list[Lane | Lot] = []
-    for into in sorted(unread, key=lambda each: -weights[each]):
-        first, *others = own = unread[into]
-        if others:
-            tasks.append(Lot([each.file for each in own], first.description.reading, into, size))
-        else:
-            tasks += _lanes(first, into, size, share, session.workers)
-    waiting = Counter(task.into for task in tasks)
-    records: dict[Artefact, list[Record]] = defaultdict(list)
-    sizes = Sizes([weights[task.into] / waiting[task.into] for task in tasks], "bytes")
-    for number, found in session.stream_each("reading", _read, tasks, sizes):
-        into = tasks[number].into
-        records[into] += found
-        waiting[into] -= 1
-        if not waiting[into]:
-            into.commit(found[0] if unread[into][1:] else summarise(records.pop(into)))
 
 
 def _lanes(source: Source, into: Artefact, size: int, share: float, workers: int) -> list[Lane]:
@@ -152,7 +168,7 @@ def faults(plan: Plan) -> list[dict[str, Any]]:
     ]
 
 
-def check(plan: Plan) -> None:
+def check_reading(plan: Plan) -> None:
     """Refuse a corpus that was read, but is probably not what the user meant."""
     limit, found = plan.config.ingest.max_skipped, totals(plan)
     wholes = [(shown(p.source.file.path), p.info, max(limit, 0.5)) for p in portions(plan)]
@@ -248,11 +264,3 @@ def notes(plan: Plan) -> list[str]:
         "no tags": "text without tags gives only words and listed phrases",
     }
     return lines + [text for symptom, text in advice.items() if symptom in described]
-
-
-def summary(plan: Plan) -> list[str]:
-    found = totals(plan)
-    formats = "; ".join(f"{plural(n, 'file')} of {kind}" for kind, n in kinds(plan).items())
-    sizes = f"{plural(found['tokens'], 'token')} in {plural(found['sentences'], 'sentence')}"
-    language = f"; language {plan.config.language}" * bool(plan.config.language)
-    return [f"{sizes}: {formats}{language}", *notes(plan)]

@@ -1,4 +1,4 @@
-"""Part of the vocabulary stage: the phrases that get an observed vector."""
+"""Choose the phrases that get an observed vector."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sized
@@ -18,9 +18,10 @@ from distcomp.counting.compounds import find_compounds
 from distcomp.counting.phrase_ids import pack, positions, unpack
 from distcomp.files.key_escapes import escape
 from distcomp.grammar.phrases import Occurrences
-from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.steps.groups import Group, owners, tokens_of
+from distcomp.pipeline.steps.doubts import doubts
+from distcomp.pipeline.steps.groups import Group, owners, shard_groups, tokens_of
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays, write_arrays
@@ -107,54 +108,63 @@ def _ids(plan: Plan, vocabulary: Vocabulary, phrases: Iterable[Phrase]) -> Array
     return pack(*np.array(parts, np.int64).reshape(-1, 3).T)
 
 
-def declare(plan: Plan) -> None:
-    settings = {
-        "relations": list(plan.relations.items()),
-        "min_count": plan.config.phrases.min_count,
-        "limit": plan.config.phrases.limit,
-        "wanted": digest([sorted(plan.wanted_phrases), plan.listed, plan.triples]),
-    } | ({"compounds": plan.config.known_language} if plan.finds_compounds else {})
-    plan.add("vocabulary", "phrases", "phrases", settings, [plan["words"]])
+class PhrasesStep(RunStep):
+    name = "phrases"
+    stage = "vocabulary"
 
+    def declare(self, plan: Plan) -> None:
+        if not plan.config.corpus:
+            return
+        settings = {
+            "relations": list(plan.relations.items()),
+            "min_count": plan.config.phrases.min_count,
+            "limit": plan.config.phrases.limit,
+            "wanted": digest([sorted(plan.wanted_phrases), plan.listed, plan.triples]),
+        } | ({"compounds": plan.config.known_language} if plan.finds_compounds else {})
+        plan.add(self, "phrases", "phrases", settings, [plan["words"]])
 
-def build(plan: Plan, session: Session, groups: list[Group]) -> None:
-    phrases, settings, search = plan["phrases"], plan.config.phrases, Search.of(plan)
-    partitions = owners(groups)
-    census = partial(_census, phrases, search, partitions)
-    parts = session.stream("finding phrases", census, groups, tokens_of(groups))
-    least = _LEAST_MIN_COUNT if settings.min_count == "auto" else settings.min_count
-    merge = partial(_merge, [place for place, _ in parts], search.listed, least, settings.limit)
-    merged = session.map("merging phrases", merge, range(partitions))
-    ids, counts = _commonest(*map(np.concatenate, zip(*merged, strict=True)))
-    if settings.min_count == "auto" and len(counts) >= _ENOUGH_PHRASES:
-        least = int(np.clip(counts[_ENOUGH_PHRASES - 1], least, _USUAL_MIN_COUNT))
-    keep = _kept(ids, counts, search.listed, least, settings.limit)
-    vocabulary = read_vocabulary(plan["words"])
-    closed, report = find_triples(plan, vocabulary, vocabulary)
-    if plan.finds_compounds:
-        names = read_table(plan["words"] / "words.parquet", ["names"])["names"].to_numpy()
-        wholes, *parts_of = find_compounds(vocabulary, names)
-        own = pack(list(plan.relations).index(COMPOUND), *parts_of)
-        closed = _table(plan, own, np.zeros_like(wholes), wholes)
-    frequencies = read_table(plan["words"] / "words.parquet")["count"].take(closed["word"])
-    closed = closed.set_column(closed.schema.get_field_index("count"), "count", frequencies)
-    keep &= ~np.isin(ids, table_ids(closed, plan.relations))
-    table = pa.concat_tables(
-        [_table(plan, ids[keep], counts[keep], np.full(keep.sum(), -1)), closed]
-    )
-    totals = np.sum([counted for _, counted in parts], axis=0).tolist()
-    occurrences = dict(zip(plan.relations, totals, strict=True))
-    for line in closed.to_pylist():
-        occurrences[line["relation"]] += line["count"]
-    info: dict[str, Any] = {"occurrences": occurrences, "min_count": least, "triples": report}
-    seen = set(ids[keep].tolist())
-    unseen = [
-        typed_text(each.phrase, plan.relations)
-        for each in plan.listed
-        if seen.isdisjoint(_ids(plan, vocabulary, each.readings(plan.relations)).tolist())
-    ]
-    info["lists"] = _misses(plan.listed, unseen)
-    commit(plan, table.sort_by([("count", "descending")]), info)
+    def build(self, plan: Plan, session: Session) -> None:
+        groups = shard_groups(plan, session)
+        phrases, settings, search = plan["phrases"], plan.config.phrases, Search.of(plan)
+        partitions = owners(groups)
+        census = partial(_census, phrases, search, partitions)
+        parts = session.stream("finding phrases", census, groups, tokens_of(groups))
+        least = _LEAST_MIN_COUNT if settings.min_count == "auto" else settings.min_count
+        merge = partial(_merge, [place for place, _ in parts], search.listed, least, settings.limit)
+        merged = session.map("merging phrases", merge, range(partitions))
+        ids, counts = _commonest(*map(np.concatenate, zip(*merged, strict=True)))
+        if settings.min_count == "auto" and len(counts) >= _ENOUGH_PHRASES:
+            least = int(np.clip(counts[_ENOUGH_PHRASES - 1], least, _USUAL_MIN_COUNT))
+        keep = _kept(ids, counts, search.listed, least, settings.limit)
+        vocabulary = read_vocabulary(plan["words"])
+        closed, report = find_triples(plan, vocabulary, vocabulary)
+        if plan.finds_compounds:
+            names = read_table(plan["words"] / "words.parquet", ["names"])["names"].to_numpy()
+            wholes, *parts_of = find_compounds(vocabulary, names)
+            own = pack(list(plan.relations).index(COMPOUND), *parts_of)
+            closed = _table(plan, own, np.zeros_like(wholes), wholes)
+        frequencies = read_table(plan["words"] / "words.parquet")["count"].take(closed["word"])
+        closed = closed.set_column(closed.schema.get_field_index("count"), "count", frequencies)
+        keep &= ~np.isin(ids, table_ids(closed, plan.relations))
+        table = pa.concat_tables(
+            [_table(plan, ids[keep], counts[keep], np.full(keep.sum(), -1)), closed]
+        )
+        totals = np.sum([counted for _, counted in parts], axis=0).tolist()
+        occurrences = dict(zip(plan.relations, totals, strict=True))
+        for line in closed.to_pylist():
+            occurrences[line["relation"]] += line["count"]
+        info: dict[str, Any] = {"occurrences": occurrences, "min_count": least, "triples": report}
+        seen = set(ids[keep].tolist())
+        unseen = [
+            typed_text(each.phrase, plan.relations)
+            for each in plan.listed
+            if seen.isdisjoint(_ids(plan, vocabulary, each.readings(plan.relations)).tolist())
+        ]
+        info["lists"] = _misses(plan.listed, unseen)
+        commit(plan, table.sort_by([("count", "descending")]), info)
+
+    def summary(self, plan: Plan) -> list[str]:
+        return [*describe(plan), *doubts(plan)]
 
 
 def find_triples(
@@ -254,7 +264,8 @@ def _kept(ids: Array, counts: Array, listed: Array, least: int, limit: int) -> A
     return keep
 
 
-def summary(plan: Plan) -> list[str]:
+def describe(plan: Plan) -> list[str]:
+    """Say how many phrases there are, whether they were found or given."""
     info = plan["phrases"].info
     each = ", ".join(f"{name} {count:,}" for name, count in info["phrases"].items())
     total = plural(sum(info["phrases"].values()), "phrase")

@@ -1,15 +1,15 @@
-"""Part of the train stage: learn to read typed text, from a sample of the parsed sentences."""
+"""Learn to read typed text, from a sample of the parsed sentences."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
+from distcomp.building.step import Rest
 from distcomp.core.errors import plural
 from distcomp.core.phrase import Relation
-from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.steps.groups import Group, shard_groups, tokens_of
 from distcomp.spaces.stored import read_vocabulary
@@ -19,32 +19,37 @@ from distcomp.store.shard import Shard
 from distcomp.store.tables import read_table, write_table
 
 
-def declare(plan: Plan) -> None:
-    if plan.config.corpus and (tokens := plan.config.reader.tokens):
-        settings = {"tokens": tokens, "rules": plan.config.arc_rules}
-        inputs = [plan[name] for name in ("words", "forms", "phrases")]
-        plan.add("train", "reader", "reader", settings, inputs)
+class ReaderStep(RunStep):
+    name = "reader"
+    stage = "train"
+    label = "reader"
 
+    def declare(self, plan: Plan) -> None:
+        if plan.config.corpus and (tokens := plan.config.reader.tokens):
+            settings = {"tokens": tokens, "rules": plan.config.arc_rules}
+            inputs = [plan[name] for name in ("words", "forms", "phrases")]
+            plan.add(self, "reader", "reader", settings, inputs)
 
-@contextmanager
-def building(plan: Plan, session: Session) -> Iterator[None]:
-    """Learning takes one core, so the rest of the stage goes on meanwhile."""
-    if "reader" not in plan or plan["reader"].finished:
-        yield
-        return
-    into, tokens = plan["reader"], plan.config.reader.tokens
-    groups = [
-        group._replace(shards=shards)
-        for group in shard_groups(plan, session)
-        if (shards := [shard for shard in group.shards if shard.annotation.scheme])
-    ]
-    sizes = tokens_of(groups)
-    share = tokens / max(1, sum(shard.tokens for group in groups for shard in group.shards))
-    parts = session.stream("sampling", partial(_sample, into, plan.relations, share), groups, sizes)
-    learn = partial(_learn, into, into.inputs, plan.relations, tokens)
-    with session.meanwhile("learning to read", learn, parts) as result:
-        yield
-        into.commit(result())
+    def build(self, plan: Plan, session: Session) -> Rest:
+        """Learning takes one core, so it is left running while other steps go on."""
+        into, tokens = plan["reader"], plan.config.reader.tokens
+        groups = [
+            group._replace(shards=shards)
+            for group in shard_groups(plan, session)
+            if (shards := [shard for shard in group.shards if shard.annotation.scheme])
+        ]
+        sizes = tokens_of(groups)
+        share = tokens / max(1, sum(shard.tokens for group in groups for shard in group.shards))
+        parts = session.stream(
+            "sampling", partial(_sample, into, plan.relations, share), groups, sizes
+        )
+        learn = partial(_learn, into, into.inputs, plan.relations, tokens)
+        result = session.enter_context(session.meanwhile("learning to read", learn, parts))
+        return lambda: into.commit(result())
+
+    def summary(self, plan: Plan) -> list[str]:
+        tokens = plan["reader"].info["tokens"]
+        return [f"learnt to read from {plural(tokens, 'parsed token')}"] if tokens else []
 
 
 def _sample(
@@ -75,8 +80,3 @@ def _learn(
     words, forms, phrases = inputs
     sample = pa.concat_tables(tables)
     return train(sample, read_vocabulary(words), forms, phrases, relations, tokens, into)
-
-
-def summary(plan: Plan) -> list[str]:
-    tokens = "reader" in plan and plan["reader"].info["tokens"]
-    return [f"learnt to read from {plural(tokens, 'parsed token')}"] if tokens else []

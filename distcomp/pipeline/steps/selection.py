@@ -1,4 +1,4 @@
-"""Part of the train stage: choose and store the training sets."""
+"""Choose and store the training sets."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,8 @@ from distcomp.core.vocabulary import Vocabulary, fold
 from distcomp.counting import training_sets
 from distcomp.counting.training_sets import SPLITS, UNASSIGNED
 from distcomp.grammar.tree import branches
-from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.plan import Plan, RunStep
+from distcomp.pipeline.session import Session
 from distcomp.spaces.stored import read_phrases, read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.keys import digest
@@ -24,22 +25,43 @@ from distcomp.text.spelling import find_phrase, spellings
 _WORDS_WITHOUT_TASKS = 700
 
 
-def declare(plan: Plan) -> None:
-    config = plan.config
-    for name, chosen in config.training_sets.items():
-        settings = {
-            "method": chosen.method,
-            "size": None if chosen.method == "listed" else config.training.size,
-            "listed": digest(plan.training_lists.get(name, [])),
-            "split": config.training.split,
-            "disjoint": chosen.disjoint,
-            "seed": config.seed,
-            "barred": digest(sorted(phrase for task in plan.tasks for phrase in task.phrases())),
-        }
-        plan.add("train", f"training/{name}", "training-set", settings, [plan["phrases"]])
+class TrainingSetsStep(RunStep):
+    name = "training-sets"
+    stage = "train"
+    needs_workers = False
+
+    def declare(self, plan: Plan) -> None:
+        config = plan.config
+        for name, chosen in config.training_sets.items():
+            settings = {
+                "method": chosen.method,
+                "size": None if chosen.method == "listed" else config.training.size,
+                "listed": digest(plan.training_lists.get(name, [])),
+                "split": config.training.split,
+                "disjoint": chosen.disjoint,
+                "seed": config.seed,
+                "barred": digest(
+                    sorted(phrase for task in plan.tasks for phrase in task.phrases())
+                ),
+            }
+            plan.add(self, f"training/{name}", "training-set", settings, [plan["phrases"]])
+
+    def reads(self, plan: Plan) -> list[Artefact]:
+        """The tasks' texts are read, since no model may learn from their phrases."""
+        if not any(task.texts for task in plan.tasks):
+            return []
+        return [*plan.among("forms", "reader"), *plan.space(plan.config.space_names[0]).artefacts]
+
+    def build(self, plan: Plan, session: Session) -> None:
+        for name in plan.config.training_sets:
+            if not plan[f"training/{name}"].finished:
+                _select(plan, name)
+
+    def summary(self, plan: Plan) -> list[str]:
+        return [_describe(plan, name) for name in plan.config.training_sets]
 
 
-def build(plan: Plan, name: str) -> None:
+def _select(plan: Plan, name: str) -> None:
     config, into = plan.config, plan[f"training/{name}"]
     chosen, random = config.training_sets[name], np.random.default_rng(config.seed)
     table = read_table(plan["phrases"] / "phrases.parquet")
@@ -159,7 +181,7 @@ def read_split(training: Artefact, split: str, relation: str = EVERY_RELATION) -
     return rows
 
 
-def summary(plan: Plan, name: str) -> str:
+def _describe(plan: Plan, name: str) -> str:
     info = plan[f"training/{name}"].info
     splits = ", ".join(f"{count:,} {split}" for split, count in info["splits"].items())
     sides = (

@@ -1,8 +1,7 @@
-"""train: one Dask task and one artefact for each fit."""
+"""Fit the models, with one Dask task and one artefact for each fit."""
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
@@ -16,10 +15,10 @@ from distcomp.core.phrase import ANY_RELATION, EVERY_RELATION
 from distcomp.core.space import Space
 from distcomp.native.devices import CPU, using
 from distcomp.pipeline.memory_scheduling import each_within_memory, most_memory, pool_for
-from distcomp.pipeline.plan import Plan, Variant, model_recipe
+from distcomp.pipeline.plan import Plan, RunStep, Variant, model_recipe
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
-from distcomp.pipeline.steps import index, reader, selection, usage
+from distcomp.pipeline.steps import selection
 from distcomp.spaces.stored import StoredSpace
 from distcomp.store.artefact import Artefact
 from distcomp.store.location import DamagedError
@@ -47,38 +46,96 @@ class Fit(NamedTuple):
         return self.space.vectors.info["shape"][1], examples, words
 
 
-def declare(plan: Plan) -> None:
-    config = plan.config
-    usage.declare(plan)
-    reader.declare(plan)
-    index.declare(plan)
-    selection.declare(plan)
-    for space, training, label in product(config.space_names, config.training_sets, plan.models):
-        grid = plan.models[label]
-        lacks_slots = grid[0].needs_slots and not plan.space(space).expectations
-        if lacks_slots or (space == "ppmi" and grid[0].trained):
-            continue
-        seeded = "seed" in type(grid[0]).model_fields
-        for seed in dict.fromkeys(config.seeds if seeded and config.seeds else [config.seed]):
-            points = [model.model_copy(update={"seed": seed} if seeded else {}) for model in grid]
-            variant = Variant(
-                plan.space(space), training, label, points, seed, config.compose.normalise
+class FitsStep(RunStep):
+    """It also declares the variants, with or without fits, which later steps score."""
+
+    name = "fits"
+    stage = "train"
+
+    def declare(self, plan: Plan) -> None:
+        config = plan.config
+        for space, training, label in product(
+            config.space_names, config.training_sets, plan.models
+        ):
+            grid = plan.models[label]
+            lacks_slots = grid[0].needs_slots and not plan.space(space).expectations
+            if lacks_slots or (space == "ppmi" and grid[0].trained):
+                continue
+            seeded = "seed" in type(grid[0]).model_fields
+            for seed in dict.fromkeys(config.seeds if seeded and config.seeds else [config.seed]):
+                points = [
+                    model.model_copy(update={"seed": seed} if seeded else {}) for model in grid
+                ]
+                variant = Variant(
+                    plan.space(space), training, label, points, seed, config.compose.normalise
+                )
+                plan.variants.append(variant)
+                if grid[0].trained or len(grid) > 1:
+                    for relation in plan.relations if grid[0].supervised else [EVERY_RELATION]:
+                        self._declare_fits(plan, variant, relation)
+
+    def _declare_fits(self, plan: Plan, variant: Variant, relation: str) -> None:
+        """With a grid, each point is a fit of its own, and another artefact records the choice."""
+        name, space = f"fit/{variant.title}/{relation}", variant.space
+        inputs = [space.vectors, space.phrase_vectors, plan[f"training/{variant.training}"]]
+        fits, in_grid = [], len(variant.grid) > 1
+        for number, model in enumerate(variant.grid):
+            settings = {**model_recipe(model, variant.normalise), "relation": relation}
+            fits.append(plan.add(self, name + f"/{number}" * in_grid, "fit", settings, inputs))
+        variant.fits[relation] = plan.add(self, name, "choice", {}, fits) if in_grid else fits[0]
+
+    def reads(self, plan: Plan) -> list[Artefact]:
+        return [each for variant in plan.variants for each in variant.space.artefacts]
+
+    def build(self, plan: Plan, session: Session) -> None:
+        missing = {fit.into: fit for fit in fits_of(plan) if not fit.into.finished}
+        # The longest first, so that no worker is left with one at the end.
+        fits = sorted(
+            missing.values(), key=lambda fit: -fit.model.effort * fit.sizes[0] * fit.sizes[1]
+        )
+        needs = [fit.model.memory_needed(*fit.sizes) + WORKER_ITSELF for fit in fits]
+        on_gpu = plan.config.device != CPU
+        pools = [pool_for(session, on_gpu and isinstance(fit.model, GradientModel)) for fit in fits]
+        for fit, need, pool in zip(fits, needs, pools, strict=True):
+            if need > (most := most_memory(session, pool)):
+                problem = fit.model.too_large(*fit.sizes, most)
+                advice = " Fewer --workers also leave each one more memory." * (session.workers > 1)
+                advice = f" Or raise cluster.{pool}.memory." if session.pools else advice
+                raise SettingError(f"{problem}{advice}")
+        work = Sizes([fit.model.effort * max(1, fit.sizes[0] * fit.sizes[1]) for fit in fits], "")
+        fitting = partial(_fit, plan.config.device)
+        for number, outcome in each_within_memory(
+            session, "fitting", fitting, fits, needs, pools, work
+        ):
+            fit = fits[number]
+            # That a point diverges is a finding of its grid, and is kept like any other.
+            if "failure" not in outcome or (fit.in_grid and outcome["diverged"]):
+                fit.into.commit(outcome)
+            else:
+                plan.failures[fit.name] = outcome["failure"]
+        for name in plan.unfinished(self):
+            if plan[name].kind == "choice":
+                _choose(plan, name)
+
+    def summary(self, plan: Plan) -> list[str]:
+        fits = [fit for fit in fits_of(plan) if fit.into.finished]
+        done = {fit.relation for fit in fits if fit.into.info["examples"]}
+        lines = [plural(len({fit.into for fit in fits if fit.into.info["examples"]}), "fit")]
+        if on_gpu := sum(fit.into.info.get("device", CPU) != CPU for fit in fits):
+            lines.append(f"{on_gpu:,} of them on a GPU")
+        untrained = sorted({fit.relation for fit in fits} - done - {ANY_RELATION, EVERY_RELATION})
+        if untrained and ANY_RELATION not in done:
+            lines.append(
+                f"too few phrases with a non-zero vector to train on in {', '.join(untrained)}"
             )
-            plan.variants.append(variant)
-            if grid[0].trained or len(grid) > 1:
-                for relation in plan.relations if grid[0].supervised else [EVERY_RELATION]:
-                    _declare_fits(plan, variant, relation)
-
-
-def _declare_fits(plan: Plan, variant: Variant, relation: str) -> None:
-    """With a grid, each point is a fit of its own, and a further artefact records the choice."""
-    name, space = f"fit/{variant.title}/{relation}", variant.space
-    inputs = [space.vectors, space.phrase_vectors, plan[f"training/{variant.training}"]]
-    fits, in_grid = [], len(variant.grid) > 1
-    for number, model in enumerate(variant.grid):
-        settings = {**model_recipe(model, variant.normalise), "relation": relation}
-        fits.append(plan.add("train", name + f"/{number}" * in_grid, "fit", settings, inputs))
-    variant.fits[relation] = plan.add("train", name, "choice", {}, fits) if in_grid else fits[0]
+        if idle := sorted(
+            {fit.name[4:] for fit in fits if fit.into.info.get("untrained") and not fit.in_grid}
+        ):
+            count = plural(len(idle), "fit")
+            lines.append(f"no epoch beat the starting weights of {count}, such as {idle[0]}")
+        for variant in plan.variants:
+            lines += _choices(variant) if len(variant.grid) > 1 else []
+        return lines
 
 
 def fits_of(plan: Plan) -> Iterator[Fit]:
@@ -87,48 +144,6 @@ def fits_of(plan: Plan) -> Iterator[Fit]:
         for relation, (number, model) in product(v.fits, enumerate(v.grid)):
             into = plan[(name := f"fit/{v.title}/{relation}") + f"/{number}" * in_grid]
             yield Fit(name, model, v.space, v.normalise, training, relation, into, in_grid)
-
-
-def build(plan: Plan, session: Session) -> None:
-    usage.build(plan, session)
-    with ExitStack() as reading:
-        reading.enter_context(reader.building(plan, session))
-        index.build(plan, session)
-        if any(task.texts for task in plan.tasks):  # whose phrases no model may learn from
-            reading.close()
-        _fit_all(plan, session)
-
-
-def _fit_all(plan: Plan, session: Session) -> None:
-    for name in plan.config.training_sets:
-        if not plan[f"training/{name}"].finished:
-            selection.build(plan, name)
-    missing = {fit.into: fit for fit in fits_of(plan) if not fit.into.finished}
-    # The longest first, so that no worker is left with one at the end.
-    fits = sorted(missing.values(), key=lambda fit: -fit.model.effort * fit.sizes[0] * fit.sizes[1])
-    needs = [fit.model.memory_needed(*fit.sizes) + WORKER_ITSELF for fit in fits]
-    on_gpu = plan.config.device != CPU
-    pools = [pool_for(session, on_gpu and isinstance(fit.model, GradientModel)) for fit in fits]
-    for fit, need, pool in zip(fits, needs, pools, strict=True):
-        if need > (most := most_memory(session, pool)):
-            problem = fit.model.too_large(*fit.sizes, most)
-            advice = " Fewer --workers also leave each one more memory." * (session.workers > 1)
-            advice = f" Or raise cluster.{pool}.memory." if session.pools else advice
-            raise SettingError(f"{problem}{advice}")
-    work = Sizes([fit.model.effort * max(1, fit.sizes[0] * fit.sizes[1]) for fit in fits], "")
-    fitting = partial(_fit, plan.config.device)
-    for number, outcome in each_within_memory(
-        session, "fitting", fitting, fits, needs, pools, work
-    ):
-        fit = fits[number]
-        # That a point diverges is a finding of its grid, and is kept like any other.
-        if "failure" not in outcome or (fit.in_grid and outcome["diverged"]):
-            fit.into.commit(outcome)
-        else:
-            plan.failures[fit.name] = outcome["failure"]
-    for name in plan.unfinished("train"):
-        if plan[name].kind == "choice":
-            _choose(plan, name)
 
 
 def _choose(plan: Plan, name: str) -> None:
@@ -186,31 +201,6 @@ def _examples(fit: Fit, space: Space, split: str) -> tuple[Any, ...]:
     u, v, words = inputs_of(space, [observed.phrases[row] for row in rows], fit.normalise)
     p = dense(observed.vectors[rows])
     return u, v, unit(p) if fit.normalise else p, words
-
-
-def summary(plan: Plan) -> list[str]:
-    lines = [selection.summary(plan, name) for name in plan.config.training_sets]
-    fits = [fit for fit in fits_of(plan) if fit.into.finished]
-    done = {fit.relation for fit in fits if fit.into.info["examples"]}
-    lines.append(plural(len({fit.into for fit in fits if fit.into.info["examples"]}), "fit"))
-    if on_gpu := sum(fit.into.info.get("device", CPU) != CPU for fit in fits):
-        lines.append(f"{on_gpu:,} of them on a GPU")
-    untrained = sorted({fit.relation for fit in fits} - done - {ANY_RELATION, EVERY_RELATION})
-    if untrained and ANY_RELATION not in done:
-        lines.append(
-            f"too few phrases with a non-zero vector to train on in {', '.join(untrained)}"
-        )
-    if idle := sorted(
-        {fit.name[4:] for fit in fits if fit.into.info.get("untrained") and not fit.in_grid}
-    ):
-        lines.append(
-            f"no epoch beat the starting weights of {plural(len(idle), 'fit')}, such as {idle[0]}"
-        )
-    if "ppmi" in plan.config.space_names and any(grid[0].trained for grid in plan.models.values()):
-        lines.append("only models without parameters run in the unreduced space ppmi")
-    for variant in plan.variants:
-        lines += _choices(variant) if len(variant.grid) > 1 else []
-    return lines + reader.summary(plan) + index.summary(plan)
 
 
 def _choices(variant: Variant) -> list[str]:

@@ -1,4 +1,4 @@
-"""Part of the train stage: record the forms of the words, and examples of the phrases."""
+"""Record the forms of the words and examples of the phrases, in one pass over the text."""
 
 from functools import partial
 from itertools import accumulate
@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from distcomp.core.arrays import Array
+from distcomp.core.errors import plural
 from distcomp.counting import usage
 from distcomp.counting.coding import CodedShard, Index, StoredShard
-from distcomp.pipeline.plan import Plan
+from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.steps.groups import shard_groups, tokens_of
 from distcomp.pipeline.steps.observed_phrases import Finder, Search
@@ -35,34 +36,44 @@ class Seen(NamedTuple):
         return Seen(forms, usage.best_occurrences(occurrences, most))
 
 
-def declare(plan: Plan) -> None:
-    if plan.config.corpus:
-        plan.add("train", "forms", "forms", {}, [plan["words"], plan["phrases"]])
-        settings = {"examples": plan.config.phrases.examples}
-        plan.add("train", "examples", "examples", settings, [plan["phrases"]])
+class UsageStep(RunStep):
+    name = "usage"
+    stage = "train"
+    label = "usage"
 
+    def declare(self, plan: Plan) -> None:
+        if plan.config.corpus:
+            plan.add(self, "forms", "forms", {}, [plan["words"], plan["phrases"]])
+            settings = {"examples": plan.config.phrases.examples}
+            plan.add(self, "examples", "examples", settings, [plan["phrases"]])
 
-def build(plan: Plan, session: Session) -> None:
-    if "forms" not in plan or (plan["forms"].finished and plan["examples"].finished):
-        return
-    groups, most = shard_groups(plan, session), plan.config.phrases.examples
-    firsts = accumulate((len(group.shards) for group in groups), initial=0)
-    numbered = [dict(enumerate(g.shards, first)) for g, first in zip(groups, firsts, strict=False)]
-    look = partial(_look, Search.of(plan), plan["phrases"], most)
-    parts = session.stream_each("noting usage", look, numbered, tokens_of(groups))
-    seen = next(parts)[1]
-    for _, part in parts:
-        seen = seen.plus(part, most)
-    if not plan["forms"].finished:
-        _write_forms(plan, seen.forms)
-    if not plan["examples"].finished:
-        shares = [
-            (own, seen.occurrences[:, np.isin(seen.occurrences[2], [*own])]) for own in numbered
+    def build(self, plan: Plan, session: Session) -> None:
+        groups, most = shard_groups(plan, session), plan.config.phrases.examples
+        firsts = accumulate((len(group.shards) for group in groups), initial=0)
+        numbered = [
+            dict(enumerate(g.shards, first)) for g, first in zip(groups, firsts, strict=False)
         ]
-        tables = session.stream("quoting", _quote, shares, tokens_of(groups))
-        examples = pa.concat_tables(tables).sort_by([("row", "ascending"), ("rating", "ascending")])
-        write_table(plan["examples"] / "examples.parquet", examples.drop_columns("rating"))
-        plan["examples"].commit({"sentences": len(examples)})
+        look = partial(_look, Search.of(plan), plan["phrases"], most)
+        parts = session.stream_each("noting usage", look, numbered, tokens_of(groups))
+        seen = next(parts)[1]
+        for _, part in parts:
+            seen = seen.plus(part, most)
+        if not plan["forms"].finished:
+            _write_forms(plan, seen.forms)
+        if not plan["examples"].finished:
+            shares = [
+                (own, seen.occurrences[:, np.isin(seen.occurrences[2], [*own])]) for own in numbered
+            ]
+            tables = session.stream("quoting", _quote, shares, tokens_of(groups))
+            examples = pa.concat_tables(tables).sort_by(
+                [("row", "ascending"), ("rating", "ascending")]
+            )
+            write_table(plan["examples"] / "examples.parquet", examples.drop_columns("rating"))
+            plan["examples"].commit({"sentences": len(examples)})
+
+    def summary(self, plan: Plan) -> list[str]:
+        forms, examples = plan["forms"].info["forms"], plan["examples"].info["sentences"]
+        return [f"{plural(forms, 'form')} of words, and {plural(examples, 'example')} of phrases"]
 
 
 def _look(search: Search, phrases: Artefact, most: int, shards: dict[int, StoredShard]) -> Seen:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from distcomp.building.workers import Workers
 from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array, Matrix, reciprocal, unit
 from distcomp.core.phrase import Relation
@@ -16,7 +17,7 @@ from distcomp.core.slots import Slots, class_numbers
 from distcomp.counting.arc_phrases import PhraseArcs, Places
 from distcomp.counting.arc_text import block_shares, read_block
 from distcomp.native.compiled import float_kernel
-from distcomp.spaces.protocol import Info, Workers
+from distcomp.spaces.protocol import Info
 from distcomp.spaces.senses import read_slots
 from distcomp.spaces.slots.examples import PAIR, Sampling, inputs_of
 from distcomp.spaces.slots.inventory import Inventory

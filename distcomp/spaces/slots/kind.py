@@ -1,16 +1,19 @@
 """The settings of `slots`, and the tasks that build it."""
 
 import time
+from collections.abc import Mapping
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
+from distcomp.building.workers import Workers
 from distcomp.core.arrays import Array, unit
 from distcomp.core.errors import SettingError
+from distcomp.core.phrase import Relation
 from distcomp.core.settings import Auto, Count, Factor, Positive, Share, Whole
-from distcomp.spaces.protocol import Cost, Info, Planner, SpaceKind, Workers
+from distcomp.spaces.protocol import Cost, Info, SpaceKind, SpaceStep
 from distcomp.spaces.senses import read_slots, write_senses
 from distcomp.spaces.smoothing import with_spelling
 from distcomp.spaces.stored import read_vocabulary
@@ -38,15 +41,17 @@ class SlotSpace(SpaceKind):
     members: Count | Auto = "auto"
     subwords: Factor = 60.0
 
-    def declare(self, plan: Planner, name: str) -> None:
-        settings = {"space": "slots", **keyed(self, "subwords"), "seed": plan.config.seed}
-        sources = [plan["arcs"], plan["arc-counts"]]
-        learnt = plan.add_built(f"{name}/expectations", "transform", settings, sources, self._learn)
-        spelling, inputs = {"subwords": self.subwords}, [learnt, plan["words"]]
-        words = plan.add_built(name, "slots", spelling, inputs, self._words)
-        self._relations = plan.config.known_relations
-        inputs = [learnt, words, plan["arcs"], plan["phrases"]]
-        plan.add_built(f"{name}/phrases", "phrase-slots", {}, inputs, self._phrases)
+    def steps(self, config: Any, name: str) -> list[SpaceStep]:
+        learnt = f"{name}/expectations"
+        learning = {"space": "slots", **keyed(self, "subwords"), "seed": config.seed}
+        spelling = {"subwords": self.subwords}
+        phrase_inputs = [learnt, name, "arcs", "phrases"]
+        induce = partial(self._phrases, config.known_relations)
+        return [
+            SpaceStep(self, learnt, "transform", learning, ["arcs", "arc-counts"], self._learn),
+            SpaceStep(self, name, "slots", spelling, [learnt, "words"], self._words),
+            SpaceStep(self, f"{name}/phrases", "phrase-slots", {}, phrase_inputs, induce),
+        ]
 
     def expected_dimensions(self, rows: int, columns: int) -> int:
         usual = next((d for words, d in _DIMENSIONS if rows < words), 256)
@@ -90,10 +95,10 @@ class SlotSpace(SpaceKind):
     def _words(self, into: Artefact, workers: Workers) -> Info:
         return workers.one("word vectors", partial(_store_words, self.subwords, into), into.inputs)
 
-    def _phrases(self, into: Artefact, workers: Workers) -> Info:
+    def _phrases(self, relations: Mapping[str, Relation], into: Artefact, workers: Workers) -> Info:
         from distcomp.spaces.slots.induced import induce_phrases
 
-        return induce_phrases(into, self._relations, self.sample, self.window, workers)
+        return induce_phrases(into, relations, self.sample, self.window, workers)
 
 
 def _store_words(subwords: float, into: Artefact, inputs: list[Artefact]) -> Info:

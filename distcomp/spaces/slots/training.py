@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from distcomp.building.workers import Workers
 from distcomp.core.arcs import CLASSES, ROLES
 from distcomp.core.arrays import Array
 from distcomp.core.errors import SettingError
@@ -20,7 +21,7 @@ from distcomp.core.slots import Slots
 from distcomp.counting.arc_counts import commonest_slots
 from distcomp.counting.arc_text import read_block
 from distcomp.native.wide_rows import WIDTH, aligned
-from distcomp.spaces.protocol import Info, Workers
+from distcomp.spaces.protocol import Info
 from distcomp.spaces.senses import write_slots
 from distcomp.spaces.slots.examples import Examples, Sampling, draw_examples
 from distcomp.spaces.slots.inventory import Inventory, Text

@@ -1,0 +1,26 @@
+"""What a step may ask of the cluster, without knowing Dask."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Workers(Protocol):
+    """Runs tasks, which must be pure, since each may run twice."""
+
+    @property
+    def threads(self) -> int: ...
+    def map(
+        self, label: str, function: Callable[[Item], Result], items: Sequence[Item]
+    ) -> list[Result]: ...
+    def one(self, label: str, function: Callable[[Item], Result], item: Item) -> Result: ...
+    def spread(
+        self, label: str, function: Callable[[int, Item], Result], items: Sequence[Item]
+    ) -> list[Result]: ...
+    def later(self, label: str, function: Callable[..., Any], *arguments: Any) -> Any: ...
+    def fetch(self, label: str, held: Any, tasks: int = 1) -> Any: ...
+    def step(self, label: str, total: int) -> AbstractContextManager[Callable[..., None]]: ...
+    def as_scheduler(self, label: str) -> AbstractContextManager[None]: ...
