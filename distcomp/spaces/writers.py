@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from distcomp.core.arrays import dense
 from distcomp.core.errors import InputError, suggest
-from distcomp.files.compression import COMPRESSED_ENDINGS, packing_of
+from distcomp.files.compression import COMPRESSED_ENDINGS, check_packing, packing_of
 from distcomp.files.key_escapes import BINARY_MARK, escape, marked_number
 from distcomp.files.output import Output
 from distcomp.spaces.keyed import Block, Keyed
@@ -103,6 +103,7 @@ def write_dissect(matrix: Keyed, drafts: Drafts, name: str) -> list[Output]:
     """Only the matrix is compressed, and its name then ends as the user's does."""
     if drafts.named.is_stream:
         raise InputError(f"{drafts.named.name} is a pipe or a device, and DISSECT has three files.")
+    check_packing(drafts.named.name)
     ending, rival_ending = (".dm", ".sm") if matrix.columns is None else (".sm", ".dm")
     packing = packing_of(name)
     stem = name.removesuffix(packing).removesuffix(ending)

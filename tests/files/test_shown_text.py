@@ -48,12 +48,14 @@ def test_no_control_character_is_written(cli, small_run, tmp_path):
 
 
 def test_no_control_character_reaches_a_page_or_its_tables(cli, build, tmp_path):
-    words = [f"{COMMAND}{letter}\x9b" for letter in "abcdefghij"]
+    # These lack the command's bell, since a file with so many is not taken for text.
+    words = [f"\x1b]0;x{letter}\x9b" for letter in "abcdefghij"]
     triples = [(u, v, f"{u}+{v}") for u in words for v in words]
     keys = [*words, *(triple[2] for triple in triples)]
     vectors = tmp_path / "vectors.txt"
     vectors.write_text("".join(f"{key} {n % 7} {n % 11} 1\n" for n, key in enumerate(keys)))
-    (tmp_path / "triples.txt").write_text("".join(" ".join(triple) + "\n" for triple in triples))
+    rows = [("dependent", "head", "phrase"), *triples]
+    (tmp_path / "triples.txt").write_text("".join("\t".join(row) + "\n" for row in rows))
     given = {"vectors": vectors, "triples": tmp_path / "triples.txt", "tasks": ["rank"]}
     run = build(**given, name=f"{COMMAND}run", training__split=[50, 50, 0])
     out = tmp_path / "out"

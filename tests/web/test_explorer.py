@@ -311,7 +311,11 @@ def test_it_works_behind_jupyterhub(browser, demo_run, monkeypatch):
     ):
         referrers = set()
         page.on("request", lambda request: referrers.add(request.headers.get("referer", "")))
-        page.goto(hub.url + server.hub_url.removesuffix("/"))
+        address = urlsplit(server.url)
+        path = f"/user/me/proxy/{address.port}{address.path}"
+        assert page.goto(hub.url + path).ok
+        assert server.hub_url == path
+        page.goto(hub.url + path.removesuffix("/"))
         page.wait_for_selector('#answer[aria-busy="false"]')
         assert "read as AN" in Page(page).ask("red tape")
         assert referrers == {""}
