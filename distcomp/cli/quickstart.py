@@ -9,7 +9,7 @@ import distcomp
 from distcomp.cli.options import Forget, SpacyModel
 from distcomp.cli.output import print_note, print_table
 from distcomp.cli.parsing import BATCH_SIZE, typed_command
-from distcomp.core.errors import InputError
+from distcomp.core.errors import InputError, some
 
 if TYPE_CHECKING:
     from distcomp.query.run import Run
@@ -71,6 +71,11 @@ def _check_output(output: str, parsed: str, paths: list[str]) -> None:
     check_own_run(folder, "best", parsed)
     if folder.exists() and set(parses.read().all_inputs()).isdisjoint(map(recorded_path, paths)):
         raise another_run(folder)
+    if others := parses.other_corpus_files():
+        raise InputError(
+            f"{parsed} holds {some(others)}, which the run would take for a part of its text.\n"
+            "Choose a new folder with --parsed."
+        )
 
 
 def _show(run: "Run", name: str) -> None:

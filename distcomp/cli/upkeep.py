@@ -2,6 +2,7 @@
 
 import shlex
 import socket
+import sys
 import time
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +13,7 @@ import typer
 from distcomp.cli.options import AsJson, RunPath
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import plural, size_text, some, time_text
+from distcomp.files.private import others_can_read
 
 
 def status(path: RunPath, as_json: AsJson = False) -> None:
@@ -20,6 +22,10 @@ def status(path: RunPath, as_json: AsJson = False) -> None:
     from distcomp.store.run_folder import RunFolder
 
     found = read_status(RunFolder(path))
+    if found["dashboard"] and others_can_read(sys.stdout):
+        found["dashboard"] = None
+        del found["progress"]["dashboard"]
+        print_note("The dashboard's address is left out, since other users can read that file.")
     if as_json:
         print_json(found)
         return

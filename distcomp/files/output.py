@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -67,9 +67,12 @@ class Output:
                     return what
         return None
 
-    def checked(self, folder: bool = False) -> "Output":
+    def check_unprotected(self) -> None:
         if what := self.protection():
             raise InputError(f"{self.name} is {what}. Choose another name.")
+
+    def checked(self, folder: bool = False) -> "Output":
+        self.check_unprotected()
         if (os.path.isdir(self.url) or self.name.endswith("/")) and not folder:
             raise InputError(f"{self.name} is a folder. Name the file to write.")
         if self.is_stream and folder:
@@ -94,10 +97,14 @@ class Output:
             compressed.write(text.encode(errors="replace"))  # a path need not be valid Unicode
 
 
-@contextmanager
-def replacing(url: str) -> Iterator[Path]:
+def replacing(url: str) -> AbstractContextManager[Path]:
     """A path for a file or a folder. It appears whole or not at all, even if two tasks write it."""
-    folder = Path(tempfile.gettempdir()) if "://" in url else Path(url).parent
+    return _replacing_remote(url) if "://" in url else _replacing_on_disk(url)
+
+
+@contextmanager
+def _replacing_on_disk(url: str) -> Iterator[Path]:
+    folder = Path(url).parent
     partial = folder / f".{uuid.uuid4().hex}{PARTIAL}"
     with noticing_full_disk(folder):
         try:
@@ -106,14 +113,23 @@ def replacing(url: str) -> Iterator[Path]:
             raise InputError(f"{url} cannot be written: a part of that path is a file.") from None
         try:
             yield partial
-            if "://" in url:
-                with uploading(url) as (system, name):
-                    for file in filter(Path.is_file, [partial, *partial.glob("**/*")]):
-                        system.put_file(str(file), name + str(file).removeprefix(str(partial)))
-            else:
-                os.replace(partial, url)
+            os.replace(partial, url)
         finally:
             shutil.rmtree(partial) if partial.is_dir() else partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _replacing_remote(url: str) -> Iterator[Path]:
+    """The draft waits in a private folder, since every user can look into the temporary one."""
+    with (
+        noticing_full_disk(Path(tempfile.gettempdir())),
+        tempfile.TemporaryDirectory(prefix="distcomp-") as folder,
+    ):
+        partial = Path(folder, f"draft{PARTIAL}")
+        yield partial
+        with uploading(url) as (system, name):
+            for file in filter(Path.is_file, [partial, *partial.glob("**/*")]):
+                system.put_file(str(file), name + str(file).removeprefix(str(partial)))
 
 
 @contextmanager

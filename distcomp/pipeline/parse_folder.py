@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError
-from distcomp.corpus.files import real_path
+from distcomp.corpus.files import find_files, real_path
 from distcomp.store.artefact import FORMAT_VERSION, read_stamped
 from distcomp.store.location import Location
 from distcomp.store.locks import acquired, lock_at
@@ -143,6 +143,15 @@ class ParseFolder:
             if key := batch_key(name):
                 names[key].append(name)
         return dict(names)
+
+    def other_corpus_files(self) -> list[str]:
+        """The files that a run would read here, but that `parse` did not write."""
+        try:
+            files, _ = find_files(self.root.url)
+        except InputError:  # there is nothing to read yet
+            return []
+        names = [os.path.relpath(file.path, self.root.url) for file in files]
+        return [name for name in names if not batch_key(name)]
 
     def lacking(self, names: Sequence[str]) -> list[str]:
         """Those of `names` that the folder holds in no form."""

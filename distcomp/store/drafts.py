@@ -7,6 +7,7 @@ a command that was interrupted can be repeated.
 """
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -73,6 +74,9 @@ class Drafts:
         output = self.output(name).checked(folder=True)
         check_packing(output.name, possible=())
         draft = self._moves.enter_context(replacing(output.url))
+        draft.mkdir()
+        if os.path.isdir(output.url):  # what was private stays so
+            shutil.copymode(output.url, draft)
         yield draft
         for file in Location(str(draft)).files():
             self._drafts[f"{name}/{file}"] = draft / file
@@ -104,6 +108,8 @@ class Drafts:
         for name in sorted(self._unchecked):
             is_taken = name not in self._drafts or (self._folder / name).exists()
             if is_taken and not self._is_ours(name):
+                # Nobody should be told to delete an input, or a part of a run.
+                self.output(name).check_unprotected()
                 foreign.append(self._prefix + name)
         self._unchecked = []
         if foreign:
@@ -111,7 +117,7 @@ class Drafts:
             raise InputError(
                 f"{some(foreign, _MOST_NAMED)} would be lost: distcomp has no record of writing "
                 f"{them}, or you have edited {them} since. Nothing was written.\n"
-                f"Move or delete {them}, or choose another place than {self.named.name}."
+                f"Move or delete {them}, or write somewhere else."
             )
 
     def put_in_place(self) -> None:

@@ -5,7 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -100,12 +100,16 @@ def test_only_the_owner_learns_the_link(cut_corpus, tmp_path, cli):
     log.chmod(0o644)
     arguments = ["--corpus", cut_corpus, "-o", folder, "--until", "ingest", "--workers", 1]
     arguments += ["--performance-report", "--set", f"cluster.keys={keys}"]
-    with log.open("w") as file, held("run", *arguments, stderr=file) as process:
+    with log.open("a") as file, held("run", *arguments, stderr=file) as process:
         link = LINK.search(cli("status", folder).stdout)[1]
         assert json.loads(cli("status", folder, "--json").stdout)["dashboard"] == link
         assert "Bokeh" in fetch(link)
         secret = secret_of(link)
         assert secret not in (folder / "progress.json").read_text()
+        for options in ([], ["--json"]):
+            with log.open("a") as shared_file, redirect_stdout(shared_file):
+                assert "left out" in cli("status", folder, *options).stderr
+        assert "running for" in log.read_text() and '"dashboard": null' in log.read_text()
         for child in psutil.Process(process.pid).children(recursive=True):
             assert secret not in " ".join(child.cmdline())
         (saved,) = keys.iterdir()

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import distcomp
+from distcomp.files.output import replacing
 from distcomp.store.artefact import sealed
 from distcomp.store.keys import digest
 from distcomp.store.location import Location
@@ -103,6 +104,23 @@ def test_a_private_file_stays_private(cli, tmp_path):
     (tmp_path / "v").touch(0o600)
     cli(*COMMANDS["export"].split(), tmp_path / "v")
     assert (tmp_path / "v").stat().st_mode & 0o777 == 0o600 < (tmp_path / "v").stat().st_size
+
+
+def test_a_private_zarr_stays_private(cli, tmp_path):
+    command = ["export", "run", "svd", "--format", "zarr", "-o", tmp_path / "x.zarr"]
+    cli(*command)
+    (tmp_path / "x.zarr").chmod(0o700)
+    assert cli(*command).returncode == 0
+    assert (tmp_path / "x.zarr").stat().st_mode & 0o777 == 0o700
+
+
+def test_what_waits_for_its_upload_is_private(s3, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with replacing(f"{s3.url}/upload") as draft:
+        draft.write_text("private")
+        assert [entry.stat().st_mode & 0o077 for entry in tmp_path.iterdir()] == [0]
+    assert Location(f"{s3.url}/upload").read_bytes() == b"private"
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_every_output_can_go_to_s3(cli, s3, finished, tmp_path):
@@ -247,6 +265,14 @@ def test_nothing_that_was_added_to_a_zarr_is_lost(write, tmp_path):
     refusal = write("zarr", tmp_path).stderr
     assert "x.zarr/link" in refusal and "x.zarr/obsm/umap" in refusal
     assert (tmp_path / "x.zarr/obsm/umap").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("folder", "what"), [("run", "a part of a run"), (".", "run's inputs")])
+def test_nobody_is_told_to_delete_a_run_to_make_way_for_a_zarr(cli, finished, folder, what):
+    before = contents(finished)
+    refusal = cli("export", "run", "svd", "--format", "zarr", "-o", finished / folder).stderr
+    assert what in refusal and "delete" not in refusal
+    assert contents(finished) == before
 
 
 def test_tables_that_an_earlier_release_listed_are_ours(write, tmp_path):

@@ -9,7 +9,6 @@ import sys
 import textwrap
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from threading import Thread
@@ -17,7 +16,6 @@ from threading import Thread
 import pyarrow
 import pyarrow.parquet
 import pytest
-from servers import INSTALLED
 
 from distcomp.corpus.raw import spacy_conllu, wikipedia
 from distcomp.corpus.raw.texts import LONGEST_PASSAGE, TextSettings, read_documents
@@ -32,13 +30,8 @@ PROSE = [
 
 
 @pytest.fixture(scope="session")
-def model():
-    package = find_spec("en_core_web_sm")
-    folder = Path(package.origin).parent if package else INSTALLED / "spacy-model"
-    configs = sorted(folder.rglob("config.cfg"))
-    if not configs or not find_spec("spacy"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("en_core_web_sm is not installed")
-    return configs[0].parent
+def model(spacy_model):
+    return spacy_model
 
 
 @pytest.fixture(scope="session")
@@ -257,8 +250,8 @@ def test_the_parse_of_a_text_that_is_gone_stays(parse, out, tmp_path, released):
     first.unlink()
     for parsed in (1, 0):
         done = parse(second)
-        assert (done["parsed"], done["kept"]) == (parsed, 1)
         assert comments(out, "text") == [CAR, PROSE[1]]
+        assert (done["parsed"], done["kept"]) == (parsed, 1)
     assert parse(second, "--forget")["removed"] == 1
     assert comments(out, "text") == [PROSE[1]]
 
@@ -517,6 +510,21 @@ def test_another_run_is_not_taken_over(cli, build, small_corpus, tmp_path, monke
         refused = cli(*arguments, "-o", output)
         assert (refused.returncode, message in refused.stderr) == (2, True)
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize(("texts", "folder"), [([], "wikipedia"), (["a"], "parsed")])
+def test_quickstart_leaves_a_corpus_of_the_users_alone(
+    cli, model, small_corpus, tmp_path, monkeypatch, texts, folder
+):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "a", CAR)
+    write(tmp_path / folder / "README.md", "A run does not read this.")
+    shutil.copy(small_corpus, f"{folder}/mine.conllu.gz")
+    before = sorted(tmp_path.rglob("*"))
+    refused = cli("quickstart", *texts, "--model", model, "--forget")
+    assert refused.returncode == 2
+    assert f"{folder} holds mine.conllu.gz, which the run" in refused.stderr
+    assert sorted(tmp_path.rglob("*")) == before
 
 
 def test_quickstart_does_not_mix_in_another_text(cli, parse, model, out, tmp_path):

@@ -207,7 +207,8 @@ def _check_replaceable(
         raise InputError(
             f"the text, the model or an option has changed, so {some(corrected)} in "
             f"{folder.shown} would go out of use, but may hold corrections of yours.\n"
-            "Parse into another folder, or name all its texts and give --forget to delete that."
+            "Move that out of the folder, or parse into another. To delete it instead, name all "
+            "the folder's texts and give --forget."
         )
 
 
