@@ -2,12 +2,32 @@ import json
 import random
 import sys
 import time
+from dataclasses import dataclass
 
 import pyarrow.parquet as pq
 from numpy.testing import assert_allclose
 from reference import Token, read_conllu
 
+from distcomp import Space
+from distcomp.core.slots import Slots
+from distcomp.core.space import Observed
 from distcomp.counting.arc_text import read_block, relation_names
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class MadeUpSpace(Space):
+    """It has in memory what a run's space reads from its artefacts."""
+
+    observed: Observed | None = None
+    slots: Slots | None = None
+
+    @property
+    def has_slots(self):
+        return self.slots is not None
+
+    def __post_init__(self):
+        super().__post_init__()
+        self.observed = self.observed or Space.observed.func(self)
 
 
 def artefacts(run):

@@ -14,7 +14,7 @@ from distcomp.store.artefact import Artefact
 
 
 def inputs_of(space: Space, phrases: Sequence[Phrase], normalise: bool) -> Inputs:
-    classes = [space.classes_in(phrase.relation) for phrase in phrases if space.load_senses]
+    classes = [space.classes_in(phrase.relation) for phrase in phrases if space.has_slots]
     u = space.lookup([phrase.dependent for phrase in phrases], [pair[0] for pair in classes])
     v = space.lookup([phrase.head for phrase in phrases], [pair[1] for pair in classes])
     words = [phrase.words for phrase in phrases]

@@ -97,7 +97,7 @@ def _compose_branches(composer: Composer, found: list[Branch]) -> Matrix:
     space, model = composer.space, composer.prototype
     found = [_upright(composer, branch) for branch in found]
     sides = [branch.dependent for branch in found] + [branch.head for branch in found]
-    classes = [space.classes_in(branch.relation) for branch in found if space.load_senses]
+    classes = [space.classes_in(branch.relation) for branch in found if space.has_slots]
     parts = compose_trees(composer, sides, [pair[side] for side in (0, 1) for pair in classes])
     inner = {n: side for n, side in enumerate(sides) if isinstance(side, Branch)}
     if rescaled := bool(inner) and model.trained and not model.takes_phrases:  # it knows only words

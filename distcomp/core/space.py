@@ -1,11 +1,11 @@
 """Vectors for words and for the phrases that were observed."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple, overload
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, overload
 
 import numpy as np
 
@@ -79,19 +79,20 @@ class Observed:
 
 @dataclass(eq=False, repr=False)
 class Space:
-    """A vector for each word: `Space(["cat", "dog"], vectors)`, or `run.space("svd")`."""
+    """A vector for each word: `Space(["cat", "dog"], vectors)`, or `run.space("svd")`.
+
+    This class holds word vectors alone. A run's spaces are of subclasses, which add what the run
+    has stored: `observed`, `contexts`, `project` and, if `has_slots`, `slots` and `other_classes`.
+    """
+
+    has_slots: ClassVar[bool] = False
 
     words: Sequence[str] | Vocabulary
     vectors: Matrix | Sparse
     name: str = "vectors"
     key: str | None = None  # of the artefact that holds the vectors
     relations: Mapping[str, Relation] = field(default_factory=dict)
-    load_observed: Callable[[], Observed] | None = None
-    load_projection: Callable[[], Callable[[Sparse], Matrix | Sparse]] | None = None
-    load_slots: Callable[[], Slots] | None = None  # whose dimensions are the space's first
-    load_senses: Callable[[], tuple[Array, Matrix]] | None = None
     arc_counts: ArcCounts | None = None
-    load_contexts: Callable[[], list[str] | None] | None = None
 
     def __post_init__(self) -> None:
         if not hasattr(self.vectors, "shape"):
@@ -121,9 +122,8 @@ class Space:
     def __getitem__(self, key: slice | str | Iterable[str]) -> "Space | Array":
         """A word's vector, a row for each of several words, or the space of a range of words."""
         if isinstance(key, slice):
-            part = Space(self.vocabulary.part(key), self.vectors[key], self.name, self.identity)
-            part.load_contexts = self.load_contexts
-            return part
+            words, vectors = self.vocabulary.part(key), self.vectors[key]
+            return _Part(words, vectors, self.name, self.identity, whole=self)
         if not isinstance(key, Iterable):
             raise InputError(f"{key!r} is no word. For a row by its number, use space.vectors.")
         vectors = self.take([*map(self.vocabulary.row, [key] if isinstance(key, str) else key)])
@@ -136,7 +136,7 @@ class Space:
     @cached_property
     def contexts(self) -> list[str] | None:
         """The names of the dimensions, in a space of counts."""
-        return self.load_contexts() if self.load_contexts else None
+        return None
 
     @property
     def frequencies(self) -> "pandas.Series[int]":
@@ -189,33 +189,30 @@ class Space:
 
     @cached_property
     def observed(self) -> Observed:
-        if self.load_observed is None:
-            return Observed([], np.zeros((0, self.dimensions), np.float32), np.zeros(0, int))
-        return self.load_observed()
+        return Observed([], np.zeros((0, self.dimensions), np.float32), np.zeros(0, int))
 
     def take(self, rows: Sequence[int] | Array) -> Matrix:
         return dense(self.vectors[np.asarray(rows, int)])
 
     @cached_property
     def slots(self) -> Slots:
-        if self.load_slots is None:
-            raise InputError(f"the space {self.name} knows no slots. Use slots or joint.")
-        return self.load_slots()
+        """What each word expects of the others. Their dimensions are the first of the space."""
+        raise InputError(f"the space {self.name} knows no slots. Use slots or joint.")
 
     @cached_property
-    def _senses(self) -> tuple[Array, Matrix] | None:
-        """Those of words in another class than their commonest, in order, and their vectors."""
-        return self.load_senses() if self.load_senses else None
+    def other_classes(self) -> tuple[Array, Matrix]:
+        """Words in another class than their commonest, as sorted ids, and a vector for each."""
+        return np.zeros(0, int), np.zeros((0, self.dimensions), np.float32)
 
     def lookup(self, keys: Sequence[str], parts_of_speech: Sequence[str | None] = ()) -> Matrix:
         """Where the space has a vector for a word in its part of speech, that one."""
         rows = self.vocabulary.rows_of(keys)
         vectors = self.take(rows)
-        if len(parts_of_speech) and self._senses and len(known := self._senses[0]):
+        if len(parts_of_speech) and len(known := self.other_classes[0]):
             classes = class_numbers(parts_of_speech)
             places = np.searchsorted(known[:-1], senses := len(CLASSES) * rows + classes)
             own = (known[places] == senses) & (classes >= 0)
-            vectors[own] = self._senses[1][places[own]]
+            vectors[own] = self.other_classes[1][places[own]]
         return vectors
 
     def classes_in(self, relation: str | None) -> tuple[str | None, str | None]:
@@ -243,12 +240,7 @@ class Space:
 
     def project(self, counts: Matrix | Sparse) -> Matrix:
         """Vectors for rows of context counts, by the transforms that made this space."""
-        if self.load_projection is None:
-            raise InputError(f"the space {self.name!r} was not made from counts.")
-        if np.ndim(counts) == 1:
-            row: Array = self.project(np.asarray(counts)[None])[0]
-            return row
-        return dense(self.load_projection()(counts))
+        raise InputError(f"the space {self.name!r} was not made from counts.")
 
     def vector(self, query: str | Array) -> Array:
         """A word's; or one that is given, once it is checked to belong here."""
@@ -339,3 +331,14 @@ class Space:
         if (word := self.observed.word_rows[row]) >= 0:
             return str(self.vocabulary.keys[word])
         return typed_text(self.observed.phrases[row], self.relations)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _Part(Space):
+    """A range of a space's words, whose dimensions keep their names."""
+
+    whole: Space
+
+    @cached_property
+    def contexts(self) -> list[str] | None:
+        return self.whole.contexts

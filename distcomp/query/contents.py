@@ -11,7 +11,6 @@ from distcomp.composition.composer import Composer
 from distcomp.composition.registry import model_class, settings_for, stored_model
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, suggest
-from distcomp.core.space import Space
 from distcomp.corpus.files import real_path
 from distcomp.corpus.raw.spacy_conllu import load_model
 from distcomp.evaluation.measures import Row, read_measures
@@ -23,7 +22,7 @@ from distcomp.query.inputs import RunInputs
 from distcomp.spaces.encoder import ENCODER
 from distcomp.spaces.protocol import IMPORTED, WEIGHTED
 from distcomp.spaces.registry import SPACES
-from distcomp.spaces.stored import StoredSpace
+from distcomp.spaces.stored import OpenedSpace, StoredSpace
 from distcomp.store.artefact import Artefact
 from distcomp.store.bundles import is_bundle, unpack
 from distcomp.store.dense import read_arrays
@@ -54,7 +53,7 @@ class RunContents:
             for name, artefact in self.folder.artefacts(self.record).items()
         }
         self.inputs = RunInputs(self.folder)
-        self._spaces: dict[str, Space] = {}
+        self._spaces: dict[str, OpenedSpace] = {}
         self._composers: dict[int | tuple[str, str], Composer] = {}
         self.kept: dict[Any, Any] = {}  # what a kind of question would be slow to make again
         self._readers: dict[tuple[str, str | None], Reader] = {}
@@ -103,7 +102,7 @@ class RunContents:
         self.finished(name)
         return StoredSpace.among(self.artefacts, name, self.relations)
 
-    def space(self, name: str | None = None) -> Space:
+    def space(self, name: str | None = None) -> OpenedSpace:
         stored = self.stored(name)
         if stored.name not in self._spaces:
             self._spaces[stored.name] = stored.open()

@@ -1,1 +1,1 @@
-"""Weighting and reduction (each: fit, then project), and vector files."""
+"""Each kind of space, from the steps that build it to the opened space, and vector files."""

@@ -21,7 +21,7 @@ from distcomp.core.phrase import Phrase, Relation, typed_text
 from distcomp.files.remote import is_offline
 from distcomp.native.devices import CPU, on_device, using
 from distcomp.spaces.protocol import Cost, Info, SpaceKind, SpaceStep, row_spans, store_rows
-from distcomp.spaces.stored import read_phrases, read_vocabulary
+from distcomp.spaces.stored import OpenedSpace, read_phrases, read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.sparse import Span
 
@@ -141,6 +141,10 @@ class Encoded(SpaceKind):
 
     def cost(self, kind: str, rows: int, columns: int, cells: float, d: int) -> Cost:
         return Cost(4 * rows * 768, 1 << 30, 4 * rows * 768)  # the larger of the usual models
+
+
+class OpenedEncoded(OpenedSpace):
+    can_observe = False  # an encoder reads the phrase itself, and not what stands around it
 
 
 class _EncodingStep(SpaceStep):

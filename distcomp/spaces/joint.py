@@ -1,24 +1,35 @@
 """The space `joint`: a `slots` vector and an SVD vector side by side."""
 
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from distcomp.building.workers import Workers
 from distcomp.core.arcs import CLASSES
-from distcomp.core.arrays import Array, Matrix, unit
+from distcomp.core.arrays import Array, Matrix, dense, unit
 from distcomp.core.settings import Factor, Share
-from distcomp.spaces.protocol import Cost, Info, SpaceKind, SpaceStep, row_spans, store_rows
+from distcomp.spaces.protocol import (
+    Cost,
+    Info,
+    Projection,
+    SpaceKind,
+    SpaceStep,
+    row_spans,
+    store_rows,
+)
 from distcomp.spaces.senses import read_senses, read_slots, write_senses
+from distcomp.spaces.slots.opened import OpenedSlots
 from distcomp.spaces.smoothing import with_spelling
-from distcomp.spaces.stored import read_vocabulary
+from distcomp.spaces.stored import read_projection, read_vocabulary
+from distcomp.spaces.uses import Sample
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix
 from distcomp.store.keys import keyed
 from distcomp.store.location import Location
 from distcomp.store.sparse import Span
+from distcomp.store.upgrade import restored_settings
 
 _COMMON = 20_000  # words, whose mean is the centre
 
@@ -69,6 +80,27 @@ class Joint(SpaceKind):
         if not self.centre:
             return unit(vectors)
         return unit(unit(vectors) - _centre(svd) * np.any(vectors, axis=1, keepdims=True))
+
+
+class OpenedJoint(OpenedSlots):
+    @property
+    def induced_phrases(self) -> Artefact:
+        return self.stored.phrase_vectors.inputs[0]
+
+    @cached_property
+    def _svd(self) -> Artefact:
+        return self.stored.phrase_vectors.inputs[2]
+
+    @cached_property
+    def _to_svd(self) -> Projection:
+        return read_projection(self._svd)
+
+    def observe(self, sample: Sample) -> Array:
+        """Join the phrase's vectors in the two parts, as those of the stored phrases were."""
+        joint = Joint(**restored_settings(Joint, self.stored.phrase_vectors.manifest["settings"]))
+        slotted = super().observe(sample)[None]
+        counted = dense(self._to_svd(self.count_contexts(sample)[None]))
+        return np.asarray(joint.of_phrases(slotted, counted, self._svd)[0])
 
 
 def _centre(svd: Artefact) -> Array:

@@ -1,19 +1,32 @@
 """Kinds of space by name. Each is imported when it is first needed."""
 
 from pkgutil import resolve_name
+from typing import NamedTuple
 
 from distcomp.spaces.protocol import SpaceKind
 
+
+class Entry(NamedTuple):
+    kind: str  # its settings and steps: a `SpaceKind`
+    opened: str | None = None  # an `OpenedSpace`, unless its phrases are projected counts
+
+
 SPACES = {
-    "svd": "distcomp.spaces.svd:Svd",
-    "nnse": "distcomp.spaces.nnse:Nnse",
-    "nmf": "distcomp.spaces.nmf:Nmf",
-    "slots": "distcomp.spaces.slots.kind:SlotSpace",
-    "joint": "distcomp.spaces.joint:Joint",
-    "encoder": "distcomp.spaces.encoder:Encoded",
+    "svd": Entry("svd:Svd"),
+    "nnse": Entry("nnse:Nnse"),
+    "nmf": Entry("nmf:Nmf"),
+    "slots": Entry("slots.kind:SlotSpace", "slots.opened:OpenedSlots"),
+    "joint": Entry("joint:Joint", "joint:OpenedJoint"),
+    "encoder": Entry("encoder:Encoded", "encoder:OpenedEncoded"),
 }
 
 
 def space_kind(name: str) -> type[SpaceKind]:
-    kind: type[SpaceKind] = resolve_name(SPACES[name])
+    kind: type[SpaceKind] = resolve_name(f"distcomp.spaces.{SPACES[name].kind}")
     return kind
+
+
+def opened_class(name: str) -> type | None:
+    """Return the class that a space is opened as, if it has one of its own."""
+    path = SPACES[name].opened if name in SPACES else None
+    return resolve_name(f"distcomp.spaces.{path}") if path else None

@@ -2,20 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from distcomp.core.arrays import Matrix, Sparse
+from distcomp.core.arcs import slot_ids
+from distcomp.core.arrays import Array, Matrix, Sparse, dense
 from distcomp.core.errors import InputError
 from distcomp.core.phrase import Phrase, Relation
 from distcomp.core.space import Observed, Space
 from distcomp.core.vocabulary import Vocabulary
 from distcomp.corpus.languages import language
 from distcomp.counting.arc_counts import StoredArcCounts
+from distcomp.counting.phrase_ids import positions
 from distcomp.spaces.protocol import Projection, Reduction
-from distcomp.spaces.registry import SPACES, space_kind
-from distcomp.spaces.senses import read_senses, read_slots
+from distcomp.spaces.registry import SPACES, opened_class, space_kind
+from distcomp.spaces.uses import Sample, partner_roles
 from distcomp.spaces.weighting import Weighting
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import map_matrix, read_arrays
@@ -94,24 +97,89 @@ class StoredSpace:
             return list(read_keys(self.contexts / "contexts.parquet").to_pylist())
         return None
 
-    def open(self) -> Space:
-        vocabulary = read_vocabulary(self.words)
-
-        def load_observed() -> Observed:
-            table = read_table(self.phrases / "phrases.parquet", ["word", "count"])
-            # Not to_numpy, which imports pandas.
-            word_rows, counts = (np.array(column.to_pylist(), int) for column in table.columns)
-            phrases = read_phrases(self.phrases, vocabulary)
-            return Observed(phrases, read_vectors(self.phrase_vectors), word_rows, counts)
-
-        space = Space(
-            vocabulary, read_vectors(self.vectors), self.name, self.vectors.key, self.relations
+    def open(self) -> "OpenedSpace":
+        usual = _OpenedCounts if self.vectors.kind == "counts" else OpenedSpace
+        opened: type[OpenedSpace] = opened_class(self.name) or usual
+        return opened(
+            read_vocabulary(self.words),
+            read_vectors(self.vectors),
+            self.name,
+            self.vectors.key,
+            self.relations,
+            StoredArcCounts(self.arc_counts) if self.arc_counts else None,
+            stored=self,
         )
-        space.load_observed = load_observed
-        space.load_projection = partial(read_projection, self.vectors)
-        space.arc_counts = StoredArcCounts(self.arc_counts) if self.arc_counts else None
-        space.load_contexts = self.columns
-        if self.expectations:
-            space.load_slots = partial(read_slots, self.expectations)
-            space.load_senses = partial(read_senses, self.vectors)
-        return space
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class OpenedSpace(Space):
+    """A space of a run. All but its word vectors is read when it is first asked for."""
+
+    can_observe: ClassVar[bool] = True  # whether a phrase's vector follows from its uses
+
+    stored: StoredSpace
+
+    @cached_property
+    def contexts(self) -> list[str] | None:
+        return self.stored.columns()
+
+    @cached_property
+    def observed(self) -> Observed:
+        stored = self.stored
+        table = read_table(stored.phrases / "phrases.parquet", ["word", "count"])
+        # Not to_numpy, which imports pandas.
+        word_rows, counts = (np.array(column.to_pylist(), int) for column in table.columns)
+        phrases = read_phrases(stored.phrases, self.vocabulary)
+        return Observed(phrases, read_vectors(stored.phrase_vectors), word_rows, counts)
+
+    def project(self, counts: Matrix | Sparse) -> Matrix:
+        if np.ndim(counts) == 1:
+            row: Array = self.project(np.asarray(counts)[None])[0]
+            return row
+        return dense(self._projection(counts))
+
+    @cached_property
+    def _projection(self) -> Projection:
+        return read_projection(self.stored.vectors)
+
+    def observe(self, sample: Sample) -> Array:
+        """Return the vector that a phrase would have had, if the run had stored one for it."""
+        return self.project(self.count_contexts(sample))
+
+    def count_contexts(self, sample: Sample) -> Array:
+        """Estimate a phrase's row of counts in the whole corpus."""
+        uses, columns = sample.uses, self._columns
+        if columns.are_arcs:
+            _, _, word_roles, partners = uses.arcs
+            roles = partner_roles(self, sample.index, word_roles)
+            seen = slot_ids(partners, roles)[roles >= 0]
+        else:
+            _, words, _, _, distances = uses.near
+            seen = words[distances <= columns.window]
+        places = positions(seen, columns.ids)
+        counts = np.bincount(places[places >= 0], minlength=len(columns.ids))
+        return counts * (sample.total / len(uses.classes))
+
+    @cached_property
+    def _columns(self) -> "_Columns":
+        contexts = self.stored.contexts
+        assert contexts, "a run with an index has counted contexts"
+        table = read_table(contexts / "contexts.parquet")
+        if "id" in table.column_names:
+            return _Columns(np.asarray(table["id"].to_numpy()), are_arcs=True)
+        rows = [self.vocabulary.rows.get(key, -1) for key in table["key"].to_pylist()]
+        window = contexts.manifest["settings"]["window"]
+        return _Columns(np.array(rows), window=np.inf if window == "sentence" else window)
+
+
+class _Columns(NamedTuple):
+    """What the run counted as a context."""
+
+    ids: Array  # each context's row among the words, or its id among arcs
+    are_arcs: bool = False
+    window: float = np.inf
+
+
+class _OpenedCounts(OpenedSpace):
+    def observe(self, sample: Sample) -> Array:
+        return self.count_contexts(sample)

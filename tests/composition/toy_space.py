@@ -1,8 +1,9 @@
 """A random space with observed phrases, and models small enough to fit on it at once."""
 
 import numpy as np
+from helpers import MadeUpSpace
 
-from distcomp import Space, make_model
+from distcomp import make_model
 from distcomp.composition.registry import registered
 from distcomp.core.phrase import Phrase
 from distcomp.core.slots import Slots
@@ -35,13 +36,8 @@ class Arcs:
         return np.unique(PAIRS[PAIRS[:, role % 2] == word, 1 - role % 2], return_counts=True)
 
 
-SPACE = Space(
-    KEYS,
-    VECTORS,
-    load_observed=lambda: OBSERVED,
-    load_slots=lambda: SLOTS,
-    arc_counts=Arcs(),
-    relations=shipped_relations(),
+SPACE = MadeUpSpace(
+    KEYS, VECTORS, observed=OBSERVED, slots=SLOTS, arc_counts=Arcs(), relations=shipped_relations()
 )
 
 

@@ -6,11 +6,11 @@ import threading
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from helpers import artefacts, manifest_times
+from helpers import MadeUpSpace, artefacts, manifest_times
 from scipy import stats
 
 from distcomp.core.phrase import Phrase
-from distcomp.core.space import Observed, Space
+from distcomp.core.space import Observed
 from distcomp.evaluation import published, rank
 
 RATINGS = """participant type ver a b c d rating
@@ -30,7 +30,7 @@ def test_ranks_equal_a_direct_count():
     words, phrases, composed = (rng.normal(size=(n, 5)) for n in (1500, 40, 40))
     composed[:20] += 4 * phrases[:20]
     observed = Observed([Phrase("AN", "a", str(n)) for n in range(40)], phrases, np.full(40, -1))
-    space = Space([str(n) for n in range(1500)], words, load_observed=lambda: observed)
+    space = MadeUpSpace([str(n) for n in range(1500)], words, observed=observed)
 
     def cosine(a, b):
         return a @ b / np.linalg.norm(a, axis=-1) / np.linalg.norm(b)

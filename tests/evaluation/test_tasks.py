@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 import pytest
-from helpers import manifest_times
+from helpers import MadeUpSpace, manifest_times
 from scipy import stats
 
-from distcomp import FixedModel, InputError, Space, make_model
+from distcomp import FixedModel, InputError, make_model
 from distcomp.composition.composer import Composer
 from distcomp.core.phrase import Phrase
 from distcomp.core.space import Observed
@@ -25,8 +25,8 @@ RELATIONS = shipped_relations()
 
 def candidate_over(vectors, model=None, counts=None, observed=None):
     words = Vocabulary(list(vectors), counts=counts)
-    space = Space(
-        words, np.array(list(vectors.values()), float), relations=RELATIONS, load_observed=observed
+    space = MadeUpSpace(
+        words, np.array(list(vectors.values()), float), relations=RELATIONS, observed=observed
     )
     composer = Composer(space, model or make_model("add"), {}, False)
     return Candidate(composer, Reader(None, None, ["AN", "NN", "VO", "SV"], space))
@@ -103,8 +103,7 @@ def test_ml2008_and_reddy_by_hand(file):
     )
     lines = (f"noun-n {w}-n\t0 0 0 0 {r} 0 0\n" for w, r in zip("abcdef", ratings, strict=True))
     row = scores(
-        layouts.read_reddy("task", file("".join(lines))),
-        candidate_over(vectors, observed=lambda: seen),
+        layouts.read_reddy("task", file("".join(lines))), candidate_over(vectors, observed=seen)
     )
     expected = stats.spearmanr(ratings[:5], list(map(cosine, added, seen.vectors))).statistic
     assert [row["all", "spearman"][key] for key in ("value", "n")] == [pytest.approx(expected), 5]
@@ -146,7 +145,7 @@ def test_a_predictor_that_knows_nothing_is_no_better_than_chance(data, name, fil
     phrases = sorted(set(task.phrases()))
     seen = Observed(phrases, rng.normal(size=(len(phrases), 30)), np.full(len(phrases), -1))
     vectors = {word: rng.normal(size=30) for word in sorted(task.words())}
-    candidate = candidate_over(vectors, Blank(fill=fill), observed=lambda: seen)
+    candidate = candidate_over(vectors, Blank(fill=fill), observed=seen)
     if name == "rank":
         rows = np.arange(300)
         found = rank.measure_ranks(

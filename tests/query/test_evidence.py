@@ -15,7 +15,7 @@ from reference import Token, phrases_of, read_conllu, write_conllu
 import distcomp
 from distcomp import InputError
 from distcomp.grammar.tree import Branch
-from distcomp.query.use_vectors import Observer
+from distcomp.query.observing import observe
 
 ALL = 10**6
 
@@ -242,7 +242,7 @@ def test_a_vector_from_the_index_is_the_stored_one(build, cut_corpus, count):
     for name in ("counts", "svd"):
         observed = run.space(name).observed
         for row in range(0, 200, 20):
-            vector, seen = Observer(run.contents, name).observe(Branch(*observed.phrases[row]))
+            vector, seen = observe(run.contents, name, Branch(*observed.phrases[row]))
             assert seen == observed.counts[row]
             stored = observed.vectors[[row]]
             if name == "counts":  # the index has no arcs from a subject to its object
@@ -257,7 +257,7 @@ def test_a_vector_from_the_index_is_the_stored_one(build, cut_corpus, count):
 def test_any_phrase_that_occurs_has_an_observed_vector(best_run):
     observed = best_run.space().observed
     for row in range(5):
-        vector, _ = Observer(best_run.contents).observe(Branch(*observed.phrases[row]))
+        vector, _ = observe(best_run.contents, None, Branch(*observed.phrases[row]))
         assert (observed.vectors @ vector).argmax() == row
     once = next(r for r in best_run.sketch("car", k=ALL, relation="AN") if r.count == 1)
     assert ("AN", once.collocate, "car") not in observed.rows

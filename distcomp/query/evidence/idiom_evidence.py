@@ -1,7 +1,7 @@
 """How far phrases are from being literal, by several kinds of evidence."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from distcomp.core.errors import InputError
 from distcomp.core.phrase import Phrase
 from distcomp.grammar.tree import Branch
 from distcomp.query.contents import RunContents
-from distcomp.query.use_vectors import Observer
+from distcomp.query.observing import can_observe, observe
 
 _CELLS_AT_ONCE = 1 << 22
 _ENOUGH_TO_FIT = 40  # phrases, for four coefficients
@@ -41,7 +41,7 @@ class IdiomEvidence:
             raise InputError("the run has no observed phrases. They need a corpus, or `triples`.")
         self.min_count: int = run.artefacts["phrases"].info["min_count"]
         self.relations = np.array([phrase.relation for phrase in self.space.observed.phrases])
-        self._observer = Observer(run, space) if Observer.can_serve(run, space) else None
+        self._observe = partial(observe, run, space) if can_observe(run, space) else None
 
     @cached_property
     def stored(self) -> Weighed:
@@ -59,8 +59,8 @@ class IdiomEvidence:
                     observed.counts[row],
                     dense(observed.vectors[[row]])[0],
                 )
-            elif self._observer:
-                vector, counts[number] = self._observer.observe(Branch(*phrase))
+            elif self._observe:
+                vector, counts[number] = self._observe(Branch(*phrase))
                 vectors[number] = 0 if vector is None else vector
         return self._weigh(phrases, counts, self._compared(phrases, vectors))
 
@@ -112,18 +112,18 @@ class IdiomEvidence:
             own = relations == name
             expected[own] = features[own] @ self._fits.get(name, self._fits[None])
         scores = expected[:, 0] - found[:, 0]
-        if self._observer:  # so a count of 0 is known to be one
+        if self._observe:  # so a count of 0 is known to be one
             doubt = (1 - np.log1p(counts) / np.log1p(max(1, self.min_count))).clip(0)
             scores[counts == 0] = 0
             rare = np.flatnonzero(doubt)
             scores[rare] += doubt[rare] * self._strangeness([phrases[at] for at in rare.tolist()])
-        if self.space.load_slots:
+        if self.space.has_slots:
             scores -= _KINSHIP * (found[:, 3] - np.nanmean(self._cosines[:, 3]))
         return Weighed(counts, found[:, :3], expected[:, :3], scores)
 
     def _strangeness(self, phrases: Sequence[Phrase]) -> Array:
         """A phrase that is listed, but that the corpus hardly has, is literal if it is natural."""
-        if not self.space.load_slots:
+        if not self.space.has_slots:
             return np.full(len(phrases), _UNSEEN / 2)
         arcs = [arc for phrase in phrases for arc in arcs_of(self.space, Branch(*phrase))]
         return np.asarray(_UNSEEN - _PLAUSIBLE * np.nan_to_num(plausibility(self.space, arcs)))

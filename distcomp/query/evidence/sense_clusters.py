@@ -6,7 +6,7 @@ from distcomp.core.arrays import Array, Matrix, unit
 from distcomp.core.space import Space
 from distcomp.index.segment import CorpusIndex
 from distcomp.index.uses import Uses
-from distcomp.query.use_vectors import expectations, summed
+from distcomp.spaces.uses import expectations, summed
 
 _PARTNERS, _EXPECTED = 0.7, 0.7  # beside the topic's 1
 _FADING = 8.0  # tokens away, a word counts half
@@ -24,7 +24,7 @@ def use_vectors(space: Space, index: CorpusIndex, found: Uses, arcs: bool = True
     if arcs:
         partners = _weighted(space, found.arcs[0], found.arcs[3], np.ones(1), count)
         parts[0] = parts[0] + _PARTNERS * partners
-        if space.load_slots:
+        if space.has_slots:
             parts.append(_EXPECTED * unit(expectations(space, index, found, found.arcs)))
     return unit(np.hstack(parts))
 

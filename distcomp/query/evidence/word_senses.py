@@ -136,7 +136,7 @@ def _substitutes(space: Space, key: str, kind: int, centre: Array) -> list[str]:
     """Words of its class that are like it, and like what stands around this sense."""
     vocabulary, pos = space.vocabulary, CLASSES[kind] if kind >= 0 else None
     keys = vocabulary.keys[:_COMMON]
-    if space.load_slots and pos:
+    if space.has_slots and pos:
         units, counts = space.slots.units[: len(keys), kind], np.array(vocabulary.counts)
         is_often = space.slots.counts[units] >= _OFTEN * counts[: len(keys)]
         keys = [keys[row] for row in np.flatnonzero((units >= 0) & is_often)]

@@ -12,7 +12,7 @@ from distcomp.core.space import Space
 from distcomp.grammar.tree import Branch, Tree, typed_words
 from distcomp.query.contents import RunContents
 from distcomp.query.meaning.embedder import Embedder
-from distcomp.query.use_vectors import Observer
+from distcomp.query.observing import can_observe
 from distcomp.text.reader import Text
 
 OBSERVED = "observed"
@@ -62,7 +62,7 @@ def compare(
         column["count"] = count
     elif not isinstance(tree, str):
         why = "The run kept no vector for it: the corpus has it seldom or never."
-        if Observer.can_serve(run, space.name):
+        if can_observe(run, space.name):
             why = "The corpus does not have these words in these relations."
         columns.append({"name": OBSERVED, "problem": why})
     places = _flatten(np.stack(list(points.values()))).tolist()

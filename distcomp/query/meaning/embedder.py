@@ -16,7 +16,7 @@ from distcomp.grammar.tree import Branch, Tree, branches, typed_words
 from distcomp.query.answer import Answer, Value
 from distcomp.query.contents import RunContents
 from distcomp.query.meaning.likely_neighbours import likely_neighbours
-from distcomp.query.use_vectors import Observer
+from distcomp.query.observing import can_observe, observe
 from distcomp.text.reader import Interpretation, Text, is_text, words_of
 
 _CELLS_AT_ONCE = 7_500_000  # below 32 MB, which the allocator reuses without asking the system
@@ -81,9 +81,9 @@ class Embedder:
         stored = self.space.observed
         if not tree.is_nested and (row := stored.row_of(tree.phrase)) >= 0:
             return dense(stored.vectors[[row]])[0], int(stored.counts[row])
-        if not Observer.can_serve(self._run, self.space.name):
+        if not can_observe(self._run, self.space.name):
             return None, 0
-        return Observer.of(self._run, self.space.name).observe(tree)
+        return observe(self._run, self.space.name, tree)
 
     def vector(self, text: Text | Array) -> Array:
         if not is_text(text):

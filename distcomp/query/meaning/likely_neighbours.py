@@ -15,7 +15,7 @@ def likely_neighbours(space: Space, tree: Tree) -> Array | None:
     The nearest to a common word are otherwise its misspellings and derivations, and the nearest to
     a phrase are those of just one of its words.
     """
-    if not space.load_slots:
+    if not space.has_slots:
         return None
     slots, words = space.slots, typed_words(tree, space.links)
     rows, counts = space.vocabulary.rows_of(words), np.array(space.vocabulary.counts)

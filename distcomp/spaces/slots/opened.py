@@ -1,0 +1,56 @@
+"""The space `slots`, as a question sees it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from distcomp.core.arrays import Array, Matrix, unit
+from distcomp.core.slots import Slots
+from distcomp.spaces.senses import read_senses, read_slots
+from distcomp.spaces.stored import OpenedSpace
+from distcomp.spaces.uses import Sample, expectations
+from distcomp.store.artefact import Artefact
+from distcomp.store.dense import read_arrays
+
+
+class OpenedSlots(OpenedSpace):
+    has_slots = True
+
+    @cached_property
+    def slots(self) -> Slots:
+        assert self.stored.expectations, "a kind with slots declares NAME/expectations"
+        return read_slots(self.stored.expectations)
+
+    @cached_property
+    def other_classes(self) -> tuple[Array, Matrix]:
+        return read_senses(self.stored.vectors)
+
+    @property
+    def induced_phrases(self) -> Artefact:
+        """The phrase vectors whose map from contexts to vectors is used."""
+        return self.stored.phrase_vectors
+
+    @cached_property
+    def _induction(self) -> dict[str, Array]:
+        return read_arrays(self.induced_phrases / "induction.safetensors.zst")
+
+    def observe(self, sample: Sample) -> Array:
+        """Map the mean context of the phrase's head to a vector, as `induced.py` does."""
+        uses, learnt = sample.uses, self._induction
+        arcs_of_head = uses.arcs[:, uses.arcs[1] == 0]
+        expected = expectations(self, sample.index, uses, arcs_of_head).mean(axis=0)
+        context = np.concatenate([expected, self._mean_topic(sample)]).astype(np.float32)
+        usual_class = np.bincount(uses.classes.clip(0)).argmax()
+        centred = context - learnt["centres"][usual_class]
+        return np.asarray(unit(centred[None] @ learnt["map"])[0])
+
+    def _mean_topic(self, sample: Sample) -> Array:
+        """Each nearby content word counts by its chance of being kept in training."""
+        uses, count = sample.uses, len(sample.uses.classes)
+        owners, words, classes, distances, _ = uses.near
+        is_topic = ~uses.linked & (distances <= self._induction["window"]) & (classes >= 0)
+        owners, units = owners[is_topic], self.slots.find(words[is_topic], classes[is_topic])
+        chances = np.where(units >= 0, self._induction["keep"][units], 0)
+        sizes = np.sqrt(np.bincount(owners, chances, count).clip(1))
+        topic: Array = (chances / sizes[owners]) @ self.slots.topics[units] / count
+        return topic

@@ -1,0 +1,51 @@
+"""Turn what stands around the uses of a word or a phrase into rows of a space."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from distcomp.core.arrays import Array, Matrix
+from distcomp.core.slots import class_numbers
+from distcomp.core.space import Space
+from distcomp.index.segment import CorpusIndex
+from distcomp.index.uses import Uses
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some of a phrase's uses, drawn at random from an index."""
+
+    index: CorpusIndex
+    uses: Uses
+    total: int  # how often the phrase occurs in all
+
+
+def summed(owners: Array, vectors: Matrix, count: int) -> Matrix:
+    """Add up the vectors of each of `count` owners."""
+    from scipy.sparse import csr_array
+
+    cells = np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))
+    return np.asarray(csr_array(cells, (count, len(owners))) @ vectors)
+
+
+def partner_roles(space: Space, index: CorpusIndex, roles: Array) -> Array:
+    """Translate a word's roles in the index into its partners' roles among the space's arcs.
+
+    A role is negative where no arc fits.
+    """
+    distinct, places = np.unique(roles // 2, return_inverse=True)
+    arcs = np.array([space.arc_in(index.name_of(number)) for number in distinct.tolist()], int)
+    of_partners: Array = 2 * arcs[places] + 1 - roles % 2
+    return of_partners
+
+
+def expectations(space: Space, index: CorpusIndex, uses: Uses, arcs: Array) -> Matrix:
+    """Return, for each use, what the partners in these arcs expect in its place."""
+    slots = space.slots
+    owners, _, word_roles, partners = arcs
+    roles = partner_roles(space, index, word_roles)
+    stated = [space.classes_in(index.name_of(r // 2))[1 - r % 2] for r in word_roles.tolist()]
+    units = slots.find(partners, class_numbers(stated))
+    counts = np.bincount(owners, (roles >= 0) & (units >= 0), len(uses.classes)).clip(1)
+    sums = summed(owners, slots.expected(roles.clip(-1), units), len(counts))
+    return np.asarray(sums / np.sqrt(counts)[:, None], np.float32)
