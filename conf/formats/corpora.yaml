@@ -14,11 +14,18 @@ coca:
   columns: [form, lemma, tag]
   rewrite: [['^(?:##|@@)(\d+).*', '<text id="\1">'], ['^<[ph]>\t.*', '<p>']]
 
+# The same after the number of the text; and after those of the text and the token.
+coca-by-text:
+  line: '\d+\t[^\t]*\t[^\t]*\t\S*'
+  needs: '(?m)^\d+\t(?:##|@@)\d+|\t(?:nn1|vvd|appge)\b'
+  columns: [_, form, lemma, tag]
+  rewrite: [['^\d+\t(?:##|@@)(\d+).*', '<text id="\1">'], ['^(?:\d+\t<[ph]>|textID)\t.*', '<p>']]
+
 coca-numbered:
   line: '\d+\t\d+\t[^\t]*\t[^\t]*\t\S*'
-  needs: '\t(?:nn1|vvd|appge)\b'
+  needs: '(?m)^\d+\t\d+\t(?:##|@@)\d+|\t(?:nn1|vvd|appge)\b'
   columns: [_, _, form, lemma, tag]
-  rewrite: [['^\d+\t\d+\t(?:##|@@)(\d+).*', '<text id="\1">'], ['^\d+\t\d+\t<[ph]>\t.*', '<p>']]
+  rewrite: [['^\d+\t\d+\t(?:##|@@)(\d+).*', '<text id="\1">'], ['^(?:\d+\t\d+\t<[ph]>|textID)\t.*', '<p>']]
 
 # IPADIC has the lemma as its seventh feature, and UniDic as its eighth, among many more.
 mecab-unidic:

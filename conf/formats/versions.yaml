@@ -1,11 +1,11 @@
 # The algorithm version of each kind of artefact that is past its first, and what changed with it.
 # Raise one when a change to the code changes what such an artefact holds.
 tokens:
-  version: 2
-  change: reading now notes documents and particles, decodes entities and finds more sentence ends
+  version: 3
+  change: reading now notes the class of a verb's particle, and passes over line breaks in comments
 words:
-  version: 2
-  change: keys now follow the language and the lemmatiser's conventions, and labels' subtypes count
+  version: 3
+  change: a word now has one key however it was typeset, and the corpus's counts repair its lemmas
 report:
   version: 2
   change: the verdict now counts each task once, and corrects for the number of tests

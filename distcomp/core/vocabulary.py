@@ -1,7 +1,6 @@
 """The words that have vectors, and how a word as people write it is found among them."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cached_property
@@ -12,6 +11,7 @@ import numpy as np
 from distcomp.core.arrays import Array
 from distcomp.core.errors import UnknownWordError, excerpt
 from distcomp.core.language import Language
+from distcomp.core.spelling import plain_spelling
 
 # The coarse parts of speech of `lemma-pos` keys. Every other word is "x".
 POS_LETTERS = {"noun": "n", "name": "n", "verb": "v", "be": "v", "adjective": "j", "adverb": "r"}
@@ -32,13 +32,12 @@ class KeyStyle(NamedTuple):
         return self.key == "lemma-pos"
 
     def normalise(self, word: str) -> str:
-        return fold(word, self.dotless) if self.lowercase else unicodedata.normalize("NFC", word)
+        return fold(word, self.dotless) if self.lowercase else plain_spelling(word)
 
 
 def fold(word: str, dotless: bool = False) -> str:
-    if word.isascii() and not dotless:
-        return word.lower()
-    word = unicodedata.normalize("NFC", word)
+    """Return a word in its plain spelling and in lower case."""
+    word = plain_spelling(word)
     return (word.replace("I", "ı") if dotless else word).lower().replace("i\u0307", "i")
 
 
@@ -133,8 +132,9 @@ class Vocabulary:
     def find(self, word: str, pos: str | None = None) -> int | None:
         """The row of a word, preferring its exact spelling and the part of speech given."""
         for key in [f"{word}-{pos}", word] if self.tagged and pos else [word]:
-            if key in self.rows:
-                return self.rows[key]
+            for spelling in (key, plain_spelling(key)):
+                if spelling in self.rows:
+                    return self.rows[spelling]
             if (row := self.loose_rows.get(self.fold(key))) is not None:
                 return row
         return None

@@ -46,13 +46,15 @@ def add_forms(tables: Iterable[pa.Table]) -> pa.Table:
     return summed(tables, ["form", "row", "pos"])
 
 
-def usual_endings(forms: Iterable[str], lemmas: Iterable[str]) -> list[tuple[str, str]]:
+def usual_endings(
+    forms: Iterable[str], lemmas: Iterable[str], share: float = _USUAL_ENDING
+) -> list[tuple[str, str]]:
     """How forms turn into their lemmas, such as ies → y. The commonest come first."""
     endings: Counter[tuple[str, str]] = Counter()
     for form, lemma in zip(forms, lemmas, strict=True):
         if _STEM <= (stem := len(os.path.commonprefix([form, lemma]))) < len(form):  # noqa: RUF071
             endings[form[stem:], lemma[stem:]] += 1
-    least = max(2, _USUAL_ENDING * endings.total())
+    least = max(2, share * endings.total())
     return [ending for ending, count in endings.most_common() if count >= least]
 
 

@@ -7,9 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array
+from distcomp.grammar.lexicon import Lexicon
 from distcomp.store.shard import Shard
 
 _LABELS = ("compound:prt", "compound:preverb", "prt", "svp", "SVP", "PRT")
+# A "particle" with such a dependent is a phrase, as in Dutch "in gebruik nemen".
+_PHRASE_LABELS = ("fixed", "mwe", "flat", "case", "det", "amod")
+_PARTICLE_COLUMNS = {"particle": "form", "particle_pos": "pos", "particle_tag": "tag"}
 _PARTICLE_TAG, _FINITE_TAG = "PTKVZ", "^V[VAM](FIN|IMP)"  # of German with no parse
 
 
@@ -23,11 +27,22 @@ def with_particles(shard: Shard) -> Shard:
     counts = shard.lexicon["count"].to_numpy() - np.bincount(words[verbs], minlength=size)
     words[verbs] = size + places
     lexicon = pa.concat_tables([shard.lexicon, shard.lexicon.take(pairs // size)])
-    own = shard.lexicon["form"].take(pairs % size).combine_chunks()
     counts = np.append(counts, np.bincount(places)).astype(np.int64)
     lexicon = lexicon.set_column(lexicon.schema.get_field_index("count"), "count", [counts])
-    lexicon = lexicon.append_column("particle", [pa.concat_arrays([pa.repeat("", size), own])])
+    for name, column in _PARTICLE_COLUMNS.items():
+        values = shard.lexicon[column].take(pairs % size).combine_chunks()
+        lexicon = lexicon.append_column(name, [pa.concat_arrays([pa.repeat("", size), values])])
     return replace(shard, lexicon=lexicon, words=words)
+
+
+def absorbed(shard: Shard, lexicon: Lexicon) -> Array:
+    """Tell which tokens of a parse are particles that the key of their verb has taken in."""
+    is_absorbed = np.zeros(len(shard.words), bool)
+    if lexicon.takes_particle.any():
+        particles, verbs = _by_parse(shard)
+        verbs, firsts = np.unique(verbs, return_index=True)
+        is_absorbed[particles[firsts]] = lexicon.takes_particle[shard.words[verbs]]
+    return is_absorbed
 
 
 def _sentence_starts(shard: Shard, tokens: Array) -> Array:
@@ -36,10 +51,17 @@ def _sentence_starts(shard: Shard, tokens: Array) -> Array:
 
 
 def _by_parse(shard: Shard) -> tuple[Array, Array]:
-    is_particle = np.array([name in _LABELS for name in shard.label_names], bool)
-    particles = np.flatnonzero(is_particle.take(shard.labels))
-    particles = particles[shard.heads[particles] > 0]
-    return particles, _sentence_starts(shard, particles) + shard.heads[particles] - 1
+    particles, verbs = _arcs(shard, _LABELS)
+    heads_phrase = np.isin(particles, _arcs(shard, _PHRASE_LABELS)[1], kind="table")
+    return particles[~heads_phrase], verbs[~heads_phrase]
+
+
+def _arcs(shard: Shard, labels: tuple[str, ...]) -> tuple[Array, Array]:
+    """Return the tokens that have one of these labels, and their heads."""
+    is_wanted = np.array([name in labels for name in shard.label_names], bool)
+    tokens = np.flatnonzero(is_wanted.take(shard.labels))
+    tokens = tokens[shard.heads[tokens] > 0]
+    return tokens, _sentence_starts(shard, tokens) + shard.heads[tokens] - 1
 
 
 def _by_tags(shard: Shard) -> tuple[Array, Array]:

@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from distcomp.core.phrase import Relation
 from distcomp.core.settings import Names, Settings
 from distcomp.files.shipped import shipped_data
+
+if TYPE_CHECKING:
+    from distcomp.grammar.corpus_lemmas import CorpusLemmas
 
 DEFAULT_RELATIONS = ("AN", "NN", "VO", "SV")
 _ENOUGH_KNOWN = 0.6  # of a file's tags or labels, to take it for that tagset or scheme
@@ -47,6 +50,7 @@ class Annotation(NamedTuple):
     description: str = "no tags"
     particles: str | None = None  # how a key joins a verb's particle to it, if it does
     adjectives_follow: bool = False
+    corpus_lemmas: "CorpusLemmas | None" = None
 
 
 def shipped_tagsets() -> dict[str, Tagset]:

@@ -12,6 +12,7 @@ from distcomp.core.links import CASE, INVERSES, LINKS, NAME, OBLIQUE, PARTICLE, 
 from distcomp.core.phrase import ANY_RELATION, Relation
 from distcomp.grammar.arcs import Arcs, find_arcs, plays
 from distcomp.grammar.lexicon import Lexicon
+from distcomp.grammar.particles import absorbed
 from distcomp.grammar.phrases import find_phrases
 from distcomp.grammar.schemes import LabelScheme
 from distcomp.grammar.token_classes import (
@@ -53,14 +54,15 @@ def find_skeleton(shard: Shard, lexicon: Lexicon, relations: Mapping[str, Relati
         np.array(plays(shard, scheme, role), bool)[shard.labels]
         for role in (PARTICLE, NAME, "determiner", "preposition")
     )
-    particles &= not lexicon.annotation.particles  # then it is part of its verb's key
+    in_verbs_key = absorbed(shard, lexicon)
+    particles &= ~in_verbs_key
     is_number = pc.match_substring_regex(lexicon.table["form"], r"^\pN").to_numpy()[shard.words]
     kept, parents = (arcs.classes >= 0) | is_number | particles, arcs.parents.astype(np.int64)
     markers, places = arcs.markers.astype(np.int64), np.arange(len(kept))
     governors &= arcs.classes == _VERB  # "including"
     governed = np.append(governors, False)[parents] & (parents < places) & (markers < 0) & kept
     markers[governed], parents[governed] = parents[governed], parents[parents[governed]]
-    kept &= ~governors
+    kept &= ~governors & ~in_verbs_key
     own = {n: r for n, r in relations.items() if r.labels and n not in USUAL.values()}
     phrases = find_phrases(shard, lexicon, list(own.values())) if own else None
     if phrases:

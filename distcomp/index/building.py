@@ -14,6 +14,7 @@ from distcomp.core.phrase import Relation
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.counting.coding import CodedShard, Index, StoredShard
 from distcomp.grammar.arcs import find_arcs, plays
+from distcomp.grammar.particles import absorbed
 from distcomp.grammar.phrases import find_phrases
 from distcomp.index import kernels
 from distcomp.index.good_examples import rate_sentences
@@ -120,9 +121,9 @@ def _arcs(coded: CodedShard, rows: Array, relations: Mapping[str, Relation]) -> 
         np.stack([phrases.relations + len(names) - len(relations), *phrases[1:]]),
         np.stack([numbers, arcs.dependents, arcs.heads]).compress(is_new, axis=1),
     ]
-    if (scheme := lexicon.annotation.scheme) and not lexicon.annotation.particles:
+    if scheme := lexicon.annotation.scheme:
         is_particle = np.array(plays(shard, scheme, PARTICLE), bool).take(shard.labels)
-        own = np.flatnonzero(is_particle & (arcs.parents >= 0))
+        own = np.flatnonzero(is_particle & ~absorbed(shard, lexicon) & (arcs.parents >= 0))
         found.append(np.stack([np.full(len(own), names.index(PARTICLE)), own, arcs.parents[own]]))
     return np.concatenate(found, axis=1, dtype=np.int32)
 

@@ -17,6 +17,7 @@ from distcomp.corpus.formats.layout import ReadSettings
 from distcomp.corpus.languages import language
 from distcomp.counting.phrase_ids import MAX_RELATIONS, MAX_ROWS
 from distcomp.grammar import schemes
+from distcomp.grammar.lemma_settings import LemmaSettings
 from distcomp.grammar.schemes import LabelScheme, Tagset
 from distcomp.native.devices import AUTO, Device
 from distcomp.spaces.protocol import IMPORTED, WEIGHTED, SpaceKind
@@ -73,6 +74,7 @@ class Vocabulary(Settings):
     sample_rows: bool = False
     contexts: Count = 10_000
     particles: bool | Auto = "auto"
+    lemmas: LemmaSettings = LemmaSettings()
 
 
 class Phrases(Settings):
@@ -286,6 +288,10 @@ class Config(_WithSpaces):
     @property
     def known_language(self) -> Language:
         return language(self.language)
+
+    @property
+    def knows_language(self) -> bool:
+        return self.known_language != Language()
 
     @property
     def style(self) -> KeyStyle:

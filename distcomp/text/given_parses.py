@@ -82,6 +82,7 @@ def analyse(
     """By the same rules as the corpus's own sentences."""
     import pyarrow as pa
 
+    from distcomp.grammar.corpus_lemmas import CorpusLemmas
     from distcomp.grammar.lexicon import Lexicon
     from distcomp.grammar.particles import with_particles
     from distcomp.grammar.skeleton import find_skeleton, link_names
@@ -97,7 +98,8 @@ def analyse(
     )
     shard = Shard(table, labels, offsets(np.array([*map(len, sentences)])), codes, heads, codes)
     annotation = _annotation(lines, settings)._replace(
-        particles=senses.vocabulary.language.particles
+        particles=senses.vocabulary.language.particles,
+        corpus_lemmas=CorpusLemmas.behind(senses.artefact),
     )
     lexicon, names = (
         Lexicon((shard := with_particles(shard)).lexicon, annotation),

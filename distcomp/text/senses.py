@@ -40,7 +40,7 @@ class Senses:
     """Without recorded forms, as in a run from vectors, it knows the keys alone."""
 
     def __init__(self, vocabulary: Vocabulary, forms: Artefact | None) -> None:
-        self.vocabulary = vocabulary
+        self.vocabulary, self.artefact = vocabulary, forms
         self._tagged = any(pos != "x" for pos in vocabulary.parts_of_speech or ())
         self._endings: list[tuple[str, str]] = forms.info["endings"] if forms else []
         table = read_table(forms / "forms.parquet") if forms else {}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from distcomp.core.links import PARTICLE
 from distcomp.core.phrase import ANY_RELATION, COMPOUND, nominal_relation
+from distcomp.core.spelling import plain_spelling
 from distcomp.core.vocabulary import PREPOSITION, fold
 from distcomp.grammar.tree import Branch, Tree
 from distcomp.text.compounds import segment, split_compound
@@ -18,7 +19,6 @@ _CLITIC = re.compile(r"(?<=\w)['’](s|re|ve|ll|d|m)\b", re.IGNORECASE)
 _SYLLABLE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]")
 _NEGATED = re.compile(r"(\w+)n['’]t", re.IGNORECASE)
 _MARKS, _CONJUNCTIONS = ".,;:!?\"'“”„«»()", ("und", "oder", "en", "of", "és")
-_UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
 
 
 class Token(NamedTuple):
@@ -86,7 +86,7 @@ class Tokeniser:
 
     def _find(self, chunk: str) -> Iterator[Token]:
         """What stands between two spaces: a key such as C++, or words among punctuation."""
-        senses, chunk = self._senses, chunk.translate(_UNSEEN)
+        senses, chunk = self._senses, plain_spelling(chunk)
         if not chunk:
             return
         if chunk.startswith("=") and (exact := senses.of_key(chunk[1:])):

@@ -72,6 +72,7 @@ def plain_decode(raw):
 
 def plain_lines(data, layout):
     """Yields None at a sentence boundary, and otherwise a line's number and its columns."""
+    in_comment = in_sentence = False
     for number, raw in enumerate(data.split(b"\n"), 1):
         line = raw.removeprefix(b"\xef\xbb\xbf")
         written = re.findall(rb"[^ \t]+", line) if layout.spaced else line.split(b"\t")
@@ -83,19 +84,29 @@ def plain_lines(data, layout):
             yield from ((number, [field]) for field in fields)
             continue
         closed = bare.endswith(b">") or not (layout.spaced or layout.width == 1)
+        is_first = line.lstrip(b" ")[:2] == b"1\t"
+        is_first |= bare[:2] == b"1 " and bare.count(b" ") >= layout.width - 1
         if not trimmed:
+            in_sentence &= not layout.blank_breaks
             yield from [None] * layout.blank_breaks
         elif bare[:1] == b"<" and len(bare) > 2 and closed and (len(fields) == 1 or layout.spaced):
             names = "|".join(layout.breaks).encode()
-            yield from [None] * bool(re.search(rb"</?(%s)[ >/]" % names, bare))
+            if re.search(rb"</?(%s)[ >/]" % names, bare):
+                in_sentence = False
+                yield None
         elif bare[:1] == b"#" and (layout.index == 0 or len(fields) == 1 < layout.width):
+            in_comment = layout.index == 0 and not (layout.spaced or in_sentence)
+        elif in_comment and len(written) < layout.width and not is_first:
             continue
         elif len(written) < layout.width or (len(fields) > layout.width and not layout.wider):
+            in_comment, in_sentence = False, True
             yield number, None
         else:
+            in_comment = False
             fields += [b""] * layout.width
             index = fields[layout.index] if layout.index >= 0 else b""
             if not re.fullmatch(rb"(?s)\d{1,9}[-.].+", index):
+                in_sentence = True
                 yield from [None] * bool(re.fullmatch(rb"0*1", index))
                 yield number, fields
 
@@ -165,6 +176,8 @@ def generate(random, layout):
                 if column >= 0:
                     fields[column] = str(value)
             lines.append("\t".join(fields))
+        if random.random() < 0.3:
+            lines += ["", "# text = a", *random.choices(["dog", "", "1 dog", "a\tdog"], k=2)]
         lines += random.choices(
             ["", "</s>", '<s n="1">', "<g/>", "# note", " ", "1-2" + "\t_" * 9], k=2
         )

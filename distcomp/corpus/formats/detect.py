@@ -14,6 +14,7 @@ from distcomp.grammar.schemes import known_share, shipped_tagsets
 from distcomp.grammar.spacing import UNSPACED
 
 SAMPLE_BYTES = 1 << 19
+_MOSTLY_IDS = 0.8  # the share of numbers in a column of ids, which may have a header and marks
 _BLOCKS = ("s", "doc", "text", "p", "head", "div", "seg", "u", "item", "file", "title")
 _CONLL = {"index": 0, "form": 1, "lemma": 2, "pos": 3, "tag": 4, "head": 6, "label": 7}
 _LEMPOS = re.compile(r"-[a-z]$")
@@ -222,12 +223,14 @@ def _named(sample: Sample, name: str) -> Layout:
 def _vertical(sample: Sample) -> Layout:
     if not sample.regular or sample.share(0, r"\S+( \S+){2,}") > 0.5:
         sample.refuse("its lines hold tabs, but not the regular columns of one token a line")
-    others = list(range(1, sample.width))
     if sample.width == 4 and sample.is_numeric(2) and _tag_column(sample, [1]):  # Malt-TAB
         return Layout("vertical", 4, tag=1, head=2, label=3)
+    # Columns of numbers before the words say which text or token this is.
+    form = next((n for n in range(sample.width) if sample.share(n, r"\d+") < _MOSTLY_IDS), 0)
+    others = list(range(form + 1, sample.width))
     if any(map(sample.is_numeric, others)) and sample.width > 3:
         sample.refuse(f"its {sample.width} columns seem to hold a parse, in no known order")
-    lemmas = [number for number in others if _resembles_forms(sample, number)]
+    lemmas = [number for number in others if _resembles_forms(sample, number, form)]
     others = [number for number in others if number not in lemmas]
     tag = _tag_column(sample, others)
     if tag is None and len(others) == 1 and sample.share(others[0], r"\S*[A-Z]\S*") > 0.6:
@@ -238,14 +241,16 @@ def _vertical(sample: Sample) -> Layout:
         )
     lemma = lemmas[0] if lemmas else -1
     lempos = bool(lemmas) and sample.share(lemma, ".+-[a-z]") > 0.7
-    return Layout("vertical", max(1, sample.width), lemma=lemma, tag=tag or -1, lempos=lempos)
+    width = max(1, sample.width)
+    return Layout("vertical", width, form=form, lemma=lemma, tag=tag or -1, lempos=lempos)
 
 
-def _resembles_forms(sample: Sample, number: int) -> bool:
+def _resembles_forms(sample: Sample, number: int, forms: int) -> bool:
     pairs = [
-        (row[0].lower(), _LEMPOS.sub("", row[number]).strip("|").lower())
+        (row[forms].lower(), _LEMPOS.sub("", row[number]).strip("|").lower())
         for row in sample.rows
-        if len(row) > number and row[0].isalpha() and row[number] not in ("<unknown>", "_", "|")
+        if len(row) > number and row[forms].isalpha()
+        if row[number] not in ("<unknown>", "_", "|")
     ]
     return sum(form[:2] == lemma[:2] for form, lemma in pairs) > 0.45 * len(pairs) > 0
 

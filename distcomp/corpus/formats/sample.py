@@ -13,7 +13,7 @@ ROWS = 2_000
 class Sample:
     def __init__(self, path: str, lines: list[str]) -> None:
         self.path, self.text = path, "\n".join(lines[:ROWS])
-        content = [line for line in lines if line.strip(" \t")]
+        content = _without_broken_comments([line for line in lines if line.strip(" \t")])
         self.has_gaps = any(not line.strip() for line in "\n".join(lines).strip().split("\n"))
         markup = [line.strip(" \t") for line in content if _is_markup(line)]
         self.elements = {m[1] for line in markup if (m := re.match(r"</?([\w.:-]+)", line))}
@@ -60,6 +60,21 @@ class Sample:
         )
         start = f" Its text begins {excerpt(self.lines[0])}." if self.lines else ""
         raise InputError(f"{self.path}: {cause}.{start}\n{remedy}")
+
+
+def _without_broken_comments(lines: list[str]) -> list[str]:
+    """Leave out what stands between a comment and token 1, which is the rest of that comment."""
+    kept: list[str] = []
+    comment_end = None
+    for line in lines:
+        if comment_end is not None and line.startswith(("1\t", "1-")) and "\t" in line:
+            del kept[comment_end:]
+        kept.append(line)
+        if line.count("\t") > 1 and not line.startswith("#"):
+            comment_end = None
+        elif line.startswith("#") and comment_end is None:
+            comment_end = len(kept)
+    return kept
 
 
 def _is_markup(line: str) -> bool:

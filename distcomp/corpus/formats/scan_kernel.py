@@ -41,6 +41,7 @@ STATE = np.dtype(
             "words",
             "labels",
             "marks",
+            "in_comment",  # there was a comment before the sentence, and no token since
             "length",  # this and the rest describe the open sentence
             "first_line",
             "furthest_head",
@@ -134,6 +135,17 @@ def _opens_with(text: Array, start: int, stop: int, openings: Array) -> bool:
     return False
 
 
+@inlined
+def _is_first_token(text: Array, start: int, stop: int, width: int) -> bool:
+    """Whether a line was meant as token 1: it has a tab after the 1, or a space for each tab."""
+    if text[start] != 49:  # 1
+        return False
+    spaces = 0
+    for at in range(start, stop):
+        spaces += text[at] == SPACE
+    return bool(text[start + 1] == TAB or (text[start + 1] == SPACE and spaces >= width - 1))
+
+
 @bare_kernel
 def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
     text_array: Array,
@@ -158,6 +170,10 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
 
     `eights[i]` is the eight bytes from `text[i]`. `columns` gives form, lemma, pos, tag and label.
     A line that may start a document is noted in `marks`. Returns the number of bytes used.
+
+    A comment goes on until a line that looks like a token, since parsers copy the text's line
+    breaks into `# text`. A blank line may thus be part of a comment, so where there are comments
+    the only boundary at which a piece starts or stops is a token numbered 1.
     """
     text, separators = pointer(text_array), pointer(separator_array)
     starts, stops = pointer(start_array), pointer(stop_array)
@@ -208,8 +224,15 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
                 markup = markup and text[stop - 1] == 62
             if markup and (fields == 1 or rules.spaced):
                 is_boundary = _is_break(text, first, stop, breaks)
-            elif text[first] != 35 or not (rules.comments or fields == 1 < rules.width):  # #
+            elif text[first] == 35 and (rules.comments or fields == 1 < rules.width):  # #
+                state.in_comment = rules.comments and not rules.spaced and state.length == 0
+            elif (
+                not state.in_comment
+                or written >= rules.width
+                or _is_first_token(text, first, stop, rules.width)
+            ):
                 is_token = True
+                state.in_comment = 0
                 if written < rules.width or (fields > rules.width and not rules.wider):
                     fault = COLUMNS
                 elif rules.index_column >= 0:
@@ -233,8 +256,11 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
                 lengths[state.sentences] = state.length
                 state.sentences += 1
                 state.tokens += state.length
-            state.length = state.fault = state.furthest_head = state.seeking = 0
-        if line >= stop_at and (is_boundary or state.seeking):
+            state.length = state.fault = state.furthest_head = 0
+        may_cut = index == 1 if rules.comments else is_boundary
+        if may_cut:
+            state.seeking = 0
+        if line >= stop_at and (may_cut or state.seeking):
             state.stopped = 1
             return line
         if state.seeking:

@@ -66,6 +66,7 @@ def scan_together(
     scanner, bounds = _Scanner(layout, reading), [(0, 0)]
     for stream in streams:
         scanner.state["stopped"] = 0  # as closing the last file's sentence left it
+        scanner.state["in_comment"] = 0
         scanner.documents.append(Mark(bounds[-1][0], "", ""))
         _scan(scanner, stream, 1 << 62)
         bounds.append((int(scanner.state["sentences"]), int(scanner.state["skipped"])))
@@ -93,7 +94,7 @@ def _scan(scanner: "_Scanner", stream: Stream, stop: int) -> bool:
             stream.unread(text)
             return False
     if scanner.state["length"]:  # close the last sentence
-        scanner.feed(b"\n", 1, 0, scanner.rules._replace(blank_breaks=True))
+        scanner.feed(b"\n", 1, 0, scanner.rules._replace(blank_breaks=True, comments=False))
     return True
 
 

@@ -9,6 +9,7 @@ from distcomp.corpus.files import CorpusFile, in_groups
 from distcomp.corpus.formats.layout import ReadSettings
 from distcomp.corpus.formats.reader import TOTALS, Record, read_pieces, summarise
 from distcomp.files.streams import open_text
+from distcomp.grammar.corpus_lemmas import CorpusLemmas
 from distcomp.grammar.schemes import annotate, matcher
 from distcomp.pipeline.plan import Plan, Portion, RunStep, Source
 from distcomp.pipeline.progress import Sizes
@@ -144,6 +145,7 @@ def portions(plan: Plan) -> list[Portion]:
         return plan.portions
     grammar = plan.config.all_tagsets, plan.config.all_schemes
     follow = plan.config.known_relations["AN"].typed == "head-first"
+    corpus_lemmas = CorpusLemmas(plan["words"])
     found = []
     for name, numbers in plan.readings.items():
         for info in plan[name].info.get("portions", [plan[name].info]):
@@ -151,6 +153,7 @@ def portions(plan: Plan) -> list[Portion]:
             said = (source := plan.sources[members[0][0]]).description
             annotation = annotate(info["seen"], *grammar, said.tagset, said.labels)
             own = annotation._replace(particles=plan.config.particles, adjectives_follow=follow)
+            own = own._replace(corpus_lemmas=corpus_lemmas)
             found.append(Portion(source, plan[name], info, own, members))
     plan.portions = found
     return found

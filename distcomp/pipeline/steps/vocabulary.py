@@ -13,7 +13,7 @@ from distcomp.grammar.lexicon import Lexicon
 from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
-from distcomp.pipeline.steps import ingest
+from distcomp.pipeline.steps import ingest, lemmas
 from distcomp.pipeline.steps.groups import Group, owners, shard_groups, tokens_of
 from distcomp.store.artefact import Artefact
 from distcomp.store.keys import digest, keyed
@@ -55,6 +55,7 @@ class WordsStep(RunStep):
         groups = shard_groups(plan, session)
         words, settings = plan["words"], plan.config.vocabulary
         min_count = vocabulary.min_count(settings.min_count, ingest.totals(plan)["tokens"])
+        decided = lemmas.decide(plan, session, groups)
         partitions = owners(groups)
         census = partial(_census, words, plan.config.style, partitions)
         parts = session.stream("counting words", census, groups, tokens_of(groups))
@@ -67,12 +68,15 @@ class WordsStep(RunStep):
         write_table(words / "words.parquet", rows)
         write_table(words / "candidates.parquet", candidates)
         info = {"words": len(rows), "min_count": min_count, "tagged": plan.config.style.tagged}
-        own = {"language": plan.config.language, "particles": plan.config.particles}
+        own = {"language": plan.config.language, **decided}
         words.commit({**info, **own, "word_tokens": sum(total for _, total in merged)})
 
     def summary(self, plan: Plan) -> list[str]:
         info = plan["words"].info
-        return [f"{plural(info['words'], 'word')} (min_count {info['min_count']})"]
+        return [
+            f"{plural(info['words'], 'word')} (min_count {info['min_count']})",
+            *lemmas.notes(plan),
+        ]
 
 
 def _census(words: Artefact, style: KeyStyle, partitions: int, group: Group) -> Location:
