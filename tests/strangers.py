@@ -58,13 +58,12 @@ def _ask_web_server(port):
 async def _ask_dask(port):
     trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
-    answers = []
     for address in (f"tcp://127.0.0.1:{port}", f"tls://127.0.0.1:{port}"):
         with suppress(OSError):
             async with rpc(address, connection_args={"ssl_context": trusting}, timeout=2) as server:
                 identity = await server.identity()
-                answers.append(f"a {identity['type']} at {address}")
-    return answers
+                return [f"a {identity['type']} at {address}"]
+    return []
 
 
 def served_to_a_stranger(ports):

@@ -497,19 +497,23 @@ def test_quickstart_goes_from_public_text_to_answers(cli, model, data, tmp_path,
 
 
 @pytest.mark.parametrize("arguments", [["quickstart"], ["quickstart", "a"], ["demo"], "corpus"])
-def test_another_run_is_not_taken_over(cli, build, small_corpus, tmp_path, monkeypatch, arguments):
+def test_another_run_is_not_taken_over(
+    cli, build, model, small_corpus, tmp_path, monkeypatch, arguments
+):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     write(tmp_path / "a", CAR)
     arguments = ["demo", "--corpus", small_corpus] if arguments == "corpus" else arguments
+    if arguments[0] == "quickstart":
+        arguments = [*arguments, "--model", model]
     build(small_corpus, "ingest", "best")
     shutil.copy(small_corpus, "best/generated.conllu.gz")  # as if it had begun as the demo's
     write(tmp_path / "notes/thesis.tex", "mine")
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     for output, message in (("best", "holds another run"), ("notes", "holds other files")):
         refused = cli(*arguments, "-o", output)
+        assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
         assert (refused.returncode, message in refused.stderr) == (2, True)
-    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
 
 
 @pytest.mark.parametrize(("texts", "folder"), [([], "wikipedia"), (["a"], "parsed")])
