@@ -142,7 +142,7 @@ def test_recorded_forms_are_the_corpus_own(real_run, data):
     for lemma in ("go", "good", "company", "be"):
         tokens = (t for sentence in sentences for t in sentence if t.lemma.lower() == lemma)
         own = table[table.row == keys.index(lemma)].groupby("form")["count"].sum()
-        assert own.to_dict() == Counter(token.form.lower() for token in tokens)
+        assert own.to_dict() == Counter(token.form.lower().replace("’", "'") for token in tokens)
     assert real_run.read("took good pictures").tree == ("VO", ("AN", "good", "picture"), "take")
     assert real_run.read("quality of service").tree == ("of", "service", "quality")
 
