@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -125,6 +125,10 @@ class Plan(Mapping[str, Artefact]):
     def alias(self, name: str, original: str) -> None:
         self._makers[name] = self._makers[original]
         self._artefacts[name] = self[original]
+
+    def undeclared(self) -> "Plan":
+        """Return a copy with no steps and no artefacts, which can go to a worker."""
+        return replace(self, steps={}, _makers={}, _artefacts={})
 
     def maker(self, name: str) -> AnyStep:
         """Return the step that makes an artefact."""

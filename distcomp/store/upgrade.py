@@ -233,3 +233,12 @@ def mark_parses_as_untraced(record: Json, place: Location) -> Json:
     if "untraced" not in record:
         record["untraced"] = {"inputs": record.pop("inputs", []), "files": record.pop("files", [])}
     return record
+
+
+@migration("counts/*/manifest.json")
+@migration("phrases/*/manifest.json")
+@migration("phrase-counts/*/manifest.json")
+def add_recipe_of_imported_counts(manifest: Json, place: Location) -> Json:
+    """Up to 0.1.0, a worker that read `--counts` did not record what it made them from."""
+    kind = place.parent.parent.name
+    return {"kind": kind, "version": 1, "settings": None, "inputs": [], **manifest}

@@ -13,6 +13,7 @@ from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.runner import Request, look_ahead
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.step_runner import StepRunner
+from distcomp.store.artefact import MANIFEST, read_stamped, sealed
 from distcomp.store.claims import Claim, read_claims
 from distcomp.store.record import RunRecord
 from distcomp.store.run_folder import STAGES, RunFolder
@@ -89,6 +90,18 @@ def test_a_step_needs_none_that_comes_later(settings, tmp_path, changes):
     assert all_needs(plan, plan.steps["index"]) == {"tokens", "words"}
     assert all_needs(plan, plan.steps["reader"]) == {"tokens", "words", "phrases", "usage"}
     assert "reader" in plan.needs(plan.steps["training-sets"])
+
+
+def test_counts_that_a_worker_read_have_their_recipes(build, client, tmp_path):
+    (counts := tmp_path / "counts.sm").write_text("a x 2\nb y 3\na y 1\nc x 1\nc z 4\n")
+    run = build(counts=counts, until="ingest", cluster=client)
+    plan = look_ahead(Request(None, {}, RunFolder(run.path)))
+    for name in ("counts", "phrases", "counts/phrases"):
+        manifest = read_stamped(plan[name] / MANIFEST)
+        assert manifest.items() >= plan[name].recipe.items()
+        as_released = {key: manifest[key] for key in ("key", "files", "info")}
+        (plan[name] / MANIFEST).write_json(sealed(as_released))
+    assert build(counts=counts, until="reduce").space("svd").dimensions == 2
 
 
 class Noting(RunStep):

@@ -1,7 +1,5 @@
 """Read DISSECT counts, which take the place of a corpus and of counting."""
 
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,8 +38,11 @@ class ImportedCountsStep(RunStep):
         plan.add(self, "counts/phrases", "phrase-counts", {}, [counts])
 
     def build(self, plan: Plan, session: Session) -> None:
-        without_steps = replace(plan, steps={})  # which may hold what cannot go to a worker
-        session.one("reading counts", partial(_read, plan.config.counts), without_steps)
+        session.one("reading counts", self._build_on_worker, plan.undeclared())
+
+    def _build_on_worker(self, plan: Plan) -> None:
+        self.declare(plan)  # here, since an artefact travels without the recipe for its manifest
+        _read(plan.config.counts, plan)
 
     def check(self, plan: Plan) -> None:
         plan.check_spaces()
