@@ -3,12 +3,8 @@ AN: {head: adjectives of WORD, dependent: nouns that WORD describes}
 NN: {head: nouns that modify WORD, dependent: nouns that WORD modifies}
 VO: {head: objects of WORD, dependent: verbs with WORD as object}
 SV: {head: subjects of WORD, dependent: verbs with WORD as subject}
-AdvA: {head: adverbs of WORD, dependent: adjectives that WORD modifies}
-# Arcs that are no phrases: with a name, a conjunct, a relative clause, an agent or a copula.
-subject: {head: other subjects of WORD, dependent: other verbs with WORD as subject}
-object: {head: other objects of WORD, dependent: other verbs with WORD as object}
-adjective-modifier: {head: other adjectives of WORD, dependent: names and others that WORD describes}
-noun-modifier: {head: names and others before WORD, dependent: names and others after WORD}
+AdvA: {head: adverbs of the adjective WORD, dependent: adjectives that WORD modifies}
+# The other kinds of arcs.
 indirect-object: {head: indirect objects of WORD, dependent: verbs with WORD as indirect object}
 adverb-modifier: {head: adverbs of WORD, dependent: words that WORD modifies}
 possessor: {head: …'s WORD, dependent: WORD's …}

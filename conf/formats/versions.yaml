@@ -6,6 +6,9 @@ tokens:
 words:
   version: 3
   change: a word now has one key however it was typeset, and the corpus's counts repair its lemmas
+index:
+  version: 2
+  change: the index now stores an arc once, with all the relations that accept it
 report:
   version: 2
   change: the verdict now counts each task once, and corrects for the number of tests

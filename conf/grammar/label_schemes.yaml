@@ -1,6 +1,6 @@
-# The roles that each scheme's dependency labels play. A subtype counts as its label, unless a role
-# names it. `other` lists the
-# remaining labels, so that a file's scheme can be recognised. `arcs` adds the roles that arcs need.
+# The roles that each scheme's dependency labels play. A subtype counts as its label, unless it is
+# given another role. `other` lists the remaining labels, so that a file's scheme can be recognised.
+# A relation may name those under `roles`. `arcs` adds the roles that inferring arcs needs.
 # What a `modifier` is follows from the classes of its two words, and from any preposition.
 
 # Universal Dependencies v1 and v2, Stanford, and spaCy's English.

@@ -1,4 +1,5 @@
-# Relations, in terms of the word classes of tagsets.yaml and the roles of label_schemes.yaml.
+# Each relation is a filter on arcs, in terms of the word classes of tagsets.yaml and the roles of
+# label_schemes.yaml.
 
 AN:  # black car
   dependent: adjective

@@ -13,8 +13,9 @@ from distcomp.core.phrase import Relation
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.counting.phrase_ids import pack, positions, unpack
 from distcomp.grammar.lexicon import Lexicon
-from distcomp.grammar.phrases import Occurrences, adjacent_pairs, find_phrases, joined
+from distcomp.grammar.relations import Occurrences, find_phrases
 from distcomp.grammar.schemes import Annotation
+from distcomp.grammar.word_order import adjacent_pairs
 from distcomp.store.location import Location
 from distcomp.store.shard import Shard
 
@@ -85,13 +86,13 @@ class CodedShard:
         rows = entry_rows[self.shard.words]
         first = adjacent_pairs(self.shard)
         first = first[(rows[first] >= 0) & (rows[first + 1] >= 0)]
-        parts = []
+        parts = [np.zeros((3, 0), np.int64)]
         for number in np.unique(unpack(ids)[0]):
             pair = (first, first + 1)
             dependents, heads = pair if relations[number].typed == "dependent-first" else pair[::-1]
             hits = positions(pack(number, rows[dependents], rows[heads]), ids) >= 0
-            parts.append(Occurrences(np.full(hits.sum(), number), dependents[hits], heads[hits]))
-        return joined(parts)
+            parts.append(np.stack([np.full(hits.sum(), number), dependents[hits], heads[hits]]))
+        return Occurrences(*np.hstack(parts))
 
 
 class Beside:

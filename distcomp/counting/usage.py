@@ -12,7 +12,7 @@ from distcomp.core.arrays import Array, offsets, ranges
 from distcomp.core.vocabulary import PREPOSITION
 from distcomp.counting.coding import CodedShard
 from distcomp.counting.vocabulary import summed, word_hashes
-from distcomp.grammar.phrases import Occurrences
+from distcomp.grammar.relations import Occurrences
 from distcomp.grammar.spacing import NO_SPACE_AFTER, NO_SPACE_BEFORE
 from distcomp.store.shard import Shard
 

@@ -34,10 +34,14 @@ class LabelScheme(Settings):
     flat_prepositions: bool = False
 
     def type_of(self, label: str) -> str:
-        """A subtype such as `amod:att` counts as its label, unless a role names it."""
-        named = {name for own in (*self.roles.values(), *self.arcs.values()) for name in own}
-        while label not in named and (found := re.fullmatch(r"(.+)[:@].*", label)):
-            label = found[1]
+        """A subtype such as `amod:att` counts as its label, unless it is given another role."""
+        while subtyped := re.fullmatch(r"(.+)[:@].*", label):
+            plainer = subtyped[1]
+            listed = [*self.roles.items(), *self.arcs.items()]
+            roles = {role for role, labels in listed if label in labels}
+            if roles and roles - {r for r, labels in listed if matcher(labels).fullmatch(plainer)}:
+                break
+            label = plainer
         return label
 
 

@@ -10,11 +10,11 @@ from distcomp.core.arcs import ARC_RELATIONS, CLASSES
 from distcomp.core.arrays import Array
 from distcomp.core.links import CASE, INVERSES, LINKS, NAME, OBLIQUE, PARTICLE, USUAL
 from distcomp.core.phrase import ANY_RELATION, Relation
-from distcomp.grammar.arcs import Arcs, find_arcs, plays
+from distcomp.grammar.arcs import Arcs, find_arcs
+from distcomp.grammar.labels import Labels
 from distcomp.grammar.lexicon import Lexicon
 from distcomp.grammar.particles import absorbed
-from distcomp.grammar.phrases import find_phrases
-from distcomp.grammar.schemes import LabelScheme
+from distcomp.grammar.relations import find_phrases
 from distcomp.grammar.token_classes import (
     ARTICLE,
     AUXILIARY,
@@ -47,12 +47,11 @@ def link_names(relations: Mapping[str, Relation]) -> list[str]:
 
 
 def find_skeleton(shard: Shard, lexicon: Lexicon, relations: Mapping[str, Relation]) -> Skeleton:
-    arcs, scheme = find_arcs(shard, lexicon), lexicon.annotation.scheme or LabelScheme(roles={})
+    arcs, labels = find_arcs(shard, lexicon), Labels(shard, lexicon.annotation.scheme)
     numbers = {name: number for number, name in enumerate(link_names(relations))}
     numbers |= {link: numbers[name] for link, name in USUAL.items() if name in numbers}
     particles, names, determiners, governors = (
-        np.array(plays(shard, scheme, role), bool)[shard.labels]
-        for role in (PARTICLE, NAME, "determiner", "preposition")
+        labels.playing(role)[shard.labels] for role in (PARTICLE, NAME, "determiner", "preposition")
     )
     in_verbs_key = absorbed(shard, lexicon)
     particles &= ~in_verbs_key
@@ -118,11 +117,11 @@ def _links(arcs: Arcs, parents: Array, numbers: Mapping[str, int]) -> Array:
     inverse = {arc: name for name, arc in INVERSES.items()} | {"apposition": "predicate"}
     upwards = [numbers.get({"preposition": OBLIQUE}.get(arc, arc), -1) for arc in ARC_RELATIONS]
     downwards = [numbers[inverse.get(arc, "clause")] for arc in ARC_RELATIONS]
-    links, real = np.zeros(len(parents), int), np.array(upwards)[arcs.relations] >= 0
+    links, real = np.zeros(len(parents), int), np.array(upwards)[arcs.kinds] >= 0
     for named, lower, upper in (
         (downwards, arcs.heads, arcs.dependents),
         (upwards, arcs.dependents, arcs.heads),
     ):
         own = real & (parents[lower] == upper)
-        links[lower[own]] = np.array(named)[arcs.relations[own]]
+        links[lower[own]] = np.array(named)[arcs.kinds[own]]
     return links

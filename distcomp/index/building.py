@@ -7,26 +7,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from distcomp.core.arcs import ARC_RELATIONS, CLASSES, SUBJECT_OF_OBJECT
+from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array, offsets
-from distcomp.core.links import OBLIQUE, PARTICLE
 from distcomp.core.phrase import Relation
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.counting.coding import CodedShard, Index, StoredShard
-from distcomp.grammar.arcs import find_arcs, plays
-from distcomp.grammar.particles import absorbed
-from distcomp.grammar.phrases import find_phrases
 from distcomp.index import kernels
+from distcomp.index.arc_typing import ArcTyper
 from distcomp.index.good_examples import rate_sentences
-from distcomp.index.layout import HITS, NAMED_ROWS, TEXT, relation_names
+from distcomp.index.layout import HITS, TEXT
 from distcomp.store.dense import write_arrays
 from distcomp.store.documents import Mark, followed
 from distcomp.store.location import Location
 from distcomp.store.pages import write_pages
 from distcomp.store.shard import read_documents
 from distcomp.store.tables import write_table
-
-_FURTHEST = (1 << 15) - 1  # tokens between the two words of an arc
 
 
 class Part(NamedTuple):
@@ -38,7 +33,7 @@ class Part(NamedTuple):
 class _Read(NamedTuple):
     entries: pa.Table
     words: Array
-    arcs: Array  # rows of relations, dependents and heads
+    arcs: Array  # rows of types, dependents and heads
     lengths: Array
     ratings: Array
 
@@ -51,7 +46,8 @@ def build_segment(
     relations: Mapping[str, Relation],
 ) -> None:
     """The file `words` comes last, and says that the others are there."""
-    shards = [_read(CodedShard(part.shard, style, True), words, relations) for part in parts]
+    typer = ArcTyper(list(relations.values()))
+    shards = [_read(CodedShard(part.shard, style, True), words, typer) for part in parts]
     entries = pa.concat_tables(shard.entries for shard in shards).combine_chunks()
     ids, rare, hashes = _number_words(entries, len(words))
     codes, forms = _number_forms(entries, ids)
@@ -82,12 +78,11 @@ def build_segment(
     }
     write_arrays(place / "text.safetensors.zst", sentences)
     counts = dict(zip(("tokens", "ends", "rows"), totals[:-1].T, strict=True))
-    write_arrays(
-        place / "words.safetensors.zst", {**counts, "hashes": hashes, "frames": frames["hits"]}
-    )
+    arrays = {**counts, **typer.types.as_arrays(), "hashes": hashes, "frames": frames["hits"]}
+    write_arrays(place / "words.safetensors.zst", arrays)
 
 
-def _read(coded: CodedShard, words: Index, relations: Mapping[str, Relation]) -> _Read:
+def _read(coded: CodedShard, words: Index, typer: ArcTyper) -> _Read:
     shard, lexicon, rows = coded.shard, coded.lexicon, coded.entry_places(words)
     is_word = rows >= 0
     plain = lexicon.plain_keys(coded.style).filter(~is_word) if coded.style.tagged else None
@@ -96,36 +91,9 @@ def _read(coded: CodedShard, words: Index, relations: Mapping[str, Relation]) ->
     classes = pc.index_in(lexicon.letters, pa.array(CLASSES)).fill_null(-1).cast(pa.int8())
     columns = {"key": coded.keys, "row": rows, "is_word": is_word, "class": classes}
     entries = pa.table({**columns, "form": lexicon.table["form"], "count": lexicon.table["count"]})
-    arcs = _arcs(coded, rows, relations)
-    is_whole = is_word.take(shard.words.take(arcs[1:])).all(axis=0)
-    arcs = arcs.compress(is_whole & (abs(arcs[1] - arcs[2]) <= _FURTHEST), axis=1)
+    arcs = typer.arcs_of(shard, lexicon, rows, is_word)
     ratings = rate_sentences(shard, lexicon, rows, is_word)
     return _Read(entries, shard.words, arcs, np.diff(shard.starts).astype(np.uint16), ratings)
-
-
-def _arcs(coded: CodedShard, rows: Array, relations: Mapping[str, Relation]) -> Array:
-    """The run's phrases, and then the arcs that are none of them."""
-    shard, lexicon, names = coded.shard, coded.lexicon, relation_names(relations)
-    if not lexicon.annotation.tagset:
-        return np.zeros((3, 0), np.int32)
-    phrases = find_phrases(shard, lexicon, list(relations.values()))
-    arcs, heads = find_arcs(shard, lexicon), np.full(len(shard.words), -1, np.int32)
-    heads[phrases.dependents] = phrases.heads
-    marked = np.flatnonzero((arcs.relations == len(ARC_RELATIONS) - 1) & (arcs.prepositions >= 0))
-    numbers, own = arcs.relations + 1, rows[shard.words[arcs.prepositions[marked]]]
-    is_named = (own >= 0) & (own < NAMED_ROWS)
-    numbers[marked] = np.where(is_named, len(names) + own, names.index(OBLIQUE))
-    is_new = (heads.take(arcs.dependents) != arcs.heads) & (arcs.relations != SUBJECT_OF_OBJECT)
-    is_new[marked] = True
-    found = [
-        np.stack([phrases.relations + len(names) - len(relations), *phrases[1:]]),
-        np.stack([numbers, arcs.dependents, arcs.heads]).compress(is_new, axis=1),
-    ]
-    if scheme := lexicon.annotation.scheme:
-        is_particle = np.array(plays(shard, scheme, PARTICLE), bool).take(shard.labels)
-        own = np.flatnonzero(is_particle & ~absorbed(shard, lexicon) & (arcs.parents >= 0))
-        found.append(np.stack([np.full(len(own), names.index(PARTICLE)), own, arcs.parents[own]]))
-    return np.concatenate(found, axis=1, dtype=np.int32)
 
 
 def _hashes(strings: pa.ChunkedArray) -> Array:

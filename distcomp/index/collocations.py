@@ -5,46 +5,65 @@ from typing import NamedTuple
 import numpy as np
 
 from distcomp.core.arrays import Array, summed_ids
-from distcomp.index.layout import LINK, PARTNER
-from distcomp.index.segment import CorpusIndex
+from distcomp.index.layout import KINDS, LINK, PARTNER
+from distcomp.index.segment import CorpusIndex, Segment
 
 
 class Collocations(NamedTuple):
-    """In the order of their roles. A partner is a row; or, if it has none, its hash, inverted."""
+    """A word's partners, in the order of its roles.
+
+    A role is twice the number of a relation in `RelationNames`, plus 1 if the word is the head.
+    A partner is a row; or, if it has none, its hash, inverted.
+    """
 
     roles: Array
     partners: Array
     counts: Array
     totals: Array  # of the role
     scores: Array
+    repeats: Array  # whether the role is a kind, all of whose arcs the run's relations list too
 
 
 def collocations(index: CorpusIndex, key: str) -> Collocations:
-    known, parts = len(index.vocabulary), [np.zeros((3, 0), np.int64)]
+    """Count a word's arcs under every relation, kind and preposition that accepts them."""
+    parts = [np.zeros((4, 0), np.int64)]
     for segment in index.segments:
         if (word := segment.id_of(key)) is not None and segment.arcs[word]:
-            partners, links = segment.columns(key, [PARTNER, LINK])
-            ids, counts = np.unique(
-                (links >> 16).astype(np.int64) << 32 | partners, return_counts=True
-            )
-            roles, partners = ids >> 32, ids & 0xFFFFFFFF
-            rare = partners >= known
-            partners[rare] = ~segment.hashes[partners[rare] - known]
-            parts.append(np.stack([roles, partners, counts])[:, roles > 0])
-    roles, partners, counts = np.hstack(parts)
-    present = np.flatnonzero(np.bincount(roles))
-    usual = np.zeros(present.max(initial=0) + 1, np.int64)
-    usual[present] = [2 * index.usual_number(role // 2) + role % 2 for role in present.tolist()]
+            parts += _count_in_segment(index, segment, key)
+    roles, partners, counts, is_repeated = np.hstack(parts)
+    has_new_arcs = np.bincount(roles, is_repeated == 0) > 0
+
+    # Rare partners come first among the distinct ones, and those with rows after them.
     is_rare = partners < 0
-    hashes, places = np.unique(partners[is_rare], return_inverse=True)
-    partners += len(hashes)
-    partners[is_rare] = places
-    ids, counts = summed_ids(usual[roles] << 32 | partners, counts)
-    roles, places, distinct = ids >> 32, ids & 0xFFFFFFFF, np.append(hashes, np.arange(known))
+    hashes, rare_places = np.unique(partners[is_rare], return_inverse=True)
+    distinct = np.append(hashes, np.arange(len(index.vocabulary)))
+    partner_arcs = np.append(_arcs_of_rare(index, ~hashes[::-1])[::-1], index.arcs)
+    places = partners + len(hashes)
+    places[is_rare] = rare_places
+
+    ids, counts = summed_ids(roles << 32 | places, counts)
+    roles, places = ids >> 32, ids & 0xFFFFFFFF
     totals = np.bincount(roles, counts).astype(int)[roles]
-    arcs = np.append(_arcs_of_rare(index, ~hashes[::-1])[::-1], index.arcs)
-    scores = 14 + np.log2(2 * counts / (totals + arcs[places]))
-    return Collocations(roles, distinct[places], counts, totals, scores)
+    scores = 14 + np.log2(2 * counts / (totals + partner_arcs[places]))
+    return Collocations(roles, distinct[places], counts, totals, scores, ~has_new_arcs[roles])
+
+
+def _count_in_segment(index: CorpusIndex, segment: Segment, key: str) -> list[Array]:
+    """Make tables with rows of: a role, a partner, a count, and whether it repeats another's."""
+    partners, links = segment.columns(key, [PARTNER, LINK])
+    ids, counts = np.unique((links >> 16).astype(np.int64) << 32 | partners, return_counts=True)
+    types, sides, partners = ids >> 33, ids >> 32 & 1, ids & 0xFFFFFFFF
+    is_rare = partners >= len(index.vocabulary)
+    partners[is_rare] = ~segment.hashes[partners[is_rare] - len(index.vocabulary)]
+
+    tables, relations = [], index.names.of_relations
+    for relation in relations:
+        table = np.stack([2 * relation + sides, partners, counts, np.zeros_like(counts)])
+        tables.append(table[:, segment.types_in(relation)[types]])
+    kinds = segment.types.kinds[types]
+    is_repeated = (kinds < len(KINDS)) & (segment.types.members[types] != 0)
+    table = np.stack([2 * kinds + sides, partners, counts, is_repeated])
+    return [*tables, table[:, (kinds != 0) & ~np.isin(kinds, relations)]]
 
 
 def _arcs_of_rare(index: CorpusIndex, hashes: Array) -> Array:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from distcomp.core.arrays import Array
+from distcomp.index.layout import ArcTypes
 from distcomp.native.compiled import kernel
 from distcomp.native.intrinsics import prefetch
 
@@ -20,6 +21,33 @@ def hash_strings(data: Array, ends: Array) -> Array:
             mixed ^= mixed >> np.uint64(29)
         hashes[number] = mixed >> np.uint64(1)
     return hashes
+
+
+@kernel
+def number_types(arcs: ArcTypes, types: Array, count: int) -> tuple[Array, int]:
+    """Return each arc's place among the first `count` columns of `types`, and their new count.
+
+    A type that is not there yet is added. A count beyond the table says that it was full.
+    """
+    # The types of each kind form a list, which is hardly ever longer than a few.
+    newest = np.zeros(1 << 16, np.int32)
+    older = np.zeros(types.shape[1], np.int32)
+    for number in range(1, count):
+        older[number], newest[types[0, number]] = newest[types[0, number]], number
+    numbers = np.empty(len(arcs.kinds), np.int32)
+    for arc in range(len(numbers)):
+        kind, members, phrases = arcs.kinds[arc], arcs.members[arc], arcs.phrases[arc]
+        number = newest[kind]
+        while number and (types[1, number] != members or types[2, number] != phrases):
+            number = older[number]
+        if not number:
+            if count == types.shape[1]:
+                return numbers, count + 1
+            number, count = count, count + 1
+            types[0, number], types[1, number], types[2, number] = kind, members, phrases
+            older[number], newest[kind] = newest[kind], number
+        numbers[arc] = number
+    return numbers, count
 
 
 @kernel

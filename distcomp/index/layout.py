@@ -1,21 +1,41 @@
-"""What a segment of the index holds. docs/storage.md describes the files."""
+"""What a segment of the index holds. docs/storage.md describes the files.
 
-from collections.abc import Iterable
+An arc is stored once, with the number of its *type*. A segment has a small table of its types,
+which says of what kind such an arc is, and which of the run's relations accept it. So to search
+for a relation is to choose some types.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Self
 
 from distcomp.core.arcs import ARC_RELATIONS
+from distcomp.core.arrays import Array
 from distcomp.core.links import OBLIQUE, PARTICLE
 from distcomp.store.pages import Layout
 
 # For each word, in the order of the text: a row for each arc of each token, or one if it has none.
 HITS = Layout(16_384, 3, rising=True)
-POSITION, PARTNER, LINK = range(3)  # a link is a role, the distance, and a bit for "before"
+# A link has 15 bits for the arc's type, one that is set if the token is the head, 15 for the
+# distance to the partner, and one that is set if the partner comes first. Type 0 is no arc.
+POSITION, PARTNER, LINK = range(3)
+MOST_TYPES = FURTHEST = (1 << 15) - 1
 TEXT = Layout(4_096, 1)
-NAMED_ROWS = 30_000  # a rarer preposition has no relation of its own
+
+# The kinds of arcs, by number. The last of ARC_RELATIONS is here OBLIQUE, and 0 is no kind.
+KINDS = ("", *ARC_RELATIONS[:-1], OBLIQUE, PARTICLE)
+NAMED_ROWS = 30_000  # the arcs of a rarer preposition are just OBLIQUE
 
 
-def relation_names(relations: Iterable[str]) -> list[str]:
-    """A preposition's number goes on from these by its row.
+class ArcTypes(NamedTuple):
+    """A segment's types of arc. A mask has a bit for each of the run's relations."""
 
-    A role is twice the number, plus 1 for the head. Number 0 is no arc.
-    """
-    return ["", *ARC_RELATIONS[:-1], OBLIQUE, PARTICLE, *relations]
+    kinds: Array  # the number of its kind or preposition, as `RelationNames` has it
+    members: Array  # a mask of the relations that such an arc belongs to
+    phrases: Array  # a mask of those of which it is a phrase, as training counts them
+
+    def as_arrays(self) -> dict[str, Array]:
+        return {f"type_{name}": column for name, column in self._asdict().items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
+        return cls(*(arrays[f"type_{name}"] for name in cls._fields))

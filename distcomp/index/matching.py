@@ -17,11 +17,16 @@ _TELLING = 1_000
 _NEAR = 3  # tokens; words that lie further apart make a poorer example
 
 
-class Arcs(NamedTuple):
-    """A word, or words that arcs join. Each arc is some relations, a dependent and a head."""
+class ArcPattern(NamedTuple):
+    """A word, or words that arcs join.
+
+    Each arc is the name of a relation, and the places in `words` of its dependent and its head.
+    With `phrases_only`, the run's relations accept only their phrases, as training counts them.
+    """
 
     words: Sequence[str]
-    arcs: Sequence[tuple[Sequence[str], int, int]] = ()
+    arcs: Sequence[tuple[str, int, int]] = ()
+    phrases_only: bool = False
 
 
 class Adjacent(NamedTuple):
@@ -38,7 +43,7 @@ class Hit(NamedTuple):
 class Hits:
     """In the order of the corpus. A segment is searched only when it must be."""
 
-    def __init__(self, index: CorpusIndex, pattern: Arcs | Adjacent) -> None:
+    def __init__(self, index: CorpusIndex, pattern: ArcPattern | Adjacent) -> None:
         self.index, self.pattern = index, pattern
         self._searched: set[int] = set()
         self.of_segment = cache(self._search)
@@ -55,19 +60,19 @@ class Hits:
 
     @cached_property
     def counts(self) -> Array:
-        if isinstance(self.pattern, Arcs) and not self.pattern.arcs:
-            return np.array([each.count(self.pattern.words[0]) for each in self.index.segments])
-        if (
-            isinstance(self.pattern, Arcs)
-            and len(self.pattern.arcs) == 1
-            and GAP in self.pattern.words
-        ):
-            ((names, *ends),) = self.pattern.arcs
-            keys = [self.pattern.words[end] for end in ends]
+        """The number of occurrences in each segment, without a search where totals can tell."""
+        pattern, segments = self.pattern, self.index.segments
+        if isinstance(pattern, ArcPattern) and not pattern.arcs:
+            return np.array([segment.count(pattern.words[0]) for segment in segments])
+        if isinstance(pattern, ArcPattern) and len(pattern.arcs) == 1 and GAP in pattern.words:
+            ((name, *ends),) = pattern.arcs
+            keys = [pattern.words[end] for end in ends]
             side = 1 - keys.index(GAP)
-            return np.array(
-                [_in_role(self.index, s, names, keys[side], side) for s in self.index.segments]
-            )
+            counts = []
+            for segment in segments:
+                is_accepted = _accepted_types(self.index, segment, name, pattern.phrases_only)
+                counts.append(segment.type_counts(keys[side])[is_accepted, side].sum())
+            return np.array(counts)
         return np.array([len(self.of_segment(n)) for n in range(len(self.index.segments))])
 
     @property
@@ -135,36 +140,33 @@ def _shuffled(count: int, seed: int) -> Iterator[int]:
         moved[other] = moved.pop(place, place)
 
 
-def _in_role(
-    index: CorpusIndex, segment: Segment, names: Sequence[str], key: str, side: int
-) -> int:
-    counts = segment.role_counts(key)
-    return sum(int(counts[role]) for role in _roles(index, names, side) if role < len(counts))
+def _accepted_types(index: CorpusIndex, segment: Segment, name: str, phrases_only: bool) -> Array:
+    relation = index.names.number_of(name)
+    if relation is None:
+        return np.zeros(len(segment.types.kinds), bool)
+    return segment.types_in(relation, phrases_only)
 
 
-def _roles(index: CorpusIndex, names: Sequence[str], side: int) -> set[int]:
-    return {2 * number + side for name in names for number in index.numbers_of(name)}
-
-
-def _of_arc(index: CorpusIndex, segment: Segment, names: Sequence[str], keys: list[str]) -> Array:
+def _of_arc(segment: Segment, is_accepted: Array, keys: list[str]) -> Array:
     """Rows of a dependent's and a head's positions, read from the rarer word."""
     side = min((0, 1), key=lambda at: np.inf if keys[at] == GAP else segment.count(keys[at]))
-    if not _in_role(index, segment, names, keys[side], side):
+    if not segment.type_counts(keys[side])[is_accepted, side].any():
         return np.zeros((0, 2), np.int64)
     ends = segment.ends(keys[side])
     if keys[1 - side] != GAP:
         other = segment.id_of(keys[1 - side])
         ends = ends.where(ends.partners == other)
-    ends = ends.where(np.isin(ends.roles, [*_roles(index, names, side)], kind="sort"))
-    found = [ends.positions.astype(np.int64), ends.partner_positions]
-    return np.column_stack(found[::-1] if side else found)
+    ends = ends.where(is_accepted[ends.types] & (ends.sides == side))
+    positions = [ends.positions.astype(np.int64), ends.partner_positions]
+    return np.column_stack(positions[::-1] if side else positions)
 
 
-def _joined(index: CorpusIndex, segment: Segment, pattern: Arcs) -> Array:
+def _joined(index: CorpusIndex, segment: Segment, pattern: ArcPattern) -> Array:
     """Each arc after the first shares one word with those before it."""
     table, columns = np.zeros((0, 0), np.int64), list[int]()
-    for names, *ends in pattern.arcs:
-        pairs = _of_arc(index, segment, names, [pattern.words[end] for end in ends])
+    for name, *ends in pattern.arcs:
+        is_accepted = _accepted_types(index, segment, name, pattern.phrases_only)
+        pairs = _of_arc(segment, is_accepted, [pattern.words[end] for end in ends])
         if not columns:
             table, columns = pairs, ends
             continue

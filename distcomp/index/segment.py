@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from distcomp.core.arrays import Array, offsets, ranges
 from distcomp.core.vocabulary import Vocabulary
-from distcomp.index.layout import HITS, LINK, NAMED_ROWS, PARTNER, POSITION, TEXT, relation_names
+from distcomp.index.layout import HITS, LINK, PARTNER, POSITION, TEXT, ArcTypes
+from distcomp.index.relation_names import RelationNames
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays
 from distcomp.store.location import Location
@@ -28,8 +29,13 @@ class Ends(NamedTuple):
     links: Array
 
     @property
-    def roles(self) -> Array:
-        return self.links >> 16
+    def types(self) -> Array:
+        return self.links >> 17
+
+    @property
+    def sides(self) -> Array:
+        """0 where the word is the arc's dependent, and 1 where it is the head."""
+        return self.links >> 16 & 1
 
     def where(self, chosen: Array) -> "Ends":
         places = np.flatnonzero(chosen)
@@ -84,7 +90,8 @@ class Segment:
         self.starts = offsets(arrays["rows"]).astype(np.uint32)
         self.tokens, self.arcs, self.hashes = (arrays[n] for n in ("tokens", "ends", "hashes"))
         self.id_of = lru_cache(1 << 8)(self._id_of)
-        self.role_counts = lru_cache(1 << 4)(self._role_counts)  # each reading of a text asks
+        self.type_counts = lru_cache(1 << 4)(self._type_counts)  # each reading of a text asks
+        self._stored_types = ArcTypes.from_arrays(arrays)
 
     @property
     def text(self) -> Text:
@@ -122,11 +129,40 @@ class Segment:
         (every,) = self.columns(key, [POSITION])
         return every[np.append(True, every[1:] != every[:-1])] if len(every) else every
 
-    def _role_counts(self, key: str) -> Array:
+    @cached_property
+    def types(self) -> ArcTypes:
+        """Its types of arc, in which kinds that share a name have one number."""
+        kinds = self._index.names.shared_numbers[self._stored_types.kinds]
+        return self._stored_types._replace(kinds=kinds)
+
+    def types_in(self, relation: int, phrases_only: bool = False) -> Array:
+        """Flag the types of the arcs that a relation, a kind or a preposition accepts.
+
+        `phrases_only` narrows one of the run's relations to its phrases, as training counts them.
+        """
+        relations = self._index.names.of_relations
+        is_of_kind: Array = self.types.kinds == relation
+        if relation not in relations:
+            return is_of_kind
+        bit = 1 << relations.index(relation)
+        if phrases_only:
+            return np.asarray(self.types.phrases & bit != 0)
+        return np.asarray(is_of_kind | (self.types.members & bit != 0))
+
+    @cached_property
+    def main_relations(self) -> Array:
+        """For each type, the number of its kind; failing that, of the first relation with it."""
+        numbers: Array = self.types.kinds.copy()
+        for relation in self._index.names.of_relations:
+            numbers[(numbers == 0) & self.types_in(relation)] = relation
+        return numbers
+
+    def _type_counts(self, key: str) -> Array:
+        """Count a word's arcs, with a row for each type and a column for each side."""
         word = self.id_of(key)
-        return np.bincount(
-            self.columns(key, [LINK])[0] >> 16 if word is not None and self.arcs[word] else [0]
-        )
+        has_arcs = word is not None and self.arcs[word]
+        links = self.columns(key, [LINK])[0] if has_arcs else np.zeros(0, np.uint32)
+        return np.bincount(links >> 16, minlength=2 * len(self.types.kinds)).reshape(-1, 2)
 
     def ends(self, key: str) -> Ends:
         return Ends(*self.columns(key, [POSITION, PARTNER, LINK]))
@@ -136,7 +172,7 @@ class CorpusIndex:
     def __init__(self, index: Artefact, vocabulary: Vocabulary, files: Sequence[str]) -> None:
         self.vocabulary, self.files = vocabulary, files
         self.relations: list[str] = index.info["relations"]
-        self._names, self.texts = relation_names(self.relations), lru_cache(_TEXTS_KEPT)(Text)
+        self.texts = lru_cache(_TEXTS_KEPT)(Text)
         places = (index / f"segment-{number}" for number in range(index.info["segments"]))
         self.segments = [Segment(self, place) for place in places]
 
@@ -149,23 +185,9 @@ class CorpusIndex:
         known = (segment.arcs[: len(self.vocabulary)] for segment in self.segments)
         return sum(known, np.zeros(len(self.vocabulary), np.int64))
 
-    def name_of(self, relation: int) -> str:
-        if relation < len(self._names):
-            return self._names[relation]
-        return self.vocabulary.plain(self.vocabulary.keys[relation - len(self._names)])
-
-    def numbers_of(self, relation: str) -> list[int]:
-        """A preposition may have several rows, if keys keep their case or class."""
-        if relation in self._names:
-            return [len(self._names) - 1 - self._names[::-1].index(relation)]
-        return [len(self._names) + row for row in self._prepositions.get(relation, ())]
-
     @cached_property
-    def _prepositions(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        for row, key in enumerate(self.vocabulary.keys[:NAMED_ROWS]):
-            found.setdefault(self.vocabulary.plain(key), []).append(row)
-        return found
+    def names(self) -> RelationNames:
+        return RelationNames(self.relations, self.vocabulary)
 
-    def usual_number(self, relation: int) -> int:
-        return self.numbers_of(self.name_of(relation))[0] if relation else 0
+    def name_of(self, relation: int) -> str:
+        return self.names.name_of(relation)

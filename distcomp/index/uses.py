@@ -30,7 +30,10 @@ class Line(NamedTuple):
 
 
 class Uses(NamedTuple):
-    """Other words are rows, and those without one are left out."""
+    """Other words are rows, and those without one are left out.
+
+    A role is twice the number of a relation in `RelationNames`, plus 1 for the head.
+    """
 
     classes: Array  # of each use's first word
     ratings: Array
@@ -81,7 +84,8 @@ def uses(index: CorpusIndex, hits: Sequence[Hit], keys: Sequence[str]) -> Uses:
             is_linked[bounds[at] + others - tokens[bounds[at]]] |= not column
             kept = (positions[at] != others[:, None]).all(axis=1)
             kept &= ends.partners < len(index.vocabulary)
-            table = np.stack([own[at], np.full(len(at), column), ends.roles, ends.partners])
+            roles = 2 * segment.main_relations[ends.types] + ends.sides
+            table = np.stack([own[at], np.full(len(at), column), roles, ends.partners])
             arcs.append(table[:, kept])
         kept = (words >= 0) & (words < len(index.vocabulary)) & distances.all(axis=1)
         table = np.stack(

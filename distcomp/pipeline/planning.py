@@ -19,6 +19,7 @@ from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.record import changes
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import content_hashes, find_sources
+from distcomp.pipeline.word_order import in_order_of_tags
 from distcomp.spaces.dissect_reader import dissect_files
 from distcomp.store.claims import read_claims
 from distcomp.store.location import Location
@@ -80,7 +81,8 @@ def start_plan(config: Config, store: Location, given: Mapping[str, Any]) -> Pla
     sources, notes = find_sources(config)
     largest = sorted(sources, key=lambda source: -source.file.size)[:_FILES_SAMPLED]
     code = config.language or language_of((s.file.path, s.description.reading) for s in largest)
-    plan = Plan(config := config.in_language(code, given), store, sources=sources, notes=notes)
+    config, order_notes = in_order_of_tags(config.in_language(code, given), largest, given)
+    plan = Plan(config, store, sources=sources, notes=[*notes, *order_notes])
     plan.files = [source.file for source in plan.sources]
     plan.listed = _read(plan, config.phrases.lists, ANY_RELATION, triples=False)
     plan.triples = [

@@ -17,7 +17,7 @@ def can_observe(run: RunContents, space: str | None) -> bool:
 def observe(run: RunContents, space: str | None, tree: Tree) -> tuple[Array | None, int]:
     """Return a phrase's vector and how often it occurs. It has no vector if it never does."""
     patterns = Patterns(run)
-    if not (hits := patterns.of_tree(tree) or patterns.of_tree(tree, exact=False)):
+    if not (hits := patterns.observed(tree)):
         return None, 0
     opened = run.space(space)
     page = hits.page("random", 0, MOST_USES)

@@ -11,7 +11,7 @@ from distcomp.core.links import INVERSES, LINKS, USUAL
 from distcomp.core.phrase import ANY_RELATION, COMPOUND
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.grammar.tree import Branch, Tree, bracketed, flattened
-from distcomp.index.matching import GAP, Adjacent, Arcs, Hits
+from distcomp.index.matching import GAP, Adjacent, ArcPattern, Hits
 from distcomp.query.contents import RunContents
 from distcomp.text.given_parses import is_conllu
 from distcomp.text.reader import Text, check_length, words_of
@@ -19,7 +19,6 @@ from distcomp.text.reader import Text, check_length, words_of
 _GAPS, _MOST_WORDS = ("*", "_", "…", "..."), 12
 _PIECES = re.compile(r"([^\s()\[\]]+)")
 _CLITIC = re.compile(r"(\w+?)(n['’]t|['’](?:s|re|ve|ll|d|m))", re.IGNORECASE)
-_ARCS = {relation: arc for arc, relation in USUAL.items()}
 
 
 class Found(NamedTuple):
@@ -53,23 +52,34 @@ class Patterns:
         return tree
 
     def relation(self, name: str) -> str:
-        known = [*self.index.relations, *filter(self.index.numbers_of, LINKS)]
-        if own := next((each for each in known if each.lower() == name.lower()), None):
-            return own
-        if name != ANY_RELATION and not (self._is_marker(name) and self.index.numbers_of(name)):
+        """Check the name of a relation, a kind of arc or a preposition, and give its usual one."""
+        names = self.index.names
+        known = [*self.index.relations, *(link for link in LINKS if link in names)]
+        if match := next((each for each in known if each.lower() == name.lower()), None):
+            return names.usual(match)
+        if name != ANY_RELATION and not (self._is_marker(name) and name in names):
             raise InputError(f"unknown relation {name!r}. {suggest(name, known)} Or a preposition.")
         return name
 
-    def of_tree(self, tree: Tree, exact: bool = True) -> Hits:
-        """Unless `exact`, a relation of phrases also finds the other arcs of its kind."""
-        flat, arcs = flattened(self._closed(tree), self._space.links), []
-        exact &= len(flat.arcs) == 1 and flat.arcs[0][0] not in INVERSES
-        for name, dependent, head in map(self._space.links.upright, flat.arcs):
-            if flat.words[dependent] == flat.words[head] == GAP:
-                raise InputError("two gaps cannot be joined. Give a word for one of them.")
-            others = [] if exact or name not in _ARCS else [_ARCS[name]]
-            arcs.append(([name, *others], dependent, head))
-        return Hits(self.index, Arcs(flat.words, arcs))
+    def of_tree(self, tree: Tree) -> Hits:
+        """Find all the arcs of a tree's relations, as a sketch or a concordance counts them."""
+        flat = flattened(self._closed(tree), self._space.links)
+        arcs = list(map(self._space.links.upright, flat.arcs))
+        if any(flat.words[dependent] == flat.words[head] == GAP for _, dependent, head in arcs):
+            raise InputError("two gaps cannot be joined. Give a word for one of them.")
+        return Hits(self.index, ArcPattern(flat.words, arcs))
+
+    def observed(self, tree: Tree) -> Hits:
+        """Find the occurrences that make an observed vector.
+
+        For two words these are the phrases, as training counts them. Where there are none, as
+        for "New York", and for a longer tree, all the arcs serve.
+        """
+        hits = self.of_tree(tree)
+        is_pair = isinstance(tree, Branch) and not tree.is_nested and tree.relation not in INVERSES
+        if is_pair and isinstance(hits.pattern, ArcPattern):
+            return Hits(self.index, hits.pattern._replace(phrases_only=True)) or hits
+        return hits
 
     def find(self, text: Text, relation: str | None = None) -> Found:
         relation = self.relation(relation) if relation else None
@@ -137,7 +147,7 @@ class Patterns:
             if not (isinstance(part, tuple | list) and len(part) == 3 and depth < _MOST_WORDS):
                 return None
             dependent, head = own(part[1], depth + 1), own(part[2], depth + 1)
-            is_named = isinstance(part[0], str) and self.index.numbers_of(part[0])
+            is_named = isinstance(part[0], str) and part[0] in self.index.names
             return Branch(part[0], dependent, head) if dependent and head and is_named else None
 
         if isinstance(text, str):
@@ -166,7 +176,8 @@ class Patterns:
             tree = self._read(text, relation if relation in self.index.relations else None)
             if relation in (None, tree.relation) if isinstance(tree, Branch) else not words:
                 yield tree
-        names = [relation] if relation else [*self.index.relations, *USUAL, "adverb-modifier"]
+        likely = map(self.index.names.usual, [*self.index.relations, *USUAL, "adverb-modifier"])
+        names = [relation] if relation else list(dict.fromkeys(likely))
         if len(words) == 3 and self._is_marker(words[1]):
             marker = self._style.normalise(words[1])
             names, words = [marker] if relation is None else names, words[::2]

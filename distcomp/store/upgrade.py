@@ -20,9 +20,11 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 import xxhash
 from pydantic import BaseModel
 
+from distcomp.core.arrays import Array
 from distcomp.core.errors import DistcompError
 from distcomp.store.location import STORE, Location
 
@@ -242,3 +244,21 @@ def add_recipe_of_imported_counts(manifest: Json, place: Location) -> Json:
     """Up to 0.1.0, a worker that read `--counts` did not record what it made them from."""
     kind = place.parent.parent.name
     return {"kind": kind, "version": 1, "settings": None, "inputs": [], **manifest}
+
+
+@migration("index/*/segment-*/words.safetensors.zst")
+def add_types_of_arcs(arrays: dict[str, Array], place: Location) -> dict[str, Array]:
+    """0.1.0 numbered an arc by its kind, its relation or its preposition. Make each a type.
+
+    The numbers ran through 15 kinds, the run's relations, and the first 30,000 rows. An arc had a
+    relation's number only if it was a phrase, and its kind was then not stored.
+    """
+    if "type_kinds" in arrays:
+        return arrays
+    relations = len((place.parent.parent / "manifest.json").read_json()["info"]["relations"])
+    rows = len(arrays["tokens"]) - len(arrays["hashes"])
+    kinds = np.arange(15 + relations + min(rows, 30_000), dtype=np.uint32)
+    masks = np.zeros_like(kinds)
+    kinds[15 : 15 + relations] = 0
+    masks[15 : 15 + relations] = 1 << np.arange(relations)
+    return {**arrays, "type_kinds": kinds, "type_members": masks, "type_phrases": masks}

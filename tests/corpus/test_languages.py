@@ -258,7 +258,7 @@ def test_nothing_is_missing_in_silence(cases, tmp_path):
     )
     assert "AN occurs" not in notes(hungarian)
     french = (cases / "fr-tagged-only.conllu").read_text()
-    assert "relations.AN.typed=head-first" in notes(french, language="xx")
+    assert "relations.AN.typed=head-first" in notes(french, language="en")
     assert "look unbroken; ingest.breaks" in notes("dogs\tNNS\tdog\nran\tVBD\trun\n" * 300)
     assert "no words" in notes("12 7 dog 3 1999 cat 5\n" * 5, **{"ingest.format": "text"})
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 import re
 from collections import Counter, defaultdict
 from math import log2
@@ -14,8 +15,11 @@ from reference import Token, phrases_of, read_conllu, write_conllu
 
 import distcomp
 from distcomp import InputError
+from distcomp.core.links import USUAL
 from distcomp.grammar.tree import Branch
+from distcomp.index.uses import lines as lines_at
 from distcomp.query.observing import observe
+from distcomp.query.patterns import Patterns
 
 ALL = 10**6
 
@@ -64,29 +68,134 @@ def test_the_lines_of_a_word(real_run, treebank, word):
     assert found[0].file.endswith("en_ewt-ud-dev.conllu")
 
 
-@pytest.mark.parametrize("word", ["service", "have", "great", "time", "place", "jurist"])
-def test_a_sketch_counts_what_a_plain_reading_does(real_run, phrases, word):
-    expected = {
+@pytest.fixture(scope="module")
+def sampled_words(phrases):
+    """Some words of phrases, drawn by their frequency, so that both rare and common ones come."""
+    uses = [word for (_, *words), lines in phrases.items() for word in words * len(lines)]
+    return sorted({word for word in random.Random(0).sample(uses, 25) if word.isalpha()})
+
+
+def lists_of(word, phrases):
+    return {
         (relation, role, words[1 - side]): lines
         for (relation, *words), lines in phrases.items()
         for side, role in enumerate(("dependent", "head"))
         if words[side] == word
     }
-    rows = real_run.sketch(word, k=ALL)
-    assert {r[:3]: r.count for r in rows if r.relation.isupper()} == {
-        key: len(lines) for key, lines in expected.items()
+
+
+def test_a_sketch_has_one_list_for_each_relation(real_run, treebank, sampled_words):
+    """It holds all that a plain reading finds when names count as nouns."""
+    with_names = defaultdict(list)
+    for name, sentence in treebank:
+        nouns = [t._replace(pos="NOUN") if t.pos == "PROPN" else t for t in sentence]
+        for relation, u, v in phrases_of(nouns):
+            words = lemma(sentence[u]), lemma(sentence[v])
+            if all(re.search(r"[^\W_]", word) for word in words):
+                with_names[relation, *words].append(plain(name, sentence, (u, v)))
+    for word in [*sampled_words, "bush", "google"]:
+        rows = {row[:3]: row for row in real_run.sketch(f"={word}", k=ALL)}
+        assert not {relation for relation, _, _ in rows} & USUAL.keys()
+        assert rows.keys() >= lists_of(word, with_names).keys()
+        for (relation, role, collocate), expected in lists_of(word, with_names).items():
+            pair = (collocate, word) if role == "head" else (word, collocate)
+            lines = list(map(shown, real_run.concordance((relation, *pair), ALL)))
+            assert all(line in lines for line in expected)
+
+
+def test_a_count_is_that_of_the_lines_behind_it(real_run, sampled_words):
+    for word in sampled_words:
+        rows = real_run.sketch(f"={word}", k=ALL)
+        for row in random.Random(1).sample(rows, min(len(rows), 6)):
+            order = 1 if row.role == "head" else -1
+            lines = real_run.concordance((row.relation, *(row.collocate, word)[::order]), ALL)
+            assert len(lines) == row.count
+            total = sum(other.count for other in rows if other[:2] == row[:2])
+            gap = (row.relation, *("*", word)[::order])
+            assert row.total == total == real_run.concordance(gap).total
+            partner = sum(other.count for other in real_run.sketch(f"={row.collocate}", k=ALL))
+            assert row.logdice == pytest.approx(14 + log2(2 * row.count / (total + partner)))
+
+
+def test_observed_phrases_keep_to_the_thesis(real_run, phrases):
+    patterns = Patterns(real_run.contents)
+    spelt = [phrase for phrase in phrases if all(map(str.isalpha, phrase))]
+    wider = [p for p in spelt if patterns.of_tree(Branch(*p)).total > len(phrases[p])]
+    assert len(wider) > 10
+    for phrase in [*wider, *random.Random(0).sample(spelt, 200)]:
+        hits = patterns.observed(Branch(*phrase))
+        lines = lines_at(hits.index, hits.page("corpus", 0, ALL))
+        assert list(map(shown, lines)) == phrases[phrase]
+
+
+def build_index(build, corpus, name="run", **settings):
+    quick = {"reader__tokens": 0, "svd__dimensions": 1, "tasks": [], "models": ["add"]}
+    return build(corpus, "train", name, **quick, **settings)
+
+
+def test_names_participles_and_clauses_join_the_phrases(build, tmp_path):
+    parses = [
+        "guard/NOUN/2/nsubj keep/VERB/0/root peace/NOUN/2/obj",
+        "keep/VERB/0/root Peace/PROPN/1/obj",
+        "peace/NOUN/0/root that/PRON/4/obj we/PRON/4/nsubj keep/VERB/1/acl:relcl",
+        "keep/VERB/0/root order/NOUN/1/obj and/CCONJ/4/cc peace/NOUN/2/conj",
+        "peace/NOUN/0/root keep/VERB/1/acl by/ADP/4/case guard/NOUN/2/obl",
+    ]
+    fields = ([word.split("/") for word in parse.split()] for parse in parses)
+    sentences = [
+        [
+            Token(word, word, pos, "VBN" if arc == "acl" else "_", int(head), arc)
+            for word, pos, head, arc in row
+        ]
+        for row in fields
+    ]
+    (tmp_path / "c").write_text(write_conllu(sentences * 2))
+    run = build_index(build, tmp_path / "c", vocabulary__min_count=1)
+    rows = [row[:4] for row in run.sketch("peace") if row.collocate == "keep"]
+    assert rows == [("VO", "dependent", "keep", 10)]
+    assert run.concordance("keep peace").total == 10
+    assert run.sketch("peace", relation="object") == run.sketch("peace", relation="VO")
+    observed = run.space().observed
+    assert observed.counts[observed.rows["VO", "peace", "keep"]] == 2
+
+    without = build_index(build, tmp_path / "c", "other", vocabulary__min_count=1, relations="SV")
+    assert ("object", "dependent", "keep", 10) in [row[:4] for row in without.sketch("peace")]
+
+
+def test_relations_that_overlap_share_their_arcs(real_run, build, data, treebank):
+    relations = {
+        "AdvA": None,
+        "Direct": {"dependent": "noun", "head": "verb", "labels": "obj"},
+        "Article": {"dependent": "DET", "head": "noun", "labels": "det"},
     }
-    for row in rows:
-        pair = (row.collocate, word)[:: 1 if row.role == "head" else -1]
-        lines = real_run.concordance((row.relation, *pair), ALL)
-        assert len(lines) == row.count
-        assert row[:3] not in expected or list(map(shown, lines)) == expected[row[:3]]
-    for row in rows[::9]:
-        own = sum(other.count for other in rows if other[:2] == row[:2])
-        partner = sum(other.count for other in real_run.sketch(f"={row.collocate}", k=ALL))
-        assert row.logdice == pytest.approx(14 + log2(2 * row.count / (own + partner)))
-        gap = ("*", word)[:: 1 if row.role == "head" else -1]
-        assert row.total == own == real_run.concordance((row.relation, *gap)).total
+    run = build_index(build, data / "corpora/en_ewt-ud-dev.conllu", relations=relations)
+    arcs = [(t, s[t.head - 1]) for _, s in treebank for t in s if t.head]
+    nouns = ("NOUN", "PROPN")
+
+    def listed(word, relation, role="head"):
+        rows = run.sketch(word, k=ALL, relation=relation)
+        return {row.collocate: row.count for row in rows if row.role == role}
+
+    assert listed("take", "Direct") == Counter(
+        lemma(t)
+        for t, head in arcs
+        if (t.label, lemma(head), head.pos) == ("obj", "take", "VERB") and t.pos in nouns
+    )
+    assert listed("food", "Article") == Counter(
+        lemma(t)
+        for t, head in arcs
+        if (t.pos, t.label, lemma(head)) == ("DET", "det", "food") and head.pos in nouns
+    )
+    # An arc in two lists is stored once, so it does not lower the scores of its words.
+    for verb in ("eat", "buy", "find"):
+        stored = [e.contents.index.arcs[e.space().vocabulary.rows[verb]] for e in (run, real_run)]
+        assert listed(verb, "Direct") and stored[0] == stored[1]
+    # A kind is listed only if the run's relations leave some of it out.
+    assert listed("good", "adverb-modifier") == listed("good", "AdvA") != {}
+    assert ("adverb-modifier", "head") not in [row[:2] for row in run.sketch("good")]
+    modified = [listed("very", name, "dependent").keys() for name in ("AdvA", "adverb-modifier")]
+    assert modified[0] < modified[1]
+    assert ("adverb-modifier", "dependent") in [row[:2] for row in run.sketch("very")]
 
 
 def test_prepositions_have_relations_of_their_own(real_run, treebank):
@@ -108,7 +217,7 @@ def test_prepositions_have_relations_of_their_own(real_run, treebank):
 
 def test_patterns(real_run, phrases, treebank):
     objects = sum(
-        len(own) for (name, _, head), own in phrases.items() if (name, head) == ("VO", "take")
+        row.count for row in real_run.sketch("take", k=ALL, relation="VO") if row.role == "head"
     )
     assert real_run.concordance("take *").total == objects
     assert (

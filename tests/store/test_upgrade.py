@@ -11,9 +11,12 @@ import pytest
 
 import distcomp
 from distcomp.composition.registry import model_class, registered
+from distcomp.core.links import USUAL
 from distcomp.core.settings import Settings
+from distcomp.grammar.tree import Branch
 from distcomp.pipeline.config import Config
 from distcomp.pipeline.parse_folder import ParseFolder
+from distcomp.query.patterns import Patterns
 from distcomp.store import upgrade
 from distcomp.store.artefact import Artefact, read_as_stored, read_stamped, sealed
 from distcomp.store.bundles import unpack
@@ -211,3 +214,16 @@ def test_a_stored_model_keeps_the_value_that_it_had_before_a_setting_existed(sto
     monkeypatch.setitem(upgrade.ADDED_SETTINGS, "Expectation", {"strength": 0.125})
     assert distcomp.open(folder.root.path).model("cexpect", "AN").strength == 0.125
     assert distcomp.load_model(fit.folder.path).strength == 0.125
+
+
+@pytest.mark.parametrize("name", ["2/plain", "2/best"])
+def test_an_index_without_types_keeps_its_phrases_and_all_its_arcs(stored, name):
+    run = distcomp.open(stored(name).root.path)
+    index, observed = run.contents.index, run.space().observed
+    patterns = Patterns(run.contents)
+    counts = [patterns.observed(Branch(*phrase)).total for phrase in observed.phrases]
+    assert counts == observed.counts.tolist()
+    for row in np.random.default_rng(0).choice(len(index.vocabulary), 30).tolist():
+        collocates = run.sketch(f"={index.vocabulary.keys[row]}", k=10**6)
+        assert sum(each.count for each in collocates) == index.arcs[row]
+        assert not {each.relation for each in collocates} & USUAL.keys()

@@ -87,8 +87,8 @@ def _sentences(coded: CodedShard, words: Index) -> pa.Table:
     arcs, rows = find_arcs(coded.shard, coded.lexicon), coded.token_places(words)
     classes = arcs.classes if coded.lexicon.annotation.tagset else 0  # else all words are alike
     senses = np.where((rows >= 0) & (classes >= 0), len(CLASSES) * rows + classes, -1)
-    by_preposition = (arcs.relations == len(ARC_RELATIONS) - 1) & (arcs.prepositions >= 0)
-    relations = arcs.relations + by_preposition * (1 + rows[arcs.prepositions])
+    by_preposition = (arcs.kinds == len(ARC_RELATIONS) - 1) & (arcs.prepositions >= 0)
+    relations = arcs.kinds + by_preposition * (1 + rows[arcs.prepositions])
     return sentence_table(coded.shard.starts, senses, (relations, arcs.dependents, arcs.heads))
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from distcomp.core.phrase import Relation
 from distcomp.grammar.lexicon import Lexicon
-from distcomp.grammar.phrases import adjacent_pairs
 from distcomp.grammar.schemes import matcher
+from distcomp.grammar.word_order import head_comes_first
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.steps import ingest
 from distcomp.store.shard import Shard
@@ -53,17 +53,15 @@ def _of_relation(plan: Plan, name: str, relation: Relation) -> Iterator[str]:
         return
     shard = Shard.read(largest[0].artefact / next(iter(largest[0].info["shards"])))
     lexicon = Lexicon(shard.lexicon, largest[1])
-    is_dependent, is_head = (
-        lexicon.is_of(own)[shard.words] for own in (relation.dependent, relation.head)
-    )
     if not largest[1].scheme:
-        first = adjacent_pairs(shard)
-        before, after = ((is_dependent[first + n] & is_head[first + 1 - n]).sum() for n in (0, 1))
-        if relation.typed == "dependent-first" and not is_nominal and after > max(2 * before, 2):
+        could_turn = relation.typed == "dependent-first" and not is_nominal
+        if could_turn and head_comes_first(shard, lexicon, relation):
             yield f"in {name} the head mostly comes first; set relations.{name}.typed=head-first"
         return
     if is_nominal and plan.config.known_language.links:
         return
+    is_dependent = lexicon.is_of(relation.dependent)[shard.words]
+    is_head = lexicon.is_of(relation.head)[shard.words]
     heads = np.repeat(shard.starts[:-1], np.diff(shard.starts)) + shard.heads - 1
     joined = Counter(shard.labels[is_dependent & (shard.heads > 0) & is_head[heads]].tolist())
     labels = [shard.label_names[label] for label, _ in joined.most_common(3)]

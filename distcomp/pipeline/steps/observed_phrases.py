@@ -17,7 +17,7 @@ from distcomp.counting.coding import CodedShard, Index
 from distcomp.counting.compounds import find_compounds
 from distcomp.counting.phrase_ids import pack, positions, unpack
 from distcomp.files.key_escapes import escape
-from distcomp.grammar.phrases import Occurrences
+from distcomp.grammar.relations import Occurrences
 from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.steps.doubts import doubts

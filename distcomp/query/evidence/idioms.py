@@ -131,8 +131,7 @@ class Idioms:
             self._space.phrase_text(row) if is_closed else typed_text(phrase, self._space.links)
         )
         if self._run.built("index") and not is_closed:
-            patterns = Patterns(self._run)
-            hits = patterns.of_tree(Branch(*phrase)) or patterns.of_tree(Branch(*phrase), False)
+            hits = Patterns(self._run).observed(Branch(*phrase))
             if row < 0:
                 examples = [
                     Example(*x[:2]) for x in lines(hits.index, hits.page("best", 0, _EXAMPLES))

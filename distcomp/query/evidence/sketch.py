@@ -8,10 +8,12 @@ import numpy as np
 
 from distcomp.core.arrays import Array, descending, unit
 from distcomp.core.errors import InputError
+from distcomp.core.links import USUAL
 from distcomp.core.phrase import SIDES
 from distcomp.core.space import Space
 from distcomp.files.shipped import shipped_data
 from distcomp.index.collocations import Collocations, collocations, key_of
+from distcomp.index.segment import CorpusIndex
 from distcomp.query.answer import Answer
 from distcomp.query.contents import RunContents
 from distcomp.query.patterns import Patterns
@@ -50,24 +52,18 @@ def sketch(
     typed = [word] if other is None else [word, other]
     keys = list(map(patterns.key, typed))
     tables = [collocations(index, key) for key in keys]
-    sizes = np.bincount(np.hstack([t.roles for t in tables]), np.hstack([t.counts for t in tables]))
     wanted = patterns.relation(relation) if relation else None
-    named = {role: index.name_of(role // 2) for role in np.flatnonzero(sizes).tolist()}
-    roles = sorted(named, key=lambda role: (named[role] not in index.relations, -sizes[role]))
+    roles = _roles_to_list(index, tables, wanted)
+    least = min_count if other is None else 1
     parts = [
-        (
-            named[role],
-            SIDES[role % 2],
-            [_of_role(table, role, min_count if other is None else 1) for table in tables],
-        )
+        (index.name_of(role // 2), SIDES[role % 2], [_of_role(t, role, least) for t in tables])
         for role in roles
-        if wanted in (None, named[role])
     ]
     notes = [
         f"took {text!r} for {key!r}" for text, key in zip(typed, keys, strict=True) if text != key
     ]
     notes += [f"{key} occurs {index.count(key):,} times" for key in keys]
-    if not roles:
+    if not any(len(table.roles) for table in tables):
         notes.append("no arc of the corpus joins it to another word; `concordance` shows its lines")
     if other is None:
         rows = [row for name, role, (own,) in parts for row in _best(run, name, role, own, k)]
@@ -76,6 +72,15 @@ def sketch(
         row for name, role, own in parts for row in _contrasts(run, name, role, own, k, min_count)
     ]
     return Answer(contrasts, notes, trees=keys)
+
+
+def _roles_to_list(index: CorpusIndex, tables: list[Collocations], wanted: str | None) -> list[int]:
+    """Put the run's relations first, and the commonest first. Leave out a kind that they cover."""
+    both = Collocations(*map(np.hstack, zip(*tables, strict=True)))
+    sizes = np.bincount(both.roles, both.counts)
+    is_listed = both.roles // 2 == index.names.number_of(wanted) if wanted else ~both.repeats
+    roles: list[int] = np.unique(both.roles[is_listed]).tolist()
+    return sorted(roles, key=lambda role: (role // 2 not in index.names.of_relations, -sizes[role]))
 
 
 def _of_role(table: Collocations, role: int, min_count: int) -> Collocations:
@@ -136,5 +141,6 @@ def _contrasts(
 def heading(relation: str, role: str, word: str) -> str:
     """In a lexicographer's words."""
     titles = shipped_data("formats/sketch")
-    own = titles.get(relation) or titles["preposition" if relation.islower() else "other"]
-    return str(own[role]).replace("WORD", word).replace("NAME", relation)
+    listed = titles.get(USUAL.get(relation, relation))
+    by_role = listed or titles["preposition" if relation.islower() else "other"]
+    return str(by_role[role]).replace("WORD", word).replace("NAME", relation)

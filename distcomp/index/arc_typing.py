@@ -1,0 +1,74 @@
+"""Find the arcs that a segment stores, and give each its type."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from distcomp.core.arcs import SUBJECT_OF_OBJECT
+from distcomp.core.arrays import Array
+from distcomp.core.errors import InputError
+from distcomp.core.links import OBLIQUE, PARTICLE
+from distcomp.core.phrase import Relation
+from distcomp.grammar.arcs import find_arcs
+from distcomp.grammar.labels import Labels
+from distcomp.grammar.lexicon import Lexicon
+from distcomp.grammar.particles import absorbed
+from distcomp.grammar.relations import RelationFilters
+from distcomp.index import kernels
+from distcomp.index.layout import FURTHEST, KINDS, MOST_TYPES, NAMED_ROWS, ArcTypes
+from distcomp.store.shard import Shard
+
+
+class ArcTyper:
+    """Numbers the types of a segment's arcs as its shards bring them."""
+
+    def __init__(self, relations: Sequence[Relation]) -> None:
+        self._relations = relations
+        self._first_preposition = len(KINDS) + len(relations)
+        self._types = np.zeros((len(ArcTypes._fields), MOST_TYPES + 1), np.uint32)
+        self._count = 1  # type 0 is no arc
+
+    @property
+    def types(self) -> ArcTypes:
+        return ArcTypes(*self._types[:, : self._count])
+
+    def arcs_of(self, shard: Shard, lexicon: Lexicon, rows: Array, is_word: Array) -> Array:
+        """Return rows of types, dependents and heads.
+
+        `rows` and `is_word` say of each entry of the lexicon which row its key has, and whether
+        it is indexed.
+        """
+        if not lexicon.annotation.tagset:
+            return np.zeros((3, 0), np.int32)
+        filters = RelationFilters(shard, lexicon, self._relations)
+        is_particle = Labels(shard, lexicon.annotation.scheme).playing(PARTICLE)
+        arcs = find_arcs(shard, lexicon, stated=filters.wanted_labels | is_particle)
+        phrases = filters.phrases(arcs)
+        members = filters.members(arcs, phrases)
+
+        kinds = arcs.kinds + 1  # as KINDS numbers them
+        kinds[arcs.kinds == SUBJECT_OF_OBJECT] = 0  # a search finds it by the verb's two arcs
+        of_particles = np.flatnonzero(np.append(is_particle, False)[arcs.labels])
+        is_in_verbs_key = absorbed(shard, lexicon)[arcs.dependents[of_particles]]
+        kinds[of_particles[~is_in_verbs_key]] = KINDS.index(PARTICLE)
+        marked = np.flatnonzero((kinds == KINDS.index(OBLIQUE)) & (arcs.prepositions >= 0))
+        preposition_rows = rows[shard.words[arcs.prepositions[marked]]]
+        is_named = (preposition_rows >= 0) & (preposition_rows < NAMED_ROWS)
+        kinds[marked[is_named]] = self._first_preposition + preposition_rows[is_named]
+
+        is_indexed = is_word.take(shard.words)
+        is_kept = is_indexed.take(arcs.dependents) & is_indexed.take(arcs.heads)
+        is_kept &= (kinds != 0) | (members != 0)
+        is_kept &= abs(arcs.dependents - arcs.heads) <= FURTHEST
+        kept = np.flatnonzero(is_kept)
+        types = self._numbered(ArcTypes(kinds[kept], members[kept], phrases[kept]))
+        return np.stack([types, arcs.dependents[kept], arcs.heads[kept]])
+
+    def _numbered(self, arcs: ArcTypes) -> Array:
+        numbers, self._count = kernels.number_types(arcs, self._types, self._count)
+        if self._count > MOST_TYPES + 1:
+            raise InputError(
+                f"the corpus has over {MOST_TYPES:,} types of arc, which is too many to index.\n"
+                "Check which tags its tagset takes for prepositions, or add --set index=false."
+            )
+        return numbers
