@@ -74,12 +74,12 @@ def explore(
 
     The address holds a secret, without which nothing is served. On JupyterHub, open `hub_url`.
     """
+    from distcomp.text.texts import words_of
     from distcomp.web.explorer.routes import Routes
     from distcomp.web.explorer.server import Explorer
 
-    return Explorer(
-        Routes(Run(run.url if isinstance(run, Run) else run), texts_of(items)), host, port
-    )
+    opened = Run(run.url if isinstance(run, Run) else run)
+    return Explorer(Routes(opened, list(map(words_of, texts_of(items)))), host, port)
 
 
 def open(path: str | os.PathLike[str]) -> Run:  # noqa: A001

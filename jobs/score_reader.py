@@ -7,18 +7,20 @@ RUN is built from a corpus with Penn tags, and TASKS holds ks2013.txt and relpro
 
 import argparse
 import random
+import re
 import warnings
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import distcomp
 from distcomp.grammar.tree import Branch, Tree, bracketed, head_word
 from distcomp.store.shard import Shard
-from distcomp.text.given_parses import Line, from_conllu
+from distcomp.text.texts import from_conllu
 
 CONTENT = {"NOUN", "PROPN", "VERB", "ADJ", "ADV"}
-TRIPLES = 100
+TRIPLES, PAIRS = 100, 200
 
 
 class Item(NamedTuple):
@@ -29,7 +31,9 @@ class Item(NamedTuple):
 
 def treebank_phrases(path: Path) -> Iterator[Item]:
     """Every unbroken subtree of 3 to 8 words under a content word. Any part of a name heads it."""
-    for lines in from_conllu(path.read_text()):
+    for sentence in path.read_text().strip().split("\n\n"):
+        (lines,) = from_conllu(sentence)
+        forms = written(sentence)
         below = [[place] for place in range(len(lines))]
         for place, line in enumerate(lines):
             while line.head:
@@ -40,12 +44,51 @@ def treebank_phrases(path: Path) -> Iterator[Item]:
             if head.pos in CONTENT and 3 <= words <= 8 and max(span) - min(span) < len(span):
                 own = [x for x in lines if x.head == place + 1 and x.label.startswith("flat")]
                 heads = tuple(word for x in (head, *own) for word in (x.form, x.lemma))
-                yield Item(written(lines[min(span) : max(span) + 1]), heads=heads)
+                yield Item("".join(forms[min(span) : max(span) + 1]).strip(), heads=heads)
 
 
-def written(lines: list[Line]) -> str:
-    joined = ("n't", "'", "’", ",", ".", "!", "?", ":", ";")
-    return "".join(" " * (not x.form.startswith(joined)) + x.form for x in lines).strip()
+def two_word_clauses(path: Path) -> list[Item]:
+    """A noun and the verb that it is the subject of, where they stand side by side."""
+    texts = {
+        f"{noun.form} {verb.form}"
+        for lines in from_conllu(path.read_text())
+        for place, (noun, verb) in enumerate(pairwise(lines), 2)
+        if (noun.label, noun.head, verb.pos) == ("nsubj", place, "VERB")
+        and noun.pos in ("NOUN", "PROPN")
+    }
+    chosen = random.Random(0).sample(sorted(texts), min(PAIRS, len(texts)))
+    return [Item(text, Branch("SV", "", "")) for text in chosen]
+
+
+def two_word_phrases(path: Path, label: str, relation: str) -> list[Item]:
+    """A word and its head, likewise. These show whether clauses are read at the cost of others."""
+    classes = {"NN": ("NOUN", "NOUN"), "VO": ("VERB", "NOUN")}[relation]
+    texts = {
+        f"{first.form} {second.form}"
+        for lines in from_conllu(path.read_text())
+        for place, (first, second) in enumerate(pairwise(lines), 1)
+        if (first.pos, second.pos) == classes
+        and (
+            (first.label, first.head) == (label, place + 1)
+            or (second.label, second.head) == (label, place)
+        )
+    }
+    return [Item(text, Branch(relation, "", "")) for text in sorted(texts)]
+
+
+def written(sentence: str) -> list[str]:
+    """Each word of a CoNLL-U sentence, with the space that follows it in the text, if one does."""
+    forms, end_of_token = [], 0
+    for line in sentence.splitlines():
+        number, form, *_ = [*line.split("\t"), ""]
+        is_spaced = "SpaceAfter=No" not in line
+        if range_of_words := re.fullmatch(r"\d+-(\d+)", number):
+            end_of_token, is_token_spaced = int(range_of_words[1]), is_spaced
+        elif number.isdigit():
+            if int(number) <= end_of_token:
+                is_spaced = int(number) == end_of_token and is_token_spaced
+            forms.append(f"{form} " if is_spaced else form)
+    return forms
 
 
 def clauses(path: Path) -> Iterator[Item]:
@@ -78,7 +121,7 @@ def shape(tree: Tree) -> object:
 def score(run: distcomp.Run, items: list[Item], parser: str | None, errors: int) -> str:
     reader, wrong, asked = run.contents.reader(run.space().name, parser), [], 0
     for item in items:
-        found = reader.sort_out(item.text)
+        found = reader.readings([item.text])[0]
         if found.unknown or found.tree is None:
             continue
         asked += 1
@@ -133,6 +176,9 @@ def main() -> None:
     run = distcomp.open(given.run)
     kinds = {
         "heads of treebank phrases": treebank_phrases(given.treebank),
+        "two-word clauses": two_word_clauses(given.treebank),
+        "two-word compounds": two_word_phrases(given.treebank, "compound", "NN"),
+        "verbs with objects": two_word_phrases(given.treebank, "obj", "VO"),
         "ks2013": clauses(given.tasks / "ks2013.txt"),
         "relpron-dev": relative_clauses(given.tasks / "relpron-dev.txt"),
     }

@@ -12,3 +12,9 @@ index:
 report:
   version: 2
   change: the verdict now counts each task once, and corrects for the number of tests
+forms:
+  version: 2
+  change: the table of forms now counts negations, numbers and modals
+reader:
+  version: 2
+  change: the reader now learns short clauses, and words in their rarer classes

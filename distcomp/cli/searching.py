@@ -60,7 +60,9 @@ def search(
         if as_json:
             print_json(rows)
         else:
-            lines = [(m.item, str(listed.lines[m.position]), f"{m.similarity:.3f}") for m in found]
+            lines = [
+                (str(m.item), str(listed.lines[m.position]), f"{m.similarity:.3f}") for m in found
+            ]
             print_table(("item", "line", "cosine"), lines)
     if target:
         for file in listing.write(target, file_format, listed.lines):

@@ -11,7 +11,7 @@ from distcomp.composition.verbs import VerbMatrix
 from distcomp.core.arcs import OBJECT, SUBJECT, arc_relation
 from distcomp.core.arrays import Array, Matrix, cosines, reciprocal, row_lengths, unit
 from distcomp.core.phrase import ANY_RELATION, EVERY_RELATION
-from distcomp.grammar.tree import Branch, Tree, branches, head_word
+from distcomp.grammar.tree import Branch, Tree, branches, class_of, head_word
 
 
 def compose_trees(
@@ -19,7 +19,9 @@ def compose_trees(
 ) -> Matrix:
     """A row for each word or phrase, in the space of the words. NaN is an abstention."""
     heads = [head_word(tree) for tree in trees]
-    vectors = composer.space.lookup(heads, parts_of_speech).astype(np.float32, copy=False)
+    stated = parts_of_speech or [None] * len(heads)
+    classes = [pos or class_of(head) for pos, head in zip(stated, heads, strict=True)]
+    vectors = composer.space.lookup(heads, classes).astype(np.float32, copy=False)
     groups: dict[bool, dict[int, Branch]] = {False: {}, True: {}}
     for n, tree in enumerate(trees):
         if isinstance(tree, Branch):

@@ -14,6 +14,8 @@ class Language(Settings):
     prefixes: list[str] = []
     suffixes: list[str] = []
     dotless: bool = False
+    operators: dict[str, str] = {}
+    contractions: dict[str, str] = {}
     tasks: list[str] = []
 
     def stems(self, first_part: str) -> list[str]:

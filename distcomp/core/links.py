@@ -6,6 +6,8 @@ from distcomp.core.settings import Item
 OBLIQUE = "oblique"  # a branch with a preposition has that word's name instead
 CASE = "case"  # a preposition that hangs on nothing: "before the war"
 PARTICLE, NAME = "particle", "name"
+# An operator is a word of no class that changes what its head says: "not", "two", "might", "why".
+OPERATORS = NEGATION, NUMBER, MODAL, WH_ADVERB = "negation", "number", "modal", "wh-adverb"
 # The relation that stands for each of these arcs, in a run that has it.
 USUAL = {"subject": "SV", "object": "VO", "adjective-modifier": "AN", "noun-modifier": "NN"}
 # Here the head of the branch is the dependent of the arc: "device that detects planets".
@@ -28,6 +30,7 @@ NESTING = (
         "adjective-modifier": _link("adjective-modifier", "adjective", "noun"),
         "noun-modifier": _link("noun-modifier", "noun", "noun"),
     },
+    {NUMBER: _link("")},
     {"object": _link("object", "noun", "verb", True)},
     {
         "adverb-modifier": _link("adverb-modifier", "adverb"),
@@ -36,7 +39,10 @@ NESTING = (
         OBLIQUE: _link("preposition", "noun", head_first=True),
         "possessor": _link("possessor", "noun", "noun"),
     },
+    {NEGATION: _link("")},
+    {MODAL: _link("")},
     {"subject": _link("subject", "noun", "verb"), "predicate": _link("", "noun")},
+    {WH_ADVERB: _link("")},
     {
         "subject-of": _link("", "verb", "noun", True),
         "object-of": _link("", "verb", "noun", True),

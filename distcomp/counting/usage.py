@@ -12,6 +12,7 @@ from distcomp.core.arrays import Array, offsets, ranges
 from distcomp.core.vocabulary import PREPOSITION
 from distcomp.counting.coding import CodedShard
 from distcomp.counting.vocabulary import summed, word_hashes
+from distcomp.grammar.operators import find_operators
 from distcomp.grammar.relations import Occurrences
 from distcomp.grammar.spacing import NO_SPACE_AFTER, NO_SPACE_BEFORE
 from distcomp.store.shard import Shard
@@ -25,7 +26,7 @@ _STEM, _USUAL_ENDING = 3, 0.01
 def count_forms(
     coded: CodedShard, entry_rows: Array, found: Occurrences, relations: Sequence[str]
 ) -> pa.Table:
-    """For each spelling of a word, its count, and how often it is each relation's dependent."""
+    """For each spelling of a word, its count, and how often it has each role in a parse."""
     lexicon, entries = coded.lexicon, coded.shard.words[found.dependents]
     letters = pc.if_else(lexicon.is_of(["be"]), "x", lexicon.letters)
     if lexicon.annotation.tagset is None:
@@ -39,6 +40,8 @@ def count_forms(
     for number, name in enumerate(relations):
         own = entries[found.relations == number]
         columns[f"dependent/{name}"] = np.bincount(own, minlength=len(entry_rows))
+    for name, is_marked in find_operators(coded.shard, lexicon).items():
+        columns[name] = np.bincount(coded.shard.words[is_marked], minlength=len(entry_rows))
     return pa.table(columns).filter((entry_rows >= 0) & (columns["count"].to_numpy() > 0))
 
 

@@ -13,7 +13,7 @@ from distcomp.composition.recursion import compose_trees, covers_trees
 from distcomp.composition.slot_filling import Gap
 from distcomp.core.arrays import Array, Matrix, cosines
 from distcomp.core.errors import excerpt
-from distcomp.core.phrase import Phrase, nominal_relation
+from distcomp.core.phrase import Phrase
 from distcomp.core.space import Space
 from distcomp.evaluation.measures import Measure, Row
 from distcomp.grammar.schemes import DEFAULT_RELATIONS
@@ -32,7 +32,7 @@ class Word(NamedTuple):
 
 
 class Typed(NamedTuple):
-    """A dependent and its head, whose usual parts of speech decide the relation."""
+    """A dependent and its head, whose relation the reader decides."""
 
     first: str
     second: str
@@ -94,12 +94,10 @@ class Candidate:
             key = find_key(term.text, vocabulary, term.pos)
             return key or (find_key(tagged[1], vocabulary, tagged[2].lower()) if tagged else None)
         if isinstance(term, Text):
-            return self.reader.tree(term.text, term.stated.relation if term.stated else None)
+            return self.reader.item(term.text, term.stated and term.stated.relation).tree
         if isinstance(term, Typed):
-            rows, usual = map(vocabulary.find, term[:2]), vocabulary.parts_of_speech
-            first, second = (usual[row] if usual and row is not None else None for row in rows)
-            is_clause = second == "v" and first != "j" and not term.nominal
-            term = Phrase("SV" if is_clause else nominal_relation(first), *term[:2])
+            relations = ("NN", "AN") if term.nominal else ("NN", "AN", "SV")
+            term = Phrase(self.reader.relation_between(*term[:2], relations), *term[:2])
         return find_tree(Branch(*term), vocabulary, self.space.links)
 
     def pair(self, term: Term) -> Phrase | None:
@@ -202,6 +200,11 @@ class Task:
     @property
     def texts(self) -> list[Text]:
         return [term for term in self.terms() if isinstance(term, Text)]
+
+    @property
+    def needs_reader(self) -> bool:
+        """Whether its scores depend on how the run reads text."""
+        return any(isinstance(term, Text | Typed) for term in self.terms())
 
     @property
     def has_clauses(self) -> bool:

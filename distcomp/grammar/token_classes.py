@@ -2,7 +2,8 @@
 
 from distcomp.core.arcs import CLASSES
 
-# OTHER is a number or a particle. Only the tokens up to that class are parts of a tree.
+NOUN, VERB, ADJECTIVE, ADVERB = range(len(CLASSES))
+# OTHER is an operator or a particle. Only the tokens up to that class are parts of a tree.
 OTHER, PREPOSITION, POSTPOSITION, ARTICLE, PRONOUN, AUXILIARY, FUNCTION, TOKEN_CLASSES = range(
     len(CLASSES), len(CLASSES) + 8
 )

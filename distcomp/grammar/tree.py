@@ -1,9 +1,44 @@
 """Phrases of any length."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from distcomp.core.phrase import Phrase, Relation
+from distcomp.core.vocabulary import Vocabulary
+
+_CLASS_NAMES = {"n": "a noun", "v": "a verb", "j": "an adjective", "r": "an adverb"}
+
+
+class Word(str):
+    """A leaf that remembers the class in which it was read. In all else it is just its key."""
+
+    part_of_speech: str | None = None
+
+    @staticmethod
+    @lru_cache(1 << 17)
+    def of(key: str, part_of_speech: str | None) -> "Word":
+        """The leaf for a key in a class: `n`, `v`, `j`, `r`, or None if that is not known."""
+        word = Word(key)
+        word.part_of_speech = part_of_speech
+        return word
+
+    @property
+    def class_name(self) -> str:
+        """Such as "a verb"."""
+        return _CLASS_NAMES[str(self.part_of_speech)]
+
+    def is_unusual(self, vocabulary: Vocabulary) -> bool:
+        """Say whether it was read in another class than the corpus mostly has it in."""
+        if not (self.part_of_speech and vocabulary.parts_of_speech and self in vocabulary.rows):
+            return False
+        usual = vocabulary.parts_of_speech[vocabulary.rows[self]]
+        return usual in _CLASS_NAMES and usual != self.part_of_speech
+
+
+def class_of(leaf: str) -> str | None:
+    """The part of speech in which a leaf was read, if it was."""
+    return leaf.part_of_speech if isinstance(leaf, Word) else None
 
 
 class Branch(NamedTuple):
@@ -44,7 +79,7 @@ class Flat(NamedTuple):
     """A tree's words, its head first, and for each branch the places of its sides' heads."""
 
     words: list[str]
-    parts_of_speech: list[str | None]  # as the relations imply them
+    parts_of_speech: list[str | None]  # as the relations imply them, or else as they were read
     arcs: list[tuple[str, int, int]]  # relation, dependent, head
 
 
@@ -60,6 +95,7 @@ def flattened(tree: Tree, relations: Mapping[str, Relation]) -> Flat:
             flat.parts_of_speech.append(dependent)
             flat.parts_of_speech[place], part = head or flat.parts_of_speech[place], part.head
         flat.words[place] = part
+        flat.parts_of_speech[place] = flat.parts_of_speech[place] or class_of(part)
     return flat
 
 

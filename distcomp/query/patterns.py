@@ -13,8 +13,7 @@ from distcomp.core.vocabulary import KeyStyle
 from distcomp.grammar.tree import Branch, Tree, bracketed, flattened
 from distcomp.index.matching import GAP, Adjacent, ArcPattern, Hits
 from distcomp.query.contents import RunContents
-from distcomp.text.given_parses import is_conllu
-from distcomp.text.reader import Text, check_length, words_of
+from distcomp.text.texts import Text, check_length, is_conllu, words_of
 
 _GAPS, _MOST_WORDS = ("*", "_", "…", "..."), 12
 _PIECES = re.compile(r"([^\s()\[\]]+)")
@@ -85,18 +84,22 @@ class Patterns:
         relation = self.relation(relation) if relation else None
         if tree := self._exact(text):
             return Found(self.of_tree(tree), tree, [])
-        is_plain = isinstance(text, str) and not is_conllu(text)
-        if is_plain:
+        words: list[str] = []
+        typed = words_of(text)
+        if isinstance(text, str) and not is_conllu(text):
             check_length(text)
-        words = text.split() if is_plain and not re.search(r"[(\[].*[)\]]", text) else []
+            if not re.search(r"[(\[].*[)\]]", text):
+                words = text.split()
         if len(words) > _MOST_WORDS:
-            raise InputError(f"{excerpt(text)} has {len(words)} words; the limit is {_MOST_WORDS}.")
+            raise InputError(
+                f"{excerpt(typed)} has {len(words)} words; the limit is {_MOST_WORDS}."
+            )
         if len(words) > 1 and self.index.count(self._style.normalise(" ".join(words))):
             words = [" ".join(words)]
         if len(words) == 1 and relation:
             words.append(GAP)
         if words and all(word in _GAPS for word in words):
-            raise InputError(f"{excerpt(text)} holds no word. Type one, or a phrase.")
+            raise InputError(f"{excerpt(typed)} holds no word. Type one, or a phrase.")
         if len(words) == 1 and self._keys(words[0]):
             key = self.key(words[0])
             return Found(self.of_tree(key), key, [f"took {text!r} for {key!r}"] * (key != words[0]))
@@ -146,9 +149,10 @@ class Patterns:
                 return part if part == GAP or self.index.count(part) else None
             if not (isinstance(part, tuple | list) and len(part) == 3 and depth < _MOST_WORDS):
                 return None
-            dependent, head = own(part[1], depth + 1), own(part[2], depth + 1)
-            is_named = isinstance(part[0], str) and part[0] in self.index.names
-            return Branch(part[0], dependent, head) if dependent and head and is_named else None
+            name, dependent, head = part[0], own(part[1], depth + 1), own(part[2], depth + 1)
+            if isinstance(name, str) and name in self.index.names and dependent and head:
+                return Branch(name, dependent, head)
+            return None
 
         if isinstance(text, str):
             return text[1:] if text[:1] == "=" and self.index.count(text[1:]) else None

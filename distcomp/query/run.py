@@ -23,7 +23,8 @@ from distcomp.query.meaning.dimensions import Explanation, explain
 from distcomp.query.meaning.embedder import Embedder
 from distcomp.query.meaning.search import Listing, Match
 from distcomp.query.meaning.slot_questions import Plausible, Substitute, plausible, substitutes
-from distcomp.text.reader import Interpretation, Text, words_of
+from distcomp.text.readings import Interpretation
+from distcomp.text.texts import Text, words_of
 
 if TYPE_CHECKING:
     import pandas

@@ -7,59 +7,108 @@ from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-from distcomp.core.links import PARTICLE
+from distcomp.core.links import MODAL, PARTICLE
 from distcomp.core.phrase import ANY_RELATION, COMPOUND, nominal_relation
 from distcomp.core.spelling import plain_spelling
-from distcomp.core.vocabulary import PREPOSITION, fold
+from distcomp.core.vocabulary import PREPOSITION, fold, split_tag
+from distcomp.files.shipped import shipped_data
 from distcomp.grammar.tree import Branch, Tree
 from distcomp.text.compounds import segment, split_compound
-from distcomp.text.senses import Sense, Senses
+from distcomp.text.forms import Forms, Lemma
+from distcomp.text.texts import Line
 
+_COPULAS = shipped_data("grammar/arc_words")["copula"]["lemmas"]
 _CLITIC = re.compile(r"(?<=\w)['’](s|re|ve|ll|d|m)\b", re.IGNORECASE)
+_ADDRESS = re.compile(r"\w+://|www\.|[\w.+-]+@\w")
 _SYLLABLE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]")
-_NEGATED = re.compile(r"(\w+)n['’]t", re.IGNORECASE)
 _MARKS, _CONJUNCTIONS = ".,;:!?\"'“”„«»()", ("und", "oder", "en", "of", "és")
+_SENTENCE_ENDS = frozenset(".!?。！？।")
+_CLAUSE_ENDS = _SENTENCE_ENDS | frozenset(",;:，、")
 
 
 class Token(NamedTuple):
+    """A word or a mark of a text, before it is parsed."""
+
     text: str
-    senses: Sequence[Sense] = ()
-    tree: Tree | None = None  # of a compound that was split
+    lemmas: Sequence[Lemma] = ()  # the likeliest first; none if it has no vector
+    tree: Tree | None = None  # of a compound that was split, or of a phrase in brackets
     note: str = ""
-    is_content: bool = False
-    is_settled: bool = False  # its key and its place in the tree are not in doubt
+    is_content: bool = False  # as far as the word alone shows
+    is_settled: bool = False  # it is a content word, and its first lemma is not in doubt
     is_silent: bool = False  # punctuation or a clitic, which only a parser has a use for
+    operator: str | None = None  # what it is, unless it turns out to be a content word
+    line: Line | None = None  # in a parse that the user gave
 
     @property
-    def is_unknown(self) -> bool:
-        return not (self.senses or self.is_silent or _is_letter(self.text) or self.text == "not")
+    def is_letter(self) -> bool:
+        """A single letter never has a vector, though it may be a word."""
+        return len(self.text) == 1 and not _SYLLABLE.match(self.text)
+
+    @property
+    def ends_clause(self) -> bool:
+        """Whether it is a mark that no negation, number or modal reaches across."""
+        return self.text in _CLAUSE_ENDS
+
+    @property
+    def is_copula(self) -> bool:
+        """Whether it is a form of a verb such as "be"."""
+        return any(split_tag(lemma.key)[0] in _COPULAS for lemma in self.lemmas)
+
+    def can_be(self, pos: str) -> bool:
+        """Say whether the corpus has this spelling in a part of speech."""
+        return any(lemma.pos == pos for lemma in self.lemmas)
+
+    def as_name(self) -> "Token":
+        """The same word where it can only be a noun."""
+        nouns = [lemma for lemma in self.lemmas if lemma.pos == "n"]
+        lemmas = nouns or [lemma._replace(pos="n") for lemma in self.lemmas[:1]]
+        return Token(self.text, lemmas, is_content=True, is_settled=True)
 
 
-def _is_letter(text: str) -> bool:
-    return len(text) == 1 and not _SYLLABLE.match(text)
+def sentences_of(tokens: Sequence[Token]) -> list[Sequence[Token]]:
+    """Cut at each full stop that neither follows an initial nor comes before a small letter."""
+    sentences, start = [], 0
+    for stop in range(2, len(tokens)):
+        if tokens[stop - 1].text in _SENTENCE_ENDS and len(tokens[stop - 2].text) > 1:
+            following = tokens[stop].text
+            if following[:1].isalpha() and not following.islower():
+                sentences.append(tokens[start:stop])
+                start = stop
+    return [*sentences, tokens[start:]]
 
 
 class Tokeniser:
-    def __init__(self, senses: Senses, relations: Sequence[str]) -> None:
-        self._senses, self._relations = senses, relations
+    """Cuts text as the run's corpus is cut, as far as its recorded forms show that."""
+
+    def __init__(self, forms: Forms, relations: Sequence[str]) -> None:
+        self._forms, self._relations = forms, relations
         self.tokens = lru_cache(1 << 17)(lambda chunk: list(self._find(chunk)))
 
     def of(self, chunks: Sequence[str]) -> list[Token]:
-        """Chunks that together are one word of the corpus become one token."""
-        senses, tokens, at = self._senses, list[Token](), 0
+        """Tokenise what stood between spaces. Chunks that are one word of the corpus are joined."""
+        forms, tokens, at = self._forms, list[Token](), 0
         while at < len(chunks):
-            first, size = chunks[at].lstrip(_MARKS + "="), 1
-            for length in range(senses.spaced.get(senses.vocabulary.fold(first), 1), 1, -1):
-                own = " ".join(chunks[at : at + length]).strip(_MARKS + "=")
-                if size == 1 and at + length <= len(chunks) and senses.recorded(own):
-                    size = length
+            size = self._size_of_word(chunks, at) if forms.spaced else 1
             tokens += self.tokens(" ".join(chunks[at : at + size]))
             at += size
-        return self._with_particles(tokens) if senses.vocabulary.language.particles else tokens
+        if forms.vocabulary.language.particles:
+            tokens = self._with_particles(tokens)
+        return [
+            token.as_name() if not token.is_content and _is_name(tokens, place) else token
+            for place, token in enumerate(tokens)
+        ]
+
+    def _size_of_word(self, chunks: Sequence[str], at: int) -> int:
+        first = self._forms.vocabulary.fold(chunks[at].lstrip(_MARKS + "="))
+        longest = min(self._forms.spaced.get(first, 1), len(chunks) - at)
+        for size in range(longest, 1, -1):
+            if self._forms.recorded(" ".join(chunks[at : at + size]).strip(_MARKS + "=")):
+                return size
+        return 1
 
     def _with_particles(self, tokens: list[Token]) -> list[Token]:
         """A verb takes in a later particle, if the corpus has the two as one key."""
-        is_prefix = self._senses.vocabulary.language.particles == "prefix"
+        is_prefix = self._forms.vocabulary.language.particles == "prefix"
         for at in reversed(range(1, len(tokens))):
             is_last = at + 1 == len(tokens) or tokens[at + 1].is_silent
             is_last = is_last or fold(tokens[at + 1].text) in _CONJUNCTIONS
@@ -71,81 +120,129 @@ class Tokeniser:
                     return self._with_particles(rest)
         return tokens
 
-    def _phrasal_verb(self, verb: Token, particle: str, is_prefix: bool) -> Sense | None:
-        senses = self._senses
-        lemmas = [senses.vocabulary.plain(s.key) for s in verb.senses if s.pos == "v"]
-        is_particle = not any(s.pos in ("n", "v") for s in senses.recorded(particle)[:1])
+    def _phrasal_verb(self, verb: Token, particle: str, is_prefix: bool) -> Lemma | None:
+        forms = self._forms
+        lemmas = [forms.vocabulary.plain(s.key) for s in verb.lemmas if s.pos == "v"]
+        is_particle = not any(s.pos in ("n", "v") for s in forms.recorded(particle)[:1])
         keys = (
             particle + own if is_prefix else f"{own} {particle}" for own in lemmas * is_particle
         )
         found = [
-            *senses.recorded(f"{verb.text} {particle}"),
-            *(s for k in keys for s in senses.of_key(k)),
+            *forms.recorded(f"{verb.text} {particle}"),
+            *(s for k in keys for s in forms.of_key(k)),
         ]
-        return next((sense for sense in found if sense.pos == "v"), None)
+        return next((lemma for lemma in found if lemma.pos == "v"), None)
 
     def _find(self, chunk: str) -> Iterator[Token]:
         """What stands between two spaces: a key such as C++, or words among punctuation."""
-        senses, chunk = self._senses, plain_spelling(chunk)
+        forms, chunk = self._forms, plain_spelling(chunk)
         if not chunk:
             return
-        if chunk.startswith("=") and (exact := senses.of_key(chunk[1:])):
+        if chunk.startswith("=") and (exact := forms.of_key(chunk[1:])):
             yield Token(exact[0].key, [exact[0].as_content()], is_content=True, is_settled=True)
-        elif any(map(str.isalnum, chunk)) and (found := self._whole(chunk)):
-            if senses.is_function_word(found[0]):
-                yield Token(chunk, found)
-            else:
-                yield Token(chunk, [found[0].as_content(), *found[1:]], is_content=True)
-        elif negated := _NEGATED.fullmatch(chunk):
-            yield Token(negated[1], is_silent=True)
-            yield Token("not")
+        elif words := self._uncontracted(chunk):
+            yield from (token for word in words for token in self.tokens(word))
+        elif any(map(str.isalnum, chunk)) and (lemmas := self._whole(chunk)):
+            yield self._known(chunk, lemmas)
+        elif operator := forms.listed_operator(chunk):
+            yield Token(chunk, operator=operator)
         elif phrasal := self._phrasal(chunk):
             yield phrasal
         elif (pieces := _pieces(chunk)) != [chunk]:
-            for piece in filter(None, pieces):
-                if _CLITIC.fullmatch(f"x{piece}", 1) or not _letters(piece).strip():
-                    yield Token(piece.replace("’", "'"), is_silent=True)
-                else:
-                    yield from self.tokens(piece)
-        elif len(words := segment(chunk, senses)) > 1:
+            yield from self._of_pieces([piece for piece in pieces if piece])
+        elif len(words := segment(chunk, forms)) > 1:
             yield from (token for word in words for token in self.tokens(word))
-        elif found := senses.inflected(chunk):
-            note = f"guessed that {chunk!r} is a form of {found[0].key!r}"
-            yield Token(chunk, found, None, note, True)
-        elif parts := split_compound(chunk, senses):
+        elif lemmas := forms.inflected(chunk):
+            note = f"guessed that {chunk!r} is a form of {lemmas[0].key!r}"
+            yield Token(chunk, lemmas, None, note, is_content=True)
+        elif parts := split_compound(chunk, forms):
             note = f"split {chunk!r} into {' + '.join(part.key for part in parts)}"
-            yield Token(chunk, parts[-1:], self._compound(parts), note, True, True)
+            yield Token(chunk, parts[-1:], self._compound(parts), note, True, is_settled=True)
         else:
-            yield Token(chunk)
+            yield Token(chunk, is_content=not Token(chunk).is_letter)
 
-    def _whole(self, chunk: str) -> list[Sense]:
-        """A tokeniser that cuts off clitics misses a few."""
-        found = self._senses.recorded(chunk)
-        if found and (mark := _NEGATED.fullmatch(chunk) or _CLITIC.search(chunk)):
-            clitic = chunk[-3:] if mark.re is _NEGATED else mark[0]
-            apart = self._senses.recorded(clitic.replace("’", "'"))
-            return [] if apart and apart[0].frequency > found[0].frequency else found
-        return found
+    def _uncontracted(self, chunk: str) -> list[str]:
+        """The words of a contraction such as "don't", or none if the chunk is no such thing."""
+        spelling = fold(chunk)
+        for pattern, words in self._forms.language.contractions.items():
+            ending = pattern.removeprefix("*")
+            stem = chunk[: len(chunk) - len(ending)]
+            is_whole = stem.isalpha() if pattern.startswith("*") else not stem
+            if is_whole and spelling.endswith(ending):
+                return words.replace("*", stem).split()
+        return []
+
+    def _whole(self, chunk: str) -> list[Lemma]:
+        """The chunk's own lemmas, unless the corpus mostly cuts a clitic off it."""
+        lemmas = self._forms.recorded(chunk)
+        if lemmas and (clitic := _CLITIC.search(chunk)):
+            apart = self._forms.recorded(clitic[0].replace("’", "'"))
+            if apart and apart[0].frequency > lemmas[0].frequency:
+                return []
+        return lemmas
+
+    def _known(self, word: str, lemmas: Sequence[Lemma]) -> Token:
+        operator = self._forms.operator(word, lemmas)
+        if self._forms.is_function_word(lemmas[0]):
+            return Token(word, lemmas, operator=operator)
+        lemmas = [lemmas[0].as_content(), *lemmas[1:]]
+        return Token(word, lemmas, is_content=True, operator=operator)
+
+    def _of_pieces(self, pieces: Sequence[str]) -> Iterator[Token]:
+        for place, piece in enumerate(pieces):
+            if _CLITIC.fullmatch(f"x{piece}", 1) or not _letters(piece).strip():
+                yield Token(piece.replace("’", "'"), is_silent=True)
+                continue
+            is_outer_part = place in (0, len(pieces) - 1) and "-" in pieces
+            for token in self.tokens(piece):
+                is_named_letter = is_outer_part and token.is_letter and not token.operator
+                yield token.as_name() if is_named_letter else token  # as in "x-ray"
 
     def _phrasal(self, chunk: str) -> Token | None:
         """Such as "spin-off", which is a verb or a noun as its first part is."""
         if len(parts := chunk.split("-")) != 2 or not all(map(str.isalpha, parts)):
             return None
-        first, second = map(self._senses.recorded, parts)
+        first, second = map(self._forms.recorded, parts)
         if any(s.pos == "v" for s in first) and second and second[0].pos == PREPOSITION:
             own = [s for s in first if s.key == first[0].key and s.is_content]
             tree = Branch(PARTICLE, second[0].key, first[0].key)
             return Token(chunk, own, tree, "", True, True) if own else None
         return None
 
-    def _compound(self, parts: list[Sense]) -> Tree:
-        def joined(tree: Tree, pair: tuple[Sense, Sense]) -> Tree:
+    def _compound(self, parts: list[Lemma]) -> Tree:
+        def joined(tree: Tree, pair: tuple[Lemma, Lemma]) -> Tree:
             fitting = (COMPOUND, nominal_relation(pair[0].pos))
             relation = next((name for name in fitting if name in self._relations), ANY_RELATION)
             return Branch(relation, tree, pair[1].key)
 
         first: Tree = parts[0].key
         return reduce(joined, pairwise(parts), first)
+
+
+def _is_name(tokens: Sequence[Token], place: int) -> bool:
+    """Say whether its capitals show that a function word is none here: "WHO", "plan A"."""
+    token = tokens[place]
+    if not token.text[0].isupper() or token.operator not in (None, MODAL):
+        return False
+    spoken = [other.text for other in tokens if other.text[0].isalpha()]
+    if len(spoken) > 1 and all(map(str.isupper, spoken)):
+        return False  # the whole text is shouted
+    if token.text.isupper() and not token.is_letter:
+        return True
+    is_inside = place > 0 and not tokens[place - 1].is_silent
+    following = tokens[place + 1] if place + 1 < len(tokens) else None
+    is_last = following is None or following.ends_clause
+    has_small_words = any(map(str.islower, spoken))
+    if token.is_letter:
+        if token.text in ("A", "I"):  # which are words of English
+            is_after_noun = is_inside and tokens[place - 1].can_be("n")
+            return is_after_noun and (is_last or (token.text == "A" and has_small_words))
+        return is_inside
+    if is_inside:
+        return has_small_words and token.can_be("n")
+    # "Will Smith won", but "Will Smith win?"
+    is_before_name = following is not None and following.text.istitle() and following.is_content
+    return bool(token.operator) and token.can_be("n") and is_before_name and tokens[-1].text != "?"
 
 
 def _pieces(chunk: str) -> list[str]:
@@ -157,6 +254,8 @@ def _pieces(chunk: str) -> list[str]:
     start, stop = len(spaced) - len(spaced.lstrip()), len(spaced.rstrip())
     if stop - start < len(chunk):
         return [*chunk[:start], chunk[start:stop], *chunk[stop:]]
+    if _ADDRESS.match(chunk):
+        return [chunk]
     if (clitic := _CLITIC.search(chunk)) and clitic.end() == len(chunk):
         return [chunk[: clitic.start()], clitic[0]]
     return [chunk[slice(*piece.span())] for piece in re.finditer(r"\S+| ", spaced)]

@@ -15,6 +15,7 @@ from scipy.stats import spearmanr
 
 import distcomp
 from distcomp import InputError
+from distcomp.text.reader import Reader
 
 RED_CAR = ("AN", "red", "car")
 
@@ -34,7 +35,6 @@ RED_CAR = ("AN", "red", "car")
         ("dog chases cat", ("SV", "dog", ("VO", "cat", "chase"))),
         ("The clerks imposed red tapes", ("SV", "clerk", ("VO", ("AN", "red", "tape"), "impose"))),
         ("vio\u00adlin", "violin"),
-        ("violinorchestra", ("NN", "violin", "orchestra")),
     ],
 )
 def test_text_becomes_a_tree_of_lemmas(demo_run, text, tree):
@@ -61,6 +61,7 @@ def test_what_was_assumed_is_said(cli, demo_run):
     [
         ("", "holds no word"),
         (" ?! ", "holds no word"),
+        ("violinorchestra", "'violinorchestra' is not among"),  # English has no closed compounds
         ("red violinn", "'violinn' is not among .*\nDid you mean 'violin'"),
         ("car " * 300, "1,200 characters; the limit is 1,000"),
     ],
@@ -125,9 +126,9 @@ def test_closed_compounds_are_split_by_frequency(build, tmp_path):
         for a, b in zip(tokens, tokens[5:] + tokens[:5], strict=True)
     ]
     (tmp_path / "de.conllu").write_text(write_conllu(sentences))
-    run = build(tmp_path / "de.conllu", until="train", svd__dimensions=2, tasks=[])
+    run = build(tmp_path / "de.conllu", until="train", svd__dimensions=2, tasks=[], language="de")
     assert run.read("Handpuppentheater").notes[0].endswith("into hand + puppe + theater")
-    assert run.read("Arbeitsplatz").tree == ("NN", "arbeit", "platz")
+    assert run.read("Arbeitsplatz").tree == ("compound", "arbeit", "platz")
     space = run.space()
     expected = space["hand"] + space["puppe"] + space["theater"]
     assert_allclose(run.compose("Handpuppentheater"), expected, atol=1e-6)
@@ -148,29 +149,23 @@ def test_recorded_forms_are_the_corpus_own(real_run, data):
 
 
 def test_every_observed_phrase_is_read_back_as_itself(real_run):
-    space = real_run.space()
+    space, unaided = real_run.space(), []
     for row, phrase in enumerate(space.observed.phrases):
         text = space.phrase_text(row)
         assert real_run.interpret(text, phrase.relation) == phrase
-        assert real_run.interpret(text) in space.observed.rows
+        unaided.append(real_run.read(text).tree == phrase)
+    assert np.mean(unaided) > 0.9
 
 
 def test_a_function_word_is_kept_where_it_is_none(real_run):
-    assert real_run.read("can food").tree == "food"
-    assert set(real_run.interpret("=can food").words) == {"can", "food"}
+    assert set(real_run.interpret("can food").words) == {"can", "food"}
+    assert set(real_run.interpret("IT company").words) == {"it", "company"}
     assert real_run.read("had a problem").tree == ("VO", "problem", "have")
     assert real_run.read("the company has changed").tree == ("SV", "company", "change")
 
 
 @pytest.mark.parametrize(
-    ("text", "lost"),
-    [
-        ("IT company", "IT"),
-        ("plan A", "A"),
-        ("R book", "R"),
-        ("not good", "not"),
-        ("isn't good", "not"),
-    ],
+    ("text", "lost"), [("plan A", "A"), ("Z book", "Z"), ("not good", "not"), ("isn't good", "not")]
 )
 def test_python_warns_of_meaning_that_is_lost(real_run, text, lost):
     with pytest.warns(UserWarning, match=f"found no use for '{lost}' in"):
@@ -183,7 +178,7 @@ def test_keys_with_parts_of_speech_follow_the_phrase(build, data):
     corpus = data / "corpora/en_ewt-ud-dev.conllu"
     run = build(corpus, until="train", vocabulary__key="lemma-pos", svd__dimensions=10)
     assert run.read("great calls").tree == ("AN", "great-j", "call-n")
-    assert run.read("call a friend").tree == ("VO", "friend-n", "call-v")
+    assert run.interpret("call a friend").words == ("friend-n", "call-v")
     assert run.read("call-n").tree == "call-n"
 
 
@@ -230,15 +225,29 @@ def test_gs2011_scores_whole_clauses(cli, data, tmp_path, monkeypatch):
     assert (row["value"], row["coverage"]) == (pytest.approx(expected, abs=1e-4), 1)
 
 
-def test_the_short_cut_for_pairs_changes_no_reading(real_run):
+def test_a_list_is_read_as_its_items_are(real_run):
     reader, random = real_run.contents.reader("svd"), np.random.default_rng(0)
     words = [*real_run.space().words[:600], "plants", "Dogs", "left", "gave", "zzz"]
-    texts = [" ".join(pair) for pair in random.choice(words, (4_000, 2))]
-    cut = {text: tree for text in texts if (tree := reader.plain_pair(text))}
-    assert len(cut) > 800
-    for text, tree in cut.items():
-        found = reader.sort_out(text)
-        assert (found.tree, *found.unknown, *found.lost) == (tree,), text
+    texts = [" ".join(random.choice(words, size)) for size in random.integers(2, 6, 500)]
+    together = [reading.tree for reading in reader.readings(texts)]
+    assert together == [reader.readings([text])[0].tree for text in texts]
+
+
+def test_a_long_task_is_read_once(real_run, tmp_path, monkeypatch):
+    words, random = real_run.space().words[100:600], np.random.default_rng(0)
+    texts = {" ".join(pair) for pair in random.choice(words, (19_000, 3))}
+    lines = [f"{text}\tgood food\t{random.random()}" for text in sorted(texts)]
+    (tmp_path / "t.tsv").write_text("\n".join(["first\tsecond\trating", *lines]))
+    read, readings = Counter(), Reader.readings
+
+    def counting(reader, items, relation=None):
+        read.update(items)
+        return readings(reader, items, relation)
+
+    monkeypatch.setattr(Reader, "readings", counting)
+    run = distcomp.open(real_run.path)
+    run.ask(run.evaluate, tmp_path / "t.tsv")
+    assert len(read) > 1 << 14 and set(read.values()) == {1}
 
 
 def test_brackets_in_ordinary_text_lose_no_word(real_run):

@@ -57,7 +57,9 @@ class ScoresStep(RunStep):
         if variant.model.fallback and (shared := fallback_of(variant.model)) != type(shared)():
             recipe["fallback"] = shared
         for task in plan.tasks:
-            forms = [plan[name] for name in ("forms", "reader") if name in plan and task.texts]
+            forms = [
+                plan[name] for name in ("forms", "reader") if name in plan and task.needs_reader
+            ]
             is_summed = variant.model.over_arcs and (task.texts or task.has_clauses)
             own = {**recipe, "over_arcs": True} if is_summed else recipe
             if task.words_only:

@@ -55,7 +55,7 @@ class ReaderStep(RunStep):
 def _sample(
     into: Artefact, relations: Mapping[str, Relation], share: float, group: Group
 ) -> Location:
-    from distcomp.text.parser.training import sample_table
+    from distcomp.text.learnt.training import sample_table
 
     if not (place := into.scratch / f"{group.name}.parquet").exists():
         found = (
@@ -73,7 +73,7 @@ def _learn(
     tokens: int,
     parts: list[Location],
 ) -> dict[str, Any]:
-    from distcomp.text.parser.training import train
+    from distcomp.text.learnt.training import train
 
     if not (tables := [table for table in map(read_table, parts) if len(table)]):
         return {"tokens": 0, "head_first": {}}

@@ -6,7 +6,7 @@ from distcomp.index.uses import Line, lines
 from distcomp.query.answer import Answer
 from distcomp.query.contents import RunContents
 from distcomp.query.patterns import Patterns
-from distcomp.text.reader import Text
+from distcomp.text.texts import Text
 
 
 class Concordance(list[Line]):

@@ -18,7 +18,7 @@ from distcomp.query.evidence.idiom_evidence import IdiomEvidence, Weighed
 from distcomp.query.examples import Example
 from distcomp.query.meaning.search import texts_of
 from distcomp.query.patterns import Patterns
-from distcomp.text.reader import Text, words_of
+from distcomp.text.texts import Text, words_of
 
 _SAMPLE, _USUAL_FORM, _MOST_BETWEEN, _EXAMPLES = 20, 0.8, 2, 3
 _BOTH = 0.03  # a second word is figurative too if its shortfall is within this of the first's
@@ -110,11 +110,11 @@ class Idioms:
 
     def phrase_of(self, text: Text, relation: str | None) -> Phrase | None:
         """Two words in the relation that the corpus has them in, if it does."""
-        found, observed = self._reader.sort_out(text, relation), self._space.observed
-        if isinstance(found.tree, str) and not found.unknown:  # perhaps a closed compound
+        found, observed = self._reader.readings([text], relation)[0], self._space.observed
+        if isinstance(found.tree, str) and not found.passed_over:  # perhaps a closed compound
             rows = np.flatnonzero(observed.word_rows == self._space.vocabulary.rows[found.tree])
             return observed.phrases[rows[0]] if len(rows) else None
-        if found.unknown or not isinstance(tree := found.tree, Branch) or tree.is_nested:
+        if found.passed_over or not isinstance(tree := found.tree, Branch) or tree.is_nested:
             return None
         if self._run.built("index") and tree.phrase not in self._space.observed.rows:
             tree = Patterns(self._run).find(text, relation).tree or tree

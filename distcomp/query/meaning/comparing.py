@@ -13,7 +13,7 @@ from distcomp.grammar.tree import Branch, Tree, typed_words
 from distcomp.query.contents import RunContents
 from distcomp.query.meaning.embedder import Embedder
 from distcomp.query.observing import can_observe
-from distcomp.text.reader import Text
+from distcomp.text.texts import Text
 
 OBSERVED = "observed"
 

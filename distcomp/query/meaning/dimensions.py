@@ -12,7 +12,7 @@ from distcomp.core.space import Space
 from distcomp.grammar.tree import Branch, head_word, typed_words
 from distcomp.query.contents import RunContents
 from distcomp.query.meaning.embedder import Embedder
-from distcomp.text.reader import Text
+from distcomp.text.texts import Text
 
 SPACE = "nnse"
 _TOP_WORDS, _MOST_CHANGES = 6, 3

@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -12,12 +12,13 @@ from distcomp.core.arrays import Array, Matrix, dense
 from distcomp.core.errors import AbstentionError, InputError, excerpt
 from distcomp.core.similarities import similarity
 from distcomp.core.space import Among, Neighbour
-from distcomp.grammar.tree import Branch, Tree, branches, typed_words
+from distcomp.grammar.tree import Branch, Tree, branches, class_of, typed_words
 from distcomp.query.answer import Answer, Value
 from distcomp.query.contents import RunContents
 from distcomp.query.meaning.likely_neighbours import likely_neighbours
 from distcomp.query.observing import can_observe, observe
-from distcomp.text.reader import Interpretation, Text, is_text, words_of
+from distcomp.text.readings import Interpretation
+from distcomp.text.texts import Text, is_text, words_of
 
 _CELLS_AT_ONCE = 7_500_000  # below 32 MB, which the allocator reuses without asking the system
 _CELLS_IN_CACHE = 600_000  # for a model that has no work to do once for each word
@@ -61,7 +62,7 @@ class Embedder:
         self._relation = run.find_relation(relation) if relation else None
 
     def read(self, text: Text) -> Interpretation:
-        return self.reader.read(text, self._relation, self._lenient)
+        return self.reader.read(text, self._relation)
 
     def answer(self, value: Value, *queries: Text | Array) -> Answer[Value]:
         """With the texts' trees, and what was assumed in reading them."""
@@ -74,7 +75,8 @@ class Embedder:
         return Answer(value, notes, warnings, trees=trees)
 
     def tree(self, text: Text) -> Tree:
-        return self.read(text).tree
+        """The part of a text's tree that has vectors."""
+        return self.reader.composable(text, self._relation, self._lenient)
 
     def observed(self, tree: Branch) -> tuple[Array | None, int]:
         """A phrase's own vector, stored or from the index, and its count."""
@@ -87,9 +89,9 @@ class Embedder:
 
     def vector(self, text: Text | Array) -> Array:
         if not is_text(text):
-            return self.space.vector(text)
+            return self.space.vector(cast(Array, text))
         if isinstance(tree := self.tree(text), str):
-            return self.space.vector(tree)
+            return np.asarray(self.space.lookup([tree], [class_of(tree)])[0])
         if (matrix := clause_matrix(self.composer, tree)) is not None:
             return matrix
         is_phrase = not tree.is_nested and tree.relation in self.space.links
@@ -114,17 +116,17 @@ class Embedder:
         self, text: Text | Array, k: int, among: Among | None, measure: str
     ) -> list[Neighbour]:
         if not is_text(text):
-            return self.space.neighbours(text, k, among or "words", (), measure)
+            return self.space.neighbours(cast(Array, text), k, among or "words", (), measure)
         if not isinstance(tree := self.tree(text), str):
             self.need_word_space("have no neighbours", tree)
-        query = tree if isinstance(tree, str) else self.vector(text)
+        query = tree if isinstance(tree, str) and not class_of(tree) else self.vector(text)
         found = self.nearest(tree, query, k, among, measure)
         return [Neighbour(key, score) for key, (score, _) in found.items()]
 
     def nearest(
         self,
         tree: Tree,
-        query: Text | Array,
+        query: str | Array,
         k: int,
         among: Among | None = None,
         measure: str = "cosine",
@@ -164,14 +166,10 @@ class Embedder:
 
     def _embed(self, items: Sequence[Text]) -> Embedded:
         trees, unknown = dict[int, Tree](), []
-        for row, item in enumerate(items):
-            if not self._relation and (pair := self.reader.plain_pair(item)):
-                trees[row] = pair
-                continue
-            found = self.reader.sort_out(item, self._relation, strict=False)
-            unknown += [*found.unknown, *found.lost]
-            if found.tree is not None:
-                trees[row] = found.tree
+        for row, reading in enumerate(self.reader.readings(items, self._relation)):
+            unknown += reading.passed_over
+            if tree := reading.composable(self.space.vocabulary):
+                trees[row] = tree
         vectors = np.zeros((len(items), self.space.dimensions), np.float32)
         vectors[list(trees)] = compose_trees(self.composer, list(trees.values()))
         vectors[~np.isfinite(vectors).all(axis=1)] = 0

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array, unit
 from distcomp.core.space import Space
-from distcomp.grammar.tree import Tree, typed_words
+from distcomp.grammar.tree import Tree, class_of, typed_words
 
 _BALANCE = 0.4  # a neighbour's cosine with a second word of the phrase, against the nearest
 
@@ -22,7 +23,9 @@ def likely_neighbours(space: Space, tree: Tree) -> Array | None:
     common = counts >= np.sqrt(counts[rows].min())
     if isinstance(tree, str):
         classes = np.where(slots.usual >= 0, slots.classes[slots.usual], -1)
-        return np.asarray(common & (classes == classes[rows[0]]))
+        read_as = class_of(tree)
+        wanted = CLASSES.index(read_as) if read_as else classes[rows[0]]
+        return np.asarray(common & (classes == wanted))
     own = unit(space.lookup(words)).T
     table = np.vstack([space.vectors @ own, space.observed.vectors @ own])
     ordered = np.sort(table, axis=1)

@@ -14,8 +14,7 @@ from distcomp.core.errors import InputError, excerpt, plural
 from distcomp.files.output import Output
 from distcomp.query.answer import Answer
 from distcomp.query.meaning.embedder import Embedder
-from distcomp.text.given_parses import is_conllu, is_doc
-from distcomp.text.reader import MAX_CHARACTERS, Text, is_text, words_of
+from distcomp.text.texts import MAX_CHARACTERS, Text, is_conllu, is_doc, is_text, words_of
 
 _FORMATS = {".txt": "word2vec", ".vec": "word2vec", ".bin": "word2vec-binary", ".zarr": "zarr"}
 _FORMATS |= {".dm": "dissect", ".parquet": "parquet", ".npy": "npy"}
@@ -36,13 +35,17 @@ def texts_of(items: Iterable[Text]) -> list[Text]:
     return texts
 
 
+def _is_cut(item: Text) -> bool:
+    return isinstance(item, str) and len(item) > MAX_CHARACTERS and not is_conllu(item)
+
+
 class Listing:
     """Embeds a list a part at a time, and notes what it could not read."""
 
     def __init__(self, embedder: Embedder, items: Iterable[Text]) -> None:
         self._embedder, self.items = embedder, texts_of(items)
         self._unknown: Counter[str] = Counter()
-        self._empty: list[str] = []
+        self._empty: list[Text] = []
         self._units: Matrix | None = None
 
     def __repr__(self) -> str:
@@ -75,7 +78,7 @@ class Listing:
         if self._unknown:
             commonest = ", ".join(excerpt(word, 30) for word, _ in self._unknown.most_common(5))
             notes.append(f"found no use for {plural(len(self._unknown), 'word')}: {commonest}")
-        if long := sum(len(item) > MAX_CHARACTERS and not is_conllu(item) for item in self.items):
+        if long := sum(map(_is_cut, self.items)):
             notes.append(f"read only {MAX_CHARACTERS:,} characters of {plural(long, 'item')}")
         if self._empty:
             some = ", ".join(excerpt(words_of(item), 30) for item in self._empty[:3])
@@ -108,5 +111,5 @@ class Listing:
         # An array has no keys, which only a list can do without.
         write = find_writer(format or named[-1], {**WRITERS, "npy": write_npy})
         width = self._embedder.space.dimensions
-        matrix = Keyed(self.items, width, self.blocks(), facts={"line": lines})
+        matrix = Keyed(list(map(words_of, self.items)), width, self.blocks(), facts={"line": lines})
         return write_vectors(write, matrix, output)

@@ -1,6 +1,6 @@
 """Substitutes for a word of a phrase, and the plausibility of phrases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -10,12 +10,13 @@ import numpy as np
 from distcomp.composition.slot_filling import Gap, arcs_of, plausibility
 from distcomp.core.arrays import descending, unit
 from distcomp.core.errors import InputError, excerpt
+from distcomp.core.links import OPERATORS
 from distcomp.core.space import Space
 from distcomp.grammar.tree import Tree, branches, typed_words
 from distcomp.query.answer import Answer, Value
 from distcomp.query.contents import RunContents
 from distcomp.query.meaning.embedder import Embedder
-from distcomp.text.reader import Text, words_of
+from distcomp.text.texts import Text, words_of
 
 _SHORTLIST = 150  # the words most like the target, among which the phrase chooses
 _MOST_CANDIDATES = 20_000  # the commonest of its class
@@ -53,7 +54,9 @@ def _embedder(
 def _answer(run: RunContents, embedder: Embedder, value: Value, *texts: Text) -> Answer[Value]:
     """With a warning for each pair of words that no arc joins."""
     space, found = embedder.space, embedder.answer(value, *texts)
-    phrases = (space.links.upright(b.phrase) for tree in found.trees for b in branches(tree))
+    phrases = (
+        space.links.upright(b.phrase) for text in texts for b in branches(embedder.tree(text))
+    )
     unused = [
         f"no arc joins {dependent!r} to {head!r}, so neither tells of the other"
         for relation, dependent, head in phrases
@@ -102,14 +105,16 @@ def _alike(space: Space, gap: Gap, without: Sequence[str], count: int) -> list[s
 
 def plausible(
     run: RunContents,
-    given: Sequence[Text],
+    given: Sequence[Text | Iterable[Text]],
     space_name: str | None,
     relation: str | None,
     parser: str | None,
 ) -> Answer[list[Plausible]]:
     embedder = _embedder(run, space_name, relation, parser)
     space, found = embedder.space, []
-    texts = [text for each in given for text in ([each] if embedder.reader.is_one(each) else each)]
+    texts: list[Text] = []
+    for each in given:
+        texts += [each] if embedder.reader.is_one(each) else each
     for text, tree in zip(map(words_of, texts), map(embedder.tree, texts), strict=True):
         scores = plausibility(space, arcs_of(space, tree))
         if np.isnan(scores).all():
@@ -130,4 +135,5 @@ def _count(space: Space, tree: Tree) -> int:
         partners, counts = space.arc_counts.partners(dependent, role)
         return int(counts[partners == head].sum())
 
-    return min(of(*space.links.upright(branch.phrase)) for branch in branches(tree))
+    phrases = (branch.phrase for branch in branches(tree) if branch.relation not in OPERATORS)
+    return min(of(*space.links.upright(phrase)) for phrase in phrases)

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-from distcomp.core.errors import InputError, plural, suggest
+from distcomp.core.errors import InputError, excerpt, plural, suggest
 from distcomp.evaluation.encoded import measure_encoder
 from distcomp.evaluation.measures import Row, common_items, compare
 from distcomp.evaluation.published import PUBLISHED, locate
@@ -64,7 +64,12 @@ def evaluate(
         tested = zip(own_rows, compare(encoded, added[first], common), strict=True)
         rows += [run.row(chosen.label, variant, task.name, *each) for each in tested]
     candidate = asking(run.untrained("add", first))
-    return rows, notes + _guesses(candidate, task) + _overlaps(run, candidate, task)
+    return rows, [
+        *notes,
+        *_passed_over(candidate, task),
+        *_guesses(candidate, task),
+        *_overlaps(run, candidate, task),
+    ]
 
 
 def _encoder(run: RunContents, name: str | None) -> Encoder | None:
@@ -92,6 +97,20 @@ def load_task(
     if not (os.path.exists(os.path.expanduser(name)) or "://" in name):
         raise InputError(f"unknown task {name!r}. {suggest(name, [*PUBLISHED, RANK])}")
     return read_any_task(Path(name).stem, name, run.relations)
+
+
+def _passed_over(candidate: Candidate, task: Task) -> list[str]:
+    """A warning if some texts were scored without a word that bears meaning."""
+    texts = dict.fromkeys(task.texts)
+    items = (candidate.reader.item(t.text, t.stated and t.stated.relation) for t in texts)
+    lacking = [item.passed_over for item in items if item.passed_over]
+    if not lacking:
+        return []
+    commonest = Counter(word.lower() for words in lacking for word in words).most_common(5)
+    return [
+        f"{len(lacking):,} of the {plural(len(texts), 'text')} of {task.name} were scored without "
+        f"a negation or a word that has no vector: {', '.join(excerpt(w) for w, _ in commonest)}"
+    ]
 
 
 def _guesses(candidate: Candidate, task: Task) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from distcomp.composition.catalogue import description_of
-from distcomp.core.errors import InputError
+from distcomp.core.errors import InputError, excerpt
 from distcomp.core.links import LINKS
 from distcomp.files.shipped import shipped_data
 from distcomp.index.uses import Line
@@ -21,11 +21,11 @@ from distcomp.query.meaning.comparing import compare
 from distcomp.query.meaning.search import Listing
 from distcomp.query.patterns import Patterns
 from distcomp.query.run import Run
-from distcomp.text.reader import Text
+from distcomp.text.texts import Text
 
 Json = dict[str, Any]
 _SUGGESTED, _MOST_LINES, _EXAMPLES = 6, 2_000, 3
-_SLOW_TO_IMPORT = ("pandas", "scipy.sparse", "pyarrow.compute", "distcomp.text.parser.kernels")
+_SLOW_TO_IMPORT = ("pandas", "scipy.sparse", "pyarrow.compute", "distcomp.text.learnt.kernels")
 _NOISE = (300, 3_000, 30_000)  # a word's counts, at each of which a collocate needs one more
 
 
@@ -52,6 +52,13 @@ class Question(BaseModel):
     @property
     def query(self) -> Text:
         return f"={self.tree}" if isinstance(self.tree, str) else self.tree or self.text
+
+    @property
+    def headword(self) -> str:
+        """The one word that a sketch or a list of senses is about."""
+        if not isinstance(self.query, str):
+            raise InputError(f"{excerpt(str(self.tree))} should be one word.")
+        return self.query
 
 
 class Routes:
@@ -140,7 +147,7 @@ class Routes:
 
     def sketch(self, asked: Question) -> Json:
         run, other = self._run, asked.other.strip() or None
-        key = Patterns(run.contents).key(asked.query)
+        key = Patterns(run.contents).key(asked.headword)
         least = asked.min_count or 1 + bisect(_NOISE, run.contents.index.count(key))
         found = run.ask(run.sketch, f"={key}", other, min(asked.k, 200), min_count=least)
         title = partial(heading, word="/".join(map(str, found.trees)))
@@ -154,7 +161,9 @@ class Routes:
     def senses(self, asked: Question) -> Json:
         """With `sense`, all the sampled lines of that one."""
         run, k = self._run, _EXAMPLES if asked.sense is None else _MOST_LINES
-        found = run.ask(run.senses, asked.query, k, number=asked.number or None, space=asked.space)
+        found = run.ask(
+            run.senses, asked.headword, k, number=asked.number or None, space=asked.space
+        )
         senses = [
             each.as_json()
             | {"examples": list(map(_line, each.examples if asked.sense in (None, n) else ()))}

@@ -13,16 +13,18 @@ from distcomp.core.arrays import Array
 from distcomp.core.slots import class_numbers
 from distcomp.core.vocabulary import Vocabulary, fold
 from distcomp.grammar.token_classes import FUNCTION, OTHER, PREPOSITION
-from distcomp.text.parser.features import WORD_FACTS
-from distcomp.text.senses import Sense
+from distcomp.text.forms import Lemma, key_for
+from distcomp.text.learnt.features import WORD_FACTS
 
-SHAPE, ALLOWED = WORD_FACTS.index("shape"), len(WORD_FACTS) + 1
+SHAPE, ENDING = WORD_FACTS.index("shape"), WORD_FACTS.index("ending")
+INFLECTED, ALLOWED = len(WORD_FACTS), len(WORD_FACTS) + 1
 LOWER, TITLE, UPPER = 1, 2, 3
 MEANINGFUL = (2 << OTHER) - 1  # the classes that are parts of a tree, as bits
 _SHARES = (1e-9, 0.02, 0.1, 0.3, 0.6, 0.9, 0.99)
 _LEMMA_SHARES = (1e-9, 0.05, 0.3, 0.8)
 _ROLE_CHANCES = (-4.0, -2.0)
-_WELL_KNOWN = 20  # occurrences, below which a word may be of a class that it was not seen in
+_WELL_KNOWN = 20  # occurrences, below which the shares of a word are told apart as unsure
+_HARDLY_KNOWN = 5  # and below which it may be of a class that it was not seen in
 
 
 def lemma_mixes(forms: pa.Table, words: int) -> Array:
@@ -34,43 +36,36 @@ def lemma_mixes(forms: pa.Table, words: int) -> Array:
     return np.asarray(levels @ 8 ** np.arange(len(CLASSES)), np.int16)
 
 
-def key_for(word: str, senses: Sequence[Sense], kind: int, vocabulary: Vocabulary) -> str | None:
-    """The key of a word in a class. A lemma may have one that its own spelling was not seen in."""
-    pos = CLASSES[kind] if kind < OTHER else None
-    own = [sense.key for sense in senses if (sense.pos == pos if pos else not sense.is_content)]
-    if not own and senses and (row := vocabulary.find(word, pos)) is not None:
-        return vocabulary.keys[row]
-    return own[0] if own else senses[0].key if senses else None
-
-
 class Profiler(NamedTuple):
     vocabulary: Vocabulary
     mixes: Array
     closed: Mapping[str, int]  # the classes of each function word, as bits
 
-    def of(self, word: str, senses: Sequence[Sense]) -> list[int]:
+    def of(self, word: str, lemmas: Sequence[Lemma]) -> list[int]:
         """WORD_FACTS; the classes in which it is inflected, and may be; and its row in each."""
         vocabulary, mixes, closed = self
         form, shares = fold(word), [0.0] * (OTHER + 1)
-        for sense in senses:
-            shares[CLASSES.find(sense.pos or "?")] += sense.share
+        for lemma in lemmas:
+            shares[CLASSES.find(lemma.pos or "?")] += lemma.share
         as_lemma = vocabulary.find(form)
         lemma_mix = 0 if as_lemma is None else int(mixes[as_lemma])
-        keys = [key_for(word, senses, kind, vocabulary) for kind in range(OTHER + 1)]
+        keys = [key_for(word, lemmas, kind, vocabulary) for kind in range(OTHER + 1)]
         rows = [vocabulary.rows[key] if key else -1 for key in keys]
         inflected = {key: key is not None and vocabulary.plain(key) != form for key in set(keys)}
-        is_rare = sum(sense.frequency for sense in senses) < _WELL_KNOWN
+        frequency = sum(lemma.frequency for lemma in lemmas)
+        is_rare = frequency < _WELL_KNOWN
         usual = 1 << OTHER | 1 << FUNCTION | 1 << PREPOSITION
-        allowed = closed.get(form, usual * bool(shares[OTHER] or not senses))
+        allowed = closed.get(form, usual * bool(shares[OTHER] or not lemmas))
         for kind in range(OTHER):
-            allowed |= bool(shares[kind] or lemma_mix >> 3 * kind & 7 or is_rare) << kind
-        roles = senses[0].roles.values() if senses else ()
+            if shares[kind] or lemma_mix >> 3 * kind & 7 or frequency < _HARDLY_KNOWN:
+                allowed |= 1 << kind
+        roles = lemmas[0].roles.values() if lemmas else ()
         return [
             crc32(form.encode(errors="replace")),
             _shape(word),
             crc32(form[-3:].encode(errors="replace")),
             crc32(form[-2:].encode(errors="replace")) if form[-1:] != "s" else 1,
-            closed.get(form, 0) | (shares.index(max(shares)) if senses else OTHER + 1),
+            closed.get(form, 0) | (shares.index(max(shares)) if lemmas else OTHER + 1),
             is_rare | sum((share > 0.05) << kind for kind, share in enumerate(shares, 1)),
             lemma_mix,
             sum(bisect(_ROLE_CHANCES, chance) * 3**place for place, chance in enumerate(roles)),

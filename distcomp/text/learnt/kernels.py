@@ -12,7 +12,7 @@ import numpy as np
 from distcomp.core.arrays import Array
 from distcomp.grammar.token_classes import FUNCTION, OTHER, POSTPOSITION, TOKEN_CLASSES
 from distcomp.native.compiled import as_int, bare_kernel, inlined, kernel
-from distcomp.text.parser.features import ITEM_FACTS, ITEMS, OTHER_FACTS, WORD_FACTS, WORDS
+from distcomp.text.learnt.features import ITEM_FACTS, ITEMS, OTHER_FACTS, WORD_FACTS, WORDS
 
 # fmt: off
 (_FORM, _SHAPE, _SUFFIX, _ENDING, _TOP, _MIX, _LEMMA_MIX, _ROLES, _SHARES) = range(9)
@@ -29,6 +29,7 @@ _FIRST_ITEM = len(WORDS) * _WORD
 _FIRST_OTHER = _FIRST_ITEM + len(ITEMS) * _ITEM
 _FACTS = _FIRST_OTHER + len(OTHER_FACTS)
 _ILLEGAL = -(1 << 40)
+HEAD_BITS = 16  # a link's classes are bits: its dependent's, and from this place on its head's
 SPARE = 256  # weights past the table's end, since a feature has one for each action
 
 
@@ -163,7 +164,7 @@ def _search(  # noqa: C901
     Those two are of the step at which the right analysis was furthest behind (Huang et al. 2012).
     """
     weights, pairs, templates, sizes = model
-    (tagging, width), fitting = sizes[:2], sizes[2:]  # for each link, its dependents' classes
+    (tagging, width), fitting = sizes[:2], sizes[2:]  # for each link, the classes that fit it
     links = len(fitting)
     steps, mask = 2 * len(words) + 1, len(weights) - SPARE - 1
     states = np.empty((2 + steps * (width + 1), _STATE), np.int64)
@@ -189,8 +190,12 @@ def _search(  # noqa: C901
                 if scores[action] == _ILLEGAL or (found == width and score <= best[found - 1, 0]):
                     continue
                 if action >= _JOIN:
-                    dependent = at if (action - _JOIN) % 2 else states[at, _BELOW]
-                    if not fitting[(action - _JOIN) // 2] >> states[dependent, _CLASS] & 1:
+                    dependent, head = at, states[at, _BELOW]
+                    if not (action - _JOIN) % 2:
+                        dependent, head = head, dependent
+                    fits = fitting[(action - _JOIN) // 2]
+                    dependent_fits = fits >> states[dependent, _CLASS] & 1
+                    if not (dependent_fits and fits >> HEAD_BITS + states[head, _CLASS] & 1):
                         continue
                 while place and best[place - 1, 0] < score:
                     for field in range(3):
@@ -215,19 +220,22 @@ def _search(  # noqa: C901
 
 
 @kernel
-def parse(words: Array, model: tuple[Array, Array, Array, Array]) -> Array:
-    """Rows of each token's class, its parent or -1, and its link."""
-    states, at, _ = _search(words, model, np.empty(0, np.int64))
-    found = np.full((3, len(words)), -1, np.int64)
-    while at > 1:
-        action, at = states[at, _ACTION], states[at, _BACK]
-        if action < TOKEN_CLASSES and states[at, _NEXT] < len(words):
-            found[0, states[at, _NEXT]] = action
-        elif action >= _JOIN:
-            left, right = states[states[at, _BELOW], _TOKEN], states[at, _TOKEN]
-            head, dependent = (left, right) if (action - _JOIN) % 2 else (right, left)
-            found[1, dependent], found[2, dependent] = head, (action - _JOIN) // 2
-    return found
+def parse(words: Array, starts: Array, model: tuple[Array, Array, Array, Array]) -> Array:
+    """Rows of each token's class, the place of its parent in its sentence or -1, and its link."""
+    table = np.full((3, len(words)), -1, np.int64)
+    for sentence in range(len(starts) - 1):
+        start, stop = starts[sentence], starts[sentence + 1]
+        states, at, _ = _search(words[start:stop], model, np.empty(0, np.int64))
+        while at > 1:
+            action, at = states[at, _ACTION], states[at, _BACK]
+            if action < TOKEN_CLASSES and start + states[at, _NEXT] < stop:
+                table[0, start + states[at, _NEXT]] = action
+            elif action >= _JOIN:
+                left, right = states[states[at, _BELOW], _TOKEN], states[at, _TOKEN]
+                head, dependent = (left, right) if (action - _JOIN) % 2 else (right, left)
+                table[1, start + dependent] = head
+                table[2, start + dependent] = (action - _JOIN) // 2
+    return table
 
 
 @kernel

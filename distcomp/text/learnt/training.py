@@ -18,12 +18,12 @@ from distcomp.store.artefact import Artefact
 from distcomp.store.dense import write_arrays
 from distcomp.store.shard import Shard, encoded
 from distcomp.store.tables import read_table
-from distcomp.text.parser import kernels
-from distcomp.text.parser.features import templates
-from distcomp.text.parser.fragments import Sentences, cut, has_own_subject
-from distcomp.text.parser.model import WEIGHTS
-from distcomp.text.parser.profiles import Profiler, lemma_mixes
-from distcomp.text.senses import Senses
+from distcomp.text.forms import Forms
+from distcomp.text.learnt import kernels
+from distcomp.text.learnt.features import templates
+from distcomp.text.learnt.fragments import Sentences, StandIns, cut, has_own_subject
+from distcomp.text.learnt.parser import WEIGHTS
+from distcomp.text.learnt.profiles import Profiler, lemma_mixes
 
 _LONGEST = 60  # tokens of a sentence that is learnt from
 _RARE = 10  # times as likely to be drawn
@@ -73,7 +73,7 @@ def train(
     mixes = lemma_mixes(read_table(forms / "forms.parquet"), len(vocabulary))
     sample = sample.take(np.argsort(sample["order"].to_numpy(), kind="stable"))
     closed = _closed_classes(sample)
-    text = _coded(sample, Senses(vocabulary, forms), Profiler(vocabulary, mixes, closed))
+    text = _coded(sample, Forms(vocabulary, forms), Profiler(vocabulary, mixes, closed))
     tokens = min(tokens, max(_MOST_PASSES * len(sample), _FEWEST_TOKENS))
     size = (1 << int(np.clip(np.ceil(np.log2(4 * tokens)), 16, 23))) + kernels.SPARE
     weights, totals = np.zeros(size, np.int16), np.zeros(size)
@@ -83,9 +83,10 @@ def train(
     fitting[names.index(ANY_RELATION)] = -1
     model = weights, pairs, facts, np.array([tagging, _BEAM, *[-1] * len(names)])
     starts, first, clock, done = offsets(np.bincount(text.sentences)), 0, 1, 0
+    stand_ins = StandIns(text)
     while done < tokens:
         last = min(int(np.searchsorted(starts, starts[first] + _TOKENS_AT_ONCE)), len(starts) - 1)
-        part = cut(_part(text, starts[first], starts[last]), names, random)
+        part = cut(_part(text, starts[first], starts[last]), names, stand_ins, random)
         errors = kernels.learn(*part, model, totals, clock)
         clock, done = clock + len(part.starts) - 1, done + starts[last] - starts[first]
         first = last % (len(starts) - 1)
@@ -122,9 +123,9 @@ def _closed_classes(sample: pa.Table) -> dict[str, int]:
     return dict(sorted(found.items()))
 
 
-def _coded(sample: pa.Table, senses: Senses, profiler: Profiler) -> Sentences:
+def _coded(sample: pa.Table, forms: Forms, profiler: Profiler) -> Sentences:
     spellings, codes = encoded(pa.chunked_array([*sample["form"].chunks, *sample["lemma"].chunks]))
-    profiles = [profiler.of(w, senses.recorded(w) or senses.inflected(w)) for w in spellings]
+    profiles = [profiler.of(w, forms.recorded(w) or forms.inflected(w)) for w in spellings]
     own = {name: sample[name].to_numpy() for name in ("class", "parent", "link")}
     parents = np.where(own["parent"], own["parent"] + np.arange(len(sample)), -1)
     return Sentences(

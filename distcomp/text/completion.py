@@ -1,0 +1,137 @@
+"""Complete a parse, whichever parser made it, so that no word that carries meaning is lost."""
+
+from collections.abc import Callable, Sequence
+
+from distcomp.core.links import MODAL, NAME, NEGATION, NUMBER, USUAL, WH_ADVERB
+from distcomp.core.phrase import ANY_RELATION
+from distcomp.grammar.token_classes import (
+    ADVERB,
+    ARTICLE,
+    AUXILIARY,
+    OTHER,
+    PREPOSITION,
+    PRONOUN,
+    VERB,
+)
+from distcomp.text.parsing import Parsed
+
+_NOUN_MODIFIERS = {"adjective-modifier", "noun-modifier"}
+_NOUN_MODIFIERS |= {USUAL[link] for link in _NOUN_MODIFIERS}
+# An operator before "very old cars" is about the cars, so it passes up through these links.
+_MODIFIERS = {*_NOUN_MODIFIERS, "adverb-modifier", NAME, NUMBER}
+_DOUBT = 0.01  # the share of a spelling's uses as a content word, from which its loss is told
+
+
+def complete(words: Sequence[Parsed]) -> None:
+    """Make each operator of a sentence a branch of the word that it is about."""
+    if not any(word.bears_meaning and not word.token.operator for word in words):
+        _promote_function_words(words)
+    heads = {word.parent for word in words if word.bears_meaning}
+    for place in reversed(range(len(words))):  # so that "five million" finds "million" in place
+        word = words[place]
+        operator = word.token.operator
+        if operator and not word.bears_meaning:
+            _attach(words, place, operator)
+        elif operator and word.parent >= 0 and _is_used_as(operator, word, place, place in heads):
+            word.link = operator
+
+
+def may_bear_meaning(words: Sequence[Parsed], place: int) -> bool:
+    """Say whether a word that the parser took for mere grammar could be more than that here."""
+    word, token = words[place], words[place].token
+    if token.is_copula:
+        return False
+    if word.word_class in (ARTICLE, PRONOUN) and (token.is_content or not token.lemmas):
+        return False  # its lemma has no vector, as with "a" and "me", so the shares tell nothing
+    is_last = place + 1 == len(words) or words[place + 1].token.ends_clause
+    if token.is_content or not token.lemmas or (is_last and word.word_class == PREPOSITION):
+        return True
+    if sum(lemma.share for lemma in token.lemmas if lemma.is_content) < _DOUBT:
+        return False
+    if word.word_class != AUXILIARY:
+        return True
+    following = [
+        other.word_class
+        for other in words[place + 1 :]
+        if other.word_class not in (ADVERB, AUXILIARY, OTHER, PRONOUN)
+    ]
+    is_question = place == 0 or words[-1].token.text == "?"
+    return VERB not in (following if is_question else following[:1])
+
+
+def _is_used_as(operator: str, word: Parsed, place: int, has_dependents: bool) -> bool:
+    """Of a word that the parser kept, which may be something else here: "a can", "in 1990"."""
+    if operator == NUMBER:
+        is_before_noun = word.link in _NOUN_MODIFIERS and word.parent > place
+        return (word.link == ANY_RELATION or is_before_noun) and word.marker < 0
+    return (
+        operator in (NEGATION, WH_ADVERB)
+        and not has_dependents
+        and word.part_of_speech in (None, "r", "j")
+    )
+
+
+def _promote_function_words(words: Sequence[Parsed]) -> None:
+    """A text such as "I don't" is about its auxiliary, and one such as "of the" about them all."""
+    if any(word.token.operator == NUMBER for word in words):
+        return
+    known = [word for word in words if word.key and not word.token.is_silent]
+    helpers = [word for word in known if word.word_class == AUXILIARY or word.token.can_be("v")]
+    for word in helpers[-1:] or [word for word in known if not word.token.operator]:
+        if not word.bears_meaning:
+            word.word_class = VERB if helpers else OTHER
+            word.parent, word.link = -1, ANY_RELATION
+
+
+def _attach(words: Sequence[Parsed], place: int, operator: str) -> None:
+    """Hang an operator that the parser took for a function word."""
+    word = words[place]
+    if not word.token.line:  # a given parse says where it belongs
+        word.parent = _scope(words, place, operator)
+    word.word_class, word.link = OTHER, operator
+    if word.parent < 0:
+        word.link = ANY_RELATION
+    if operator == NUMBER and word.parent >= 0 and word.parent < place:
+        word.link = ANY_RELATION  # it counts nothing: "she bought two"
+
+
+def _scope(words: Sequence[Parsed], place: int, operator: str) -> int:
+    """The head of the phrase that follows an operator in its clause, or else the word before it."""
+
+    def is_target(word: Parsed) -> bool:
+        return word.bears_meaning and word.link not in (NEGATION, MODAL, WH_ADVERB)
+
+    target = _nearest(words, range(place + 1, len(words)), is_target)
+    if target < 0:
+        before = _nearest(words, range(place - 1, -1, -1), is_target)
+        return _verb_above(words, before) if operator != NUMBER else before
+    is_degree = target == place + 1 and words[target].part_of_speech in ("j", "r")  # "how old"
+    if operator == WH_ADVERB and is_degree:
+        return target
+    if operator in (MODAL, WH_ADVERB):
+        return _verb_above(words, target)
+    if operator == NUMBER and words[target].token.operator == NUMBER:
+        return target
+    while words[target].link in _MODIFIERS and words[target].parent > target:
+        target = words[target].parent
+    return target
+
+
+def _nearest(words: Sequence[Parsed], places: range, is_target: Callable[[Parsed], bool]) -> int:
+    """The first such word among `places`, unless a clause ends before it; or -1."""
+    for place in places:
+        if is_target(words[place]):
+            return place
+        if words[place].token.ends_clause:
+            break
+    return -1
+
+
+def _verb_above(words: Sequence[Parsed], place: int) -> int:
+    """The nearest verb or predicate among a word and its heads, or else the word itself."""
+    above = place
+    while above >= 0:
+        if words[above].word_class == VERB or words[above].link == "predicate":
+            return above
+        above = words[above].parent
+    return place

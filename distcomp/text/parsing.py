@@ -1,0 +1,39 @@
+"""What every parser takes and gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from distcomp.core.arcs import CLASSES
+from distcomp.core.phrase import ANY_RELATION
+from distcomp.grammar.token_classes import OTHER
+from distcomp.text.tokens import Token
+
+
+@dataclass(slots=True)
+class Parsed:
+    """A token with its place in a parse. Places count the words of its sentence, and -1 is none."""
+
+    token: Token
+    word_class: int  # see `token_classes`
+    key: str | None  # None if it has no vector
+    parent: int = -1
+    link: str = ANY_RELATION
+    marker: int = -1  # the place of its preposition
+
+    @property
+    def bears_meaning(self) -> bool:
+        """Whether it is a leaf of the tree."""
+        return self.word_class <= OTHER
+
+    @property
+    def part_of_speech(self) -> str | None:
+        """The letter of its class, if it is a noun, verb, adjective or adverb."""
+        return CLASSES[self.word_class] if self.word_class < OTHER else None
+
+
+class Parser(Protocol):
+    """Says which words of a sentence bear meaning, and how they depend on each other."""
+
+    def parse(self, sentences: Sequence[Sequence[Token]]) -> list[list[Parsed]]:
+        """Give the words of each sentence in their order. Punctuation may be left out."""

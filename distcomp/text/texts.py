@@ -1,0 +1,105 @@
+"""The forms in which a user may give a text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeGuard
+
+from distcomp.core.errors import InputError, excerpt
+
+MAX_CHARACTERS = 1_000
+_FARTHEST = 10_000  # characters of comments before the first token of CoNLL-U
+_FIRST_TOKEN = re.compile(r"^\ufeff?\s*1\t.*\t.*\t", re.MULTILINE)
+
+
+class Doc(Protocol):
+    """A spaCy `Doc` or `Span`, as far as distcomp reads it."""
+
+    @property
+    def text(self) -> str: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Any]: ...
+    def __getitem__(self, place: int, /) -> Any: ...
+
+
+Nested: TypeAlias = Sequence["str | Nested"]
+# A string may be plain, hold brackets or be CoNLL-U. Nested tuples give a tree or a bracketing.
+Text: TypeAlias = str | Nested | Doc
+
+
+class Line(NamedTuple):
+    """One token of a parse that the user gave."""
+
+    form: str
+    lemma: str
+    pos: str
+    tag: str
+    head: int  # from 1 within the sentence, and 0 for none
+    label: str
+
+
+def is_doc(given: object) -> TypeGuard[Doc]:
+    """Recognise a spaCy `Doc` or `Span` without importing spaCy."""
+    return hasattr(given, "vocab") and hasattr(given, "sents")
+
+
+def is_conllu(text: str) -> bool:
+    """Say whether a string is a parse in CoNLL-U, and not plain text."""
+    start = text[:_FARTHEST]
+    return "\t" in start and bool(_FIRST_TOKEN.search(start))
+
+
+def is_text(given: object) -> TypeGuard[Text]:
+    """Tell a text from a vector, or from anything else that cannot be read."""
+    while isinstance(given, tuple | list) and given:
+        given = given[0]
+    return isinstance(given, str) or is_doc(given)
+
+
+def words_of(text: Text) -> str:
+    """A text as it is quoted in messages."""
+    if isinstance(text, str) and is_conllu(text):
+        return " ".join(line.form for sentence in from_conllu(text) for line in sentence)
+    return str(text)
+
+
+def check_length(text: str, limit: int = MAX_CHARACTERS) -> None:
+    """Refuse a text that is too long to be a query."""
+    if len(text) > limit:
+        raise InputError(f"{excerpt(text)} has {len(text):,} characters; the limit is {limit:,}.")
+
+
+def from_conllu(text: str) -> list[list[Line]]:
+    """The sentences of some CoNLL-U, without its ranges and empty nodes."""
+    sentences: list[list[Line]] = []
+    for number, line in enumerate(text.lstrip("\ufeff").splitlines(), 1):
+        cells = line.strip().split("\t")
+        if not line.strip() or cells[0][0] == "#" or re.fullmatch(r"\d+[-.]\d+", cells[0]):
+            continue
+        if cells[0] == "1" or not sentences:
+            sentences.append([])
+        expected = len(sentences[-1]) + 1
+        if len(cells) < 8 or not (cells[0] == str(expected) and cells[6].isdecimal() and cells[1]):
+            raise InputError(
+                f"line {number} of the CoNLL-U, {excerpt(line)}, should be token {expected}, "
+                "with a head in its seventh column and a label after it."
+            )
+        sentences[-1].append(Line(cells[1], cells[2], cells[3], cells[4], int(cells[6]), cells[7]))
+    for lines in sentences:
+        for token in lines:
+            if token.head > len(lines):
+                raise InputError(f"the head of {excerpt(token.form)} is outside its sentence.")
+    return sentences
+
+
+def from_doc(doc: Doc) -> list[list[Line]]:
+    """A spaCy parse as one sentence. In a span, a word whose head lies outside it has none."""
+    if len(doc) and not doc[0].doc.has_annotation("DEP"):
+        raise InputError("the spaCy Doc has no parse. Use a model with a parser, or pass its text.")
+    lines = []
+    for token in doc:
+        head = token.head.i - doc[0].i + 1
+        is_root = token.head.i == token.i
+        if is_root or not 0 < head <= len(doc):
+            head = 0
+        lines.append(Line(token.text, token.lemma_, token.pos_, token.tag_, head, token.dep_))
+    return [lines]
