@@ -18,3 +18,6 @@ forms:
 reader:
   version: 2
   change: the reader now learns short clauses, and words in their rarer classes
+scores:
+  version: 2
+  change: a task's texts are now read with their negations, numbers and modals

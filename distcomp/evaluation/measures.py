@@ -142,11 +142,10 @@ def common_items(results: Sequence[Sequence[Measure]]) -> dict[tuple[str, str], 
 def compare(
     measures: Sequence[Measure], baseline: Sequence[Measure], common: dict[tuple[str, str], Array]
 ) -> list[Row]:
-    """Scores from an earlier release may lack a metric, which then has no test."""
+    """Score each measure on the common items, and test it against the baseline's on that task."""
     rows, added = [], {(each.subset, each.metric): each for each in baseline}
     for measure in measures:
-        unknown = replace(measure, values=np.full(len(measure.values), np.nan))
-        addition = added.get((measure.subset, measure.metric), unknown)
+        addition = added[measure.subset, measure.metric]
         shared = common.get((measure.subset, measure.metric), measure.covered) & measure.covered
         on_common = {"common": measure.value(shared), "common_n": int(shared.sum())}
         rows.append(on_common | measure.against(addition))

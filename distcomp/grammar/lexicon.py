@@ -48,9 +48,7 @@ class Lexicon:
 
     @cached_property
     def has_particle(self) -> Array:
-        """Which entries are verbs from which a particle stands apart."""
-        if "particle" not in self.table.column_names:
-            return np.zeros(len(self.table), bool)
+        """Which entries are verbs from which a particle stands apart, by `with_particles`."""
         is_noted: Array = pc.not_equal(self.table["particle"], "").to_numpy()
         return is_noted & self.is_of(["verb", "auxiliary"])
 

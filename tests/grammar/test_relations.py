@@ -13,6 +13,7 @@ from distcomp.corpus.formats.scanner import scan_piece
 from distcomp.grammar import schemes
 from distcomp.grammar.arcs import find_arcs
 from distcomp.grammar.lexicon import Lexicon
+from distcomp.grammar.particles import with_particles
 from distcomp.grammar.relations import RelationFilters, find_phrases
 from distcomp.pipeline.inspection import inspect
 
@@ -21,7 +22,7 @@ USUAL = [schemes.shipped_relations()[name] for name in schemes.DEFAULT_RELATIONS
 
 def read(path):
     with open_corpus(str(path), ReadSettings()) as (stream, layout):
-        shard = scan_piece(stream, layout, ReadSettings(), 0, 1 << 40).shard
+        shard = with_particles(scan_piece(stream, layout, ReadSettings(), 0, 1 << 40).shard)
     grammar = schemes.shipped_tagsets(), schemes.shipped_schemes()
     return shard, Lexicon(shard.lexicon, schemes.annotate(shard.histograms(), *grammar))
 
