@@ -7,7 +7,8 @@
 #   suffixes: endings that look like words, and so are never a compound's head
 #   dotless: I is the capital of ı
 #   operators: negations, numbers, modals and wh-adverbs, beside those that the corpus's parse marks
-#   contractions: what a word stands for, where a negation or a modal is in it; * is any beginning
+#   contractions: what a word stands for; * is any beginning. One with no operator in it is used
+#     only if the corpus lacks the word, as a treebank does that has "in dem" for "im".
 #   tasks: scored in place of the English ones
 
 en:
@@ -37,6 +38,10 @@ de:
     number: null eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf zwanzig dreißig vierzig
       fünfzig sechzig siebzig achtzig neunzig hundert tausend
     modal: können müssen dürfen sollen wollen mögen
+    wh-adverb: wann warum weshalb wieso wo woher wohin
+  contractions:
+    {am: an dem, ans: an das, aufs: auf das, beim: bei dem, durchs: durch das, fürs: für das,
+     im: in dem, ins: in das, übers: über das, ums: um das, vom: von dem, zum: zu dem, zur: zu der}
   tasks: [de-simlex, de-wordsim353]
 nl:
   operators: {negation: niet geen nooit niemand niets nergens noch}
@@ -79,12 +84,14 @@ hu:
   operators: {negation: nem ne sem soha senki semmi nincs}
 fr:
   operators: {negation: ne n' pas jamais aucun aucune rien ni}
+  contractions: {au: à le, aux: à les, du: de le, des: de les}
   common: le la les des et est une du dans que pour qui pas au sur un il
   relations: &adjective_after {AN: {typed: head-first}, NN: {typed: head-first, order: any}}
 es:
   common: el la los las del que por una con para se su es como al un y
   relations: *adjective_after
   operators: {negation: no nunca jamás nadie nada ningún ninguna ninguno ni}
+  contractions: {al: a el, del: de el}
 it:
   common: il di che della per non una sono con del gli nel è alla anche
   relations: *adjective_after

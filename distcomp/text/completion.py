@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from distcomp.core.links import MODAL, NAME, NEGATION, NUMBER, USUAL, WH_ADVERB
+from distcomp.core.links import MODAL, NAME, NEGATION, NUMBER, OBLIQUE, USUAL, WH_ADVERB
 from distcomp.core.phrase import ANY_RELATION
 from distcomp.grammar.token_classes import (
     ADVERB,
@@ -34,6 +34,7 @@ def complete(words: Sequence[Parsed]) -> None:
             _attach(words, place, operator)
         elif operator and word.parent >= 0 and _is_used_as(operator, word, place, place in heads):
             word.link = operator
+    _arrange_numbers(words)
 
 
 def may_bear_meaning(words: Sequence[Parsed], place: int) -> bool:
@@ -86,13 +87,49 @@ def _promote_function_words(words: Sequence[Parsed]) -> None:
 def _attach(words: Sequence[Parsed], place: int, operator: str) -> None:
     """Hang an operator that the parser took for a function word."""
     word = words[place]
-    if not word.token.line:  # a given parse says where it belongs
+    if not word.token.line or word.parent < 0:  # a given parse may say where it belongs
         word.parent = _scope(words, place, operator)
     word.word_class, word.link = OTHER, operator
     if word.parent < 0:
         word.link = ANY_RELATION
     if operator == NUMBER and word.parent >= 0 and word.parent < place:
         word.link = ANY_RELATION  # it counts nothing: "she bought two"
+
+
+def _is_partitive(words: Sequence[Parsed], place: int) -> bool:
+    """Say whether a preposition stands between a number and its head, as in "one of the best"."""
+    word = words[place]
+    return word.link == NUMBER and place < words[word.parent].marker < word.parent
+
+
+def _is_multiplied(words: Sequence[Parsed], place: int) -> bool:
+    """Say whether a word and the next are one number, as "3.5 million" is."""
+    pair = words[place : place + 2]
+    numbers = [word for word in pair if word.token.operator == NUMBER and word.bears_meaning]
+    if len(numbers) < 2 or not numbers[1].token.text.isalpha() or numbers[1].marker >= 0:
+        return False
+    # In "in 1990 two men died", the parse shows that they belong to different words.
+    return numbers[1].parent in (place, numbers[0].parent)
+
+
+def _make_head(words: Sequence[Parsed], head: int, dependent: int, link: str) -> None:
+    """Hang one word on another. If it was above that word, the two change places."""
+    above = words[head].parent
+    while above not in (-1, dependent):
+        above = words[above].parent
+    if above == dependent:
+        words[head].parent, words[head].link = words[dependent].parent, words[dependent].link
+    words[dependent].parent, words[dependent].link = head, link
+
+
+def _arrange_numbers(words: Sequence[Parsed]) -> None:
+    """Parsers are unsure of numbers, whose place follows from the words beside them."""
+    for place, word in enumerate(words):
+        if _is_multiplied(words, place):
+            _make_head(words, place + 1, place, NUMBER)
+            words[place + 1].marker, word.marker = word.marker, -1
+        elif word.parent >= 0 and _is_partitive(words, place):
+            _make_head(words, place, word.parent, OBLIQUE)
 
 
 def _scope(words: Sequence[Parsed], place: int, operator: str) -> int:

@@ -60,7 +60,9 @@ def _part(text: str, linked: bool, forms: Forms) -> Lemma | None:
     vocabulary, found = forms.vocabulary, []
     common = max(_COMMON_WORDS, _COMMON_SHARE * len(vocabulary))
     language = forms.language
-    for stem in language.stems(text) if linked else [text] * (text not in language.suffixes):
+    if not linked and text in language.suffixes:
+        return None
+    for stem in language.stems(text) if linked else [text]:
         if len(stem) >= _SHORTEST:
             for lemma in (forms.recorded(stem) or forms.inflected(stem))[:1]:
                 usable = len(stem) > _SHORTEST or vocabulary.rows[lemma.key] < common

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from distcomp.core.arcs import CLASSES
-from distcomp.core.links import OBLIQUE
+from distcomp.core.links import MODAL, OBLIQUE
 from distcomp.core.phrase import ANY_RELATION, Phrase, Relation
 from distcomp.core.space import Space
 from distcomp.core.vocabulary import PREPOSITION as PREPOSITION_LETTER
@@ -37,7 +37,7 @@ class FallbackParser:
         return [self._parse(tokens) for tokens in sentences]
 
     def _parse(self, tokens: Sequence[Token]) -> list[Parsed]:
-        words = [self._classed(token) for token in tokens]
+        words = [self._classed(tokens, place) for place in range(len(tokens))]
         heads, marker = [], -1
         for place, word in enumerate(words):
             if word.word_class == PREPOSITION:
@@ -57,9 +57,11 @@ class FallbackParser:
             words[right].link = OBLIQUE if words[right].marker >= 0 else ANY_RELATION
         return words
 
-    def _classed(self, token: Token) -> Parsed:
+    def _classed(self, tokens: Sequence[Token], place: int) -> Parsed:
+        token = tokens[place]
         usual = token.lemmas[0].pos if token.lemmas else "n"
-        if token.operator or not token.is_content:
+        is_operator = token.operator and not _is_idle_modal(tokens, place)
+        if is_operator or not token.is_content:
             word_class = PREPOSITION if usual == PREPOSITION_LETTER else FUNCTION
         else:
             word_class = CLASSES.index(usual) if usual else OTHER
@@ -84,3 +86,8 @@ class FallbackParser:
                     is_unseen = None not in classes or phrase not in self._space.observed.rows
                     order = dependent < head, len(words) - right
                     yield _Join(is_unseen, is_argument, *order, number, dependent, head)
+
+
+def _is_idle_modal(tokens: Sequence[Token], place: int) -> bool:
+    """With nothing after it, the modal of "beer can" or "last will" is likelier a noun."""
+    return tokens[place].operator == MODAL and all(token.is_silent for token in tokens[place + 1 :])

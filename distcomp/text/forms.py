@@ -22,7 +22,7 @@ _MOST_LEMMAS, _RARE_LEMMA = 3, 0.002
 _ROLE_PRIOR, _PRIOR_WEIGHT, _RAREST_ROLE = 0.1, 2, 1e-4
 _LETTERS = 60
 _TELLING_WORDS = 100
-_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_DIGITS = re.compile(r"[-−]?\d+(?:[.,:/]\d+)*")  # also a time or a fraction
 _FUNCTION_WORDS = 2_000  # they are among this many of the commonest words
 
 

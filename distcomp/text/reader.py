@@ -13,7 +13,7 @@ from distcomp.core.links import CASE, LINKS, NEGATION, OPERATORS
 from distcomp.core.phrase import ANY_RELATION, Relation
 from distcomp.core.space import Space
 from distcomp.core.vocabulary import PREPOSITION, fold
-from distcomp.grammar.token_classes import OTHER
+from distcomp.grammar.token_classes import FUNCTION, OTHER
 from distcomp.grammar.tree import Branch, Tree, Word, flattened
 from distcomp.store.artefact import Artefact
 from distcomp.text import texts
@@ -226,7 +226,8 @@ class Reader:
                 reading = self._alone(spoken[0])
             elif relation and (len(spoken) == 2 or _outermost(reading.tree) != relation):
                 reading = self._stated.divide(tokens, relation) or reading
-            yield reading
+            symbols = [Parsed(token, FUNCTION, None) for token in tokens if token.is_symbol]
+            yield reading._replace(doubtful=[*reading.doubtful, *symbols])
 
     def _assembled(self, sentences: Sequence[list[Parsed]]) -> Reading:
         tree: Tree | None = None

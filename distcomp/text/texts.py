@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeGuard
 
 from distcomp.core.errors import InputError, excerpt
 
 MAX_CHARACTERS = 1_000
 _FARTHEST = 10_000  # characters of comments before the first token of CoNLL-U
+_LINE_END = re.compile(r"\r\n?|\n")  # `splitlines` would also cut at U+2028 inside a form
 _FIRST_TOKEN = re.compile(r"^\ufeff?\s*1\t.*\t.*\t", re.MULTILINE)
 
 
@@ -71,9 +73,12 @@ def check_length(text: str, limit: int = MAX_CHARACTERS) -> None:
 def from_conllu(text: str) -> list[list[Line]]:
     """The sentences of some CoNLL-U, without its ranges and empty nodes."""
     sentences: list[list[Line]] = []
-    for number, line in enumerate(text.lstrip("\ufeff").splitlines(), 1):
+    is_comment = False
+    for number, line in enumerate(_LINE_END.split(text.lstrip("\ufeff")), 1):
         cells = line.strip().split("\t")
-        if not line.strip() or cells[0][0] == "#" or re.fullmatch(r"\d+[-.]\d+", cells[0]):
+        # A line break in "# text" leaves the rest of that comment on a line of its own.
+        is_comment = cells[0].startswith("#") or (is_comment and len(cells) == 1)
+        if is_comment or not line.strip() or re.fullmatch(r"\d+[-.]\d+", cells[0]):
             continue
         if cells[0] == "1" or not sentences:
             sentences.append([])
@@ -92,14 +97,19 @@ def from_conllu(text: str) -> list[list[Line]]:
 
 
 def from_doc(doc: Doc) -> list[list[Line]]:
-    """A spaCy parse as one sentence. In a span, a word whose head lies outside it has none."""
+    """The sentences of a spaCy parse. In a span, a word whose head lies outside it has none."""
     if len(doc) and not doc[0].doc.has_annotation("DEP"):
         raise InputError("the spaCy Doc has no parse. Use a model with a parser, or pass its text.")
+    sentences = groupby(doc, key=lambda token: token.sent.start)
+    return [_lines_of(list(tokens)) for _, tokens in sentences]
+
+
+def _lines_of(tokens: Sequence[Any]) -> list[Line]:
     lines = []
-    for token in doc:
-        head = token.head.i - doc[0].i + 1
+    for token in tokens:
+        head = token.head.i - tokens[0].i + 1
         is_root = token.head.i == token.i
-        if is_root or not 0 < head <= len(doc):
+        if is_root or not 0 < head <= len(tokens):
             head = 0
         lines.append(Line(token.text, token.lemma_, token.pos_, token.tag_, head, token.dep_))
-    return [lines]
+    return lines

@@ -22,6 +22,7 @@ _CLITIC = re.compile(r"(?<=\w)['’](s|re|ve|ll|d|m)\b", re.IGNORECASE)
 _ADDRESS = re.compile(r"\w+://|www\.|[\w.+-]+@\w")
 _SYLLABLE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]")
 _MARKS, _CONJUNCTIONS = ".,;:!?\"'“”„«»()", ("und", "oder", "en", "of", "és")
+_SHARES, _SYMBOL_CATEGORIES = "%‰", ("Sc", "So")
 _SENTENCE_ENDS = frozenset(".!?。！？।")
 _CLAUSE_ENDS = _SENTENCE_ENDS | frozenset(",;:，、")
 
@@ -45,6 +46,13 @@ class Token(NamedTuple):
         return len(self.text) == 1 and not _SYLLABLE.match(self.text)
 
     @property
+    def is_symbol(self) -> bool:
+        """Whether it is a mark that says something, such as "$", "%" or an emoji."""
+        return len(self.text) == 1 and (
+            self.text in _SHARES or unicodedata.category(self.text) in _SYMBOL_CATEGORIES
+        )
+
+    @property
     def ends_clause(self) -> bool:
         """Whether it is a mark that no negation, number or modal reaches across."""
         return self.text in _CLAUSE_ENDS
@@ -54,7 +62,7 @@ class Token(NamedTuple):
         """Whether it is a form of a verb such as "be"."""
         return any(split_tag(lemma.key)[0] in _COPULAS for lemma in self.lemmas)
 
-    def can_be(self, pos: str) -> bool:
+    def can_be(self, pos: str | None) -> bool:
         """Say whether the corpus has this spelling in a part of speech."""
         return any(lemma.pos == pos for lemma in self.lemmas)
 
@@ -94,7 +102,7 @@ class Tokeniser:
         if forms.vocabulary.language.particles:
             tokens = self._with_particles(tokens)
         return [
-            token.as_name() if not token.is_content and _is_name(tokens, place) else token
+            token.as_name() if _is_name(tokens, place) else token
             for place, token in enumerate(tokens)
         ]
 
@@ -122,16 +130,12 @@ class Tokeniser:
 
     def _phrasal_verb(self, verb: Token, particle: str, is_prefix: bool) -> Lemma | None:
         forms = self._forms
-        lemmas = [forms.vocabulary.plain(s.key) for s in verb.lemmas if s.pos == "v"]
-        is_particle = not any(s.pos in ("n", "v") for s in forms.recorded(particle)[:1])
-        keys = (
-            particle + own if is_prefix else f"{own} {particle}" for own in lemmas * is_particle
-        )
-        found = [
-            *forms.recorded(f"{verb.text} {particle}"),
-            *(s for k in keys for s in forms.of_key(k)),
-        ]
-        return next((lemma for lemma in found if lemma.pos == "v"), None)
+        candidates = list(forms.recorded(f"{verb.text} {particle}"))
+        if not any(lemma.pos in ("n", "v") for lemma in forms.recorded(particle)[:1]):
+            stems = [forms.vocabulary.plain(lemma.key) for lemma in verb.lemmas if lemma.pos == "v"]
+            for stem in stems:
+                candidates += forms.of_key(particle + stem if is_prefix else f"{stem} {particle}")
+        return next((lemma for lemma in candidates if lemma.pos == "v"), None)
 
     def _find(self, chunk: str) -> Iterator[Token]:
         """What stands between two spaces: a key such as C++, or words among punctuation."""
@@ -162,7 +166,15 @@ class Tokeniser:
             yield Token(chunk, is_content=not Token(chunk).is_letter)
 
     def _uncontracted(self, chunk: str) -> list[str]:
-        """The words of a contraction such as "don't", or none if the chunk is no such thing."""
+        """The words of a contraction, unless the corpus has it whole and it hides no operator.
+
+        So "don't" is always two words, and German "im" only for a treebank that has "in dem".
+        """
+        words = self._contracted_words(chunk)
+        hides_operator = any(map(self._forms.listed_operator, words))
+        return words if words and (hides_operator or not self._forms.recorded(chunk)) else []
+
+    def _contracted_words(self, chunk: str) -> list[str]:
         spelling = fold(chunk)
         for pattern, words in self._forms.language.contractions.items():
             ending = pattern.removeprefix("*")
@@ -222,6 +234,10 @@ class Tokeniser:
 def _is_name(tokens: Sequence[Token], place: int) -> bool:
     """Say whether its capitals show that a function word is none here: "WHO", "plan A"."""
     token = tokens[place]
+    is_untagged_modal = token.operator == MODAL and token.can_be(None)
+    if token.is_content and not is_untagged_modal:
+        return False
+    can_be_noun = token.can_be("n") or is_untagged_modal
     if not token.text[0].isupper() or token.operator not in (None, MODAL):
         return False
     spoken = [other.text for other in tokens if other.text[0].isalpha()]
@@ -239,10 +255,10 @@ def _is_name(tokens: Sequence[Token], place: int) -> bool:
             return is_after_noun and (is_last or (token.text == "A" and has_small_words))
         return is_inside
     if is_inside:
-        return has_small_words and token.can_be("n")
+        return has_small_words and can_be_noun
     # "Will Smith won", but "Will Smith win?"
     is_before_name = following is not None and following.text.istitle() and following.is_content
-    return bool(token.operator) and token.can_be("n") and is_before_name and tokens[-1].text != "?"
+    return bool(token.operator) and can_be_noun and is_before_name and tokens[-1].text != "?"
 
 
 def _pieces(chunk: str) -> list[str]:
