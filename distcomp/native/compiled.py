@@ -1,26 +1,78 @@
-"""How kernels are compiled: once for each kind of processor, and free of the interpreter lock."""
+"""How kernels are compiled: once for each kind of processor, and free of the interpreter lock.
 
-from collections.abc import Callable
+Loading numba takes longer than Python needs for a very small job, so `kernels_for` can give such a
+job a second copy of a module, in which the decorators below leave the functions as they are.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 import xxhash
-from numba.core.codegen import get_host_cpu_features
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_njit: Any = numba.njit
 as_int = cast(Callable[[Any], int], np.int64)  # in a kernel, int() leaves an unsigned type unsigned
-_PROCESSOR = xxhash.xxh32_hexdigest(get_host_cpu_features().encode())
+_UNCOMPILED = "__uncompiled__"  # a global that marks the second copy of a module
+_work_so_far = Counter[str]()  # by module, in this process
+
+
+@contextmanager
+def kernels_for(module: str, work: int, little_work: int) -> Iterator[ModuleType]:
+    """Give a module's kernels, uncompiled while the process has asked only little work of them."""
+    _work_so_far[module] += work
+    if "numba" in sys.modules or _work_so_far[module] > little_work:
+        yield import_module(module)
+    else:
+        with uncompiled(module) as kernels:
+            yield kernels
+
+
+@contextmanager
+def uncompiled(module: str) -> Iterator[ModuleType]:
+    """Give a module's kernels as plain Python, whose integers wrap around as silently."""
+    with np.errstate(over="ignore"):
+        yield _uncompiled_copy(module)
+
+
+@cache
+def _uncompiled_copy(module: str) -> ModuleType:
+    spec = find_spec(module)
+    assert spec and spec.loader, module
+    copy = module_from_spec(spec)
+    setattr(copy, _UNCOMPILED, True)
+    spec.loader.exec_module(copy)
+    return copy
+
+
+@cache
+def _processor() -> str:
+    from numba.core.codegen import get_host_cpu_features
+
+    return xxhash.xxh32_hexdigest(get_host_cpu_features().encode())
+
+
+def _jitted(function: Function, **options: Any) -> Function:
+    import numba
+
+    return cast(Function, numba.njit(**options)(function))
 
 
 def _compiled(function: Function, **options: Any) -> Function:
+    if _UNCOMPILED in function.__globals__:
+        return function
     # numba numbers its files without a lock, so nodes that share them could load each other's code.
-    function.__qualname__ += f"_{_PROCESSOR}"
+    function.__qualname__ += f"_{_processor()}"
     try:
-        return cast(Function, _njit(cache=True, nogil=True, **options)(function))
+        return _jitted(function, cache=True, nogil=True, **options)
     except RuntimeError:  # neither the installation nor the user's cache can be written to
-        return cast(Function, _njit(nogil=True, **options)(function))
+        return _jitted(function, nogil=True, **options)
 
 
 def kernel(function: Function) -> Function:
@@ -34,7 +86,9 @@ def bare_kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A kernel's helper. Keep it in the kernel's file: numba's cache watches only that one."""
-    return cast(Function, _njit(inline="always")(function))
+    if _UNCOMPILED in function.__globals__:
+        return function
+    return _jitted(function, inline="always")
 
 
 def float_kernel(function: Function) -> Function:

@@ -153,7 +153,7 @@ def test_help_and_queries_load_no_heavy_library(small_run):
         "run.neighbours('stole cars', model='rect.bld'), run.similarity('car', 'red cars')\n"
         "run.idioms(), run.search('car', ['blue van'])\n"
         "print(*{'torch', 'dask', 'numba', 'zarr', 'scipy'} & set(sys.modules))\n"
-        "run.neighbours('stole red cars')  # which the compiled parser reads\n"
+        "run.neighbours('the thief stole two red cars')  # which the compiled parser reads\n"
         "distcomp.explore(run, port=0).close()\n"
         "print(*{'torch', 'dask', 'zarr'} & set(sys.modules))"
     )

@@ -52,6 +52,7 @@ s1.class s1.first s2.class s0.class; s0.class s0.left s1.left s1.class
 s0.class s1.class s0.kinds s1.kinds; s0.class s1.class s0.kinds q.kinds
 s0.class s0.own_kinds s0.inflection s0.links; s0.class s0.kinds s0.links s1.class
 """
+HEAD_BITS = 16  # a link's classes are bits: its dependent's, and from this place on its head's
 
 
 def templates() -> tuple[Array, int]:

@@ -4,6 +4,8 @@ A token is tagged, and then waits while the two items on top of the stack are jo
 function word never reaches the stack: it describes the item after it, and rests for a step, so
 that every analysis of n tokens has 2n + 1 steps.
 
+A short query runs `parse` as plain Python, so it must mean the same with and without numba.
+
 Stored weights depend on this file and on profiles.py. A change to either needs a new version.
 """
 
@@ -12,7 +14,14 @@ import numpy as np
 from distcomp.core.arrays import Array
 from distcomp.grammar.token_classes import FUNCTION, OTHER, POSTPOSITION, TOKEN_CLASSES
 from distcomp.native.compiled import as_int, bare_kernel, inlined, kernel
-from distcomp.text.learnt.features import ITEM_FACTS, ITEMS, OTHER_FACTS, WORD_FACTS, WORDS
+from distcomp.text.learnt.features import (
+    HEAD_BITS,
+    ITEM_FACTS,
+    ITEMS,
+    OTHER_FACTS,
+    WORD_FACTS,
+    WORDS,
+)
 
 # fmt: off
 (_FORM, _SHAPE, _SUFFIX, _ENDING, _TOP, _MIX, _LEMMA_MIX, _ROLES, _SHARES) = range(9)
@@ -29,7 +38,6 @@ _FIRST_ITEM = len(WORDS) * _WORD
 _FIRST_OTHER = _FIRST_ITEM + len(ITEMS) * _ITEM
 _FACTS = _FIRST_OTHER + len(OTHER_FACTS)
 _ILLEGAL = -(1 << 40)
-HEAD_BITS = 16  # a link's classes are bits: its dependent's, and from this place on its head's
 SPARE = 256  # weights past the table's end, since a feature has one for each action
 
 

@@ -20,15 +20,19 @@ from distcomp.grammar.token_classes import (
     PREPOSITION,
     PRONOUN,
 )
+from distcomp.native.compiled import kernels_for
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays
 from distcomp.text.forms import key_for
 from distcomp.text.learnt.constraints import constrain
+from distcomp.text.learnt.features import HEAD_BITS
 from distcomp.text.learnt.profiles import ALLOWED, MEANINGFUL, Profiler
 from distcomp.text.parsing import Parsed
 from distcomp.text.tokens import Token
 
 WEIGHTS = "weights.safetensors.zst"
+KERNELS = "distcomp.text.learnt.kernels"
+_FEW_TOKENS = 8  # so many in a process are not worth loading numba for
 _AGENTIVE = shipped_data("grammar/arc_words")["agentive"]["lemmas"]
 _SELDOM = 0.1  # a word with a smaller share of uses as a function word is never taken for one
 _MOST_REMEMBERED = 1 << 17
@@ -50,8 +54,6 @@ class LearntParser:
     @cached_property
     def _model(self) -> tuple[Array, Array, Array, Array]:
         """The stored arrays. The head of a relation of phrases is held to the relation's class."""
-        from distcomp.text.learnt.kernels import HEAD_BITS
-
         arrays, any_class = self._arrays, (1 << HEAD_BITS) - 1
         sizes = arrays["sizes"].copy()
         fitting = sizes[2:]
@@ -80,20 +82,24 @@ class LearntParser:
         return Parsed(token, word_class, token.lemmas[0].key if token.lemmas else None)
 
     def _search(self, sentences: Sequence[Sequence[Token]]) -> list[list[Parsed]]:
-        from distcomp.text.learnt.kernels import parse
-
         profiles = np.array([self._profile(token) for tokens in sentences for token in tokens])
         starts = offsets(np.array([*map(len, sentences)]))
-        table = parse(profiles, starts, self._model).tolist()
+        table = self._table(profiles, starts)
         parses = []
         for tokens, start in zip(sentences, starts.tolist(), strict=False):
             span = slice(start, start + len(tokens))
             classes, parents, links = table[0][span], table[1][span], table[2][span]
             if constrain(tokens, classes, profiles[span]):
                 alone = offsets(np.array([len(tokens)]))
-                classes, parents, links = parse(profiles[span], alone, self._model).tolist()
+                classes, parents, links = self._table(profiles[span], alone)
             parses.append(self._parsed(tokens, classes, parents, links))
         return parses
+
+    def _table(self, profiles: Array, starts: Array) -> list[list[int]]:
+        """Give a row of the tokens' classes, one of their parents, and one of their links."""
+        with kernels_for(KERNELS, len(profiles), _FEW_TOKENS) as kernels:
+            table: list[list[int]] = kernels.parse(profiles, starts, self._model).tolist()
+        return table
 
     def _parsed(
         self, tokens: Sequence[Token], classes: list[int], parents: list[int], links: list[int]
