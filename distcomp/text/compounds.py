@@ -1,10 +1,13 @@
 """Split a closed compound into words by their frequency, after Koehn and Knight (2003)."""
 
 import re
+from collections.abc import Container
 from math import log
 
+from distcomp.core.phrase import ANY_RELATION, COMPOUND, Phrase, nominal_relation
 from distcomp.core.vocabulary import fold
 from distcomp.grammar.spacing import UNSPACED
+from distcomp.grammar.tree import Branch, Tree
 from distcomp.text.forms import Forms, Lemma
 
 _UNSPACED, _LONGEST_WORD = re.compile(f"[{UNSPACED}]"), 12
@@ -34,6 +37,22 @@ def split_compound(word: str, forms: Forms) -> list[Lemma]:
     if parts and forms.nearest_slip(word) > min(part.frequency for part in parts):
         return []
     return parts
+
+
+def with_closed_compounds(tree: Tree, observed: Container[Phrase]) -> Tree:
+    """Make a compound of two nouns that the corpus has only as one word: "Apfel Baum".
+
+    No parser can learn this relation, since no arc of the corpus has it.
+    """
+    if isinstance(tree, str):
+        return tree
+    if tree.is_nested:
+        sides = (with_closed_compounds(side, observed) for side in (tree.dependent, tree.head))
+        return Branch(tree.relation, *sides)
+    is_nominal = tree.relation in (nominal_relation("n"), ANY_RELATION)
+    closed = tree._replace(relation=COMPOUND)
+    is_only_closed = closed.phrase in observed and tree.phrase not in observed
+    return closed if is_nominal and is_only_closed else tree
 
 
 def segment(text: str, forms: Forms) -> list[str]:

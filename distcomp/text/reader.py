@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeGuard
 from distcomp.core.arcs import CLASSES
 from distcomp.core.errors import InputError, excerpt
 from distcomp.core.links import CASE, LINKS, NEGATION, OPERATORS
-from distcomp.core.phrase import ANY_RELATION, Relation
+from distcomp.core.phrase import ANY_RELATION, COMPOUND, Relation
 from distcomp.core.space import Space
 from distcomp.core.vocabulary import PREPOSITION, fold
 from distcomp.grammar.token_classes import FUNCTION, OTHER
@@ -20,6 +20,7 @@ from distcomp.text import texts
 from distcomp.text.assembly import assemble
 from distcomp.text.brackets import Group, from_brackets, from_tuple
 from distcomp.text.completion import complete, may_bear_meaning
+from distcomp.text.compounds import with_closed_compounds
 from distcomp.text.fallback import FallbackParser
 from distcomp.text.forms import Forms, Lemma
 from distcomp.text.given import GivenParser
@@ -221,6 +222,9 @@ class Reader:
         parses = iter(self._own_parser.parse([each for item in divided for each in item]))
         for tokens, sentences in zip(items, divided, strict=True):
             reading = self._assembled(list(islice(parses, len(sentences))))
+            if isinstance(reading.tree, Branch) and COMPOUND in self.relations:
+                tree = with_closed_compounds(reading.tree, self.space.observed.rows)
+                reading = reading._replace(tree=tree)
             spoken = [token for token in tokens if not token.is_silent]
             if len(spoken) == 1:
                 reading = self._alone(spoken[0])

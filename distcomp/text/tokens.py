@@ -101,10 +101,7 @@ class Tokeniser:
             at += size
         if forms.vocabulary.language.particles:
             tokens = self._with_particles(tokens)
-        return [
-            token.as_name() if _is_name(tokens, place) else token
-            for place, token in enumerate(tokens)
-        ]
+        return [_by_its_capitals(tokens, place) for place in range(len(tokens))]
 
     def _size_of_word(self, chunks: Sequence[str], at: int) -> int:
         first = self._forms.vocabulary.fold(chunks[at].lstrip(_MARKS + "="))
@@ -231,6 +228,23 @@ class Tokeniser:
         return reduce(joined, pairwise(parts), first)
 
 
+def _by_its_capitals(tokens: Sequence[Token], place: int) -> Token:
+    """Give a token without the uses as a function word that its capitals rule out."""
+    token = tokens[place]
+    if _is_name(tokens, place):
+        return token.as_name()
+    if token.is_content and token.text.isupper() and not (token.is_letter or token.operator):
+        lemmas = [lemma for lemma in token.lemmas if lemma.is_content]
+        if 0 < len(lemmas) < len(token.lemmas) and not _is_shouted(tokens):
+            return token._replace(lemmas=lemmas, is_settled=True)  # "US" is never "us"
+    return token
+
+
+def _is_shouted(tokens: Sequence[Token]) -> bool:
+    spoken = [token.text for token in tokens if token.text[0].isalpha()]
+    return len(spoken) > 1 and all(map(str.isupper, spoken))
+
+
 def _is_name(tokens: Sequence[Token], place: int) -> bool:
     """Say whether its capitals show that a function word is none here: "WHO", "plan A"."""
     token = tokens[place]
@@ -240,15 +254,14 @@ def _is_name(tokens: Sequence[Token], place: int) -> bool:
     can_be_noun = token.can_be("n") or is_untagged_modal
     if not token.text[0].isupper() or token.operator not in (None, MODAL):
         return False
-    spoken = [other.text for other in tokens if other.text[0].isalpha()]
-    if len(spoken) > 1 and all(map(str.isupper, spoken)):
-        return False  # the whole text is shouted
+    if _is_shouted(tokens):
+        return False
     if token.text.isupper() and not token.is_letter:
         return True
     is_inside = place > 0 and not tokens[place - 1].is_silent
     following = tokens[place + 1] if place + 1 < len(tokens) else None
     is_last = following is None or following.ends_clause
-    has_small_words = any(map(str.islower, spoken))
+    has_small_words = any(other.text[0].isalpha() and other.text.islower() for other in tokens)
     if token.is_letter:
         if token.text in ("A", "I"):  # which are words of English
             is_after_noun = is_inside and tokens[place - 1].can_be("n")

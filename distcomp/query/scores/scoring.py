@@ -115,9 +115,12 @@ def _passed_over(candidate: Candidate, task: Task) -> list[str]:
 
 def _guesses(candidate: Candidate, task: Task) -> list[str]:
     pairs = map(candidate.pair, {term for term in task.texts if not term.stated})
-    counts = Counter(pair.relation for pair in pairs if pair)
+    relations = candidate.space.relations  # a number or a preposition is no guess
+    counts = Counter(pair.relation for pair in pairs if pair and pair.relation in relations)
     found = ", ".join(f"{count:,} {relation}" for relation, count in sorted(counts.items()))
-    return [f"{task.name} gives no relations, so its phrases were read as {found}."] * bool(found)
+    if not found:
+        return []
+    return [f"{task.name} gives no relations, so its phrases were read as {found}."]
 
 
 def _overlaps(run: RunContents, candidate: Candidate, task: Task) -> list[str]:

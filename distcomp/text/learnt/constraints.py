@@ -12,10 +12,31 @@ _MISTAGGED = 0.02  # a smaller share of a spelling's uses as a verb may be the t
 
 
 def constrain(tokens: Sequence[Token], classes: list[int], profiles: Array) -> bool:
-    """Narrow a word's classes if a parse has no verb but needs one, and say whether it did.
+    """Narrow a word's classes if a parse cannot be right, and say whether it did.
 
     The sentence must then be parsed again.
     """
+    narrowed = [rule(tokens, classes, profiles) for rule in (_demand_pronouns, _supply_a_verb)]
+    return any(narrowed)
+
+
+def _demand_pronouns(tokens: Sequence[Token], classes: list[int], profiles: Array) -> bool:
+    """A letter such as "I" is a pronoun, unless it numbers a name: "World War I ended"."""
+    is_narrowed = False
+    for place, token in enumerate(tokens):
+        can_be_pronoun = profiles[place, ALLOWED] >> PRONOUN & 1
+        if not (token.is_letter and can_be_pronoun and classes[place] <= OTHER):
+            continue
+        follows_noun = place > 0 and classes[place - 1] == NOUN
+        is_last = place + 1 == len(tokens) or tokens[place + 1].ends_clause
+        if not (follows_noun and (is_last or tokens[place - 1].text.istitle())):
+            profiles[place, ALLOWED] = 1 << PRONOUN
+            is_narrowed = True
+    return is_narrowed
+
+
+def _supply_a_verb(tokens: Sequence[Token], classes: list[int], profiles: Array) -> bool:
+    """Mend a parse that has no verb but needs one."""
     if VERB in classes or min(classes) > OTHER:
         return False
     if AUXILIARY in classes:
