@@ -147,9 +147,9 @@ def grid_tables(run: RunContents) -> list[Table]:
 
 
 def timing_table(run: RunContents) -> Table:
-    rows: list[list[Cell]] = [
-        [stage, Figure(run.timings[stage], ",.1f")] for stage in STAGES if stage in run.timings
-    ]
+    # A page is written before its own time is known, and must be the same when written again.
+    stages = [stage for stage in STAGES if stage in run.timings and stage != "report"]
+    rows: list[list[Cell]] = [[stage, Figure(run.timings[stage], ",.1f")] for stage in stages]
     note = "Wall-clock time of each stage when it last had something to build."
     return Table("Timings", ["stage", "seconds"], rows, [note])
 
