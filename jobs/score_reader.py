@@ -3,6 +3,8 @@
 python jobs/score_reader.py RUN en_ewt-ud-dev.conllu TASKS [--parser en_core_web_sm] [--errors N]
 
 RUN is built from a corpus with Penn tags, and TASKS holds ks2013.txt and relpron-dev.txt.
+One edition of the treebank has too few two-word clauses, so each en_ewt-*-dev.conllu in its
+folder adds its own.
 """
 
 import argparse
@@ -47,16 +49,19 @@ def treebank_phrases(path: Path) -> Iterator[Item]:
                 yield Item("".join(forms[min(span) : max(span) + 1]).strip(), heads=heads)
 
 
-def two_word_clauses(path: Path) -> list[Item]:
-    """A noun and the verb that it is the subject of, where they stand side by side."""
-    texts = {
-        f"{noun.form} {verb.form}"
-        for lines in from_conllu(path.read_text())
-        for place, (noun, verb) in enumerate(pairwise(lines), 2)
-        if (noun.label, noun.head, verb.pos) == ("nsubj", place, "VERB")
-        and noun.pos in ("NOUN", "PROPN")
-    }
-    chosen = random.Random(0).sample(sorted(texts), min(PAIRS, len(texts)))
+def two_word_clauses(paths: list[Path]) -> list[Item]:
+    """A noun and the verb that it is the subject of, where only adverbs stand between them."""
+    texts = set()
+    for lines in (lines for path in paths for lines in from_conllu(path.read_text())):
+        for place, noun in enumerate(lines, 1):
+            if noun.label == "nsubj" and noun.pos in ("NOUN", "PROPN") and noun.head > place:
+                *between, verb = lines[place : noun.head]
+                is_full_verb = verb.pos == "VERB" and verb.lemma != "be"
+                if is_full_verb and all(word.pos == "ADV" for word in between):
+                    texts.add(f"{noun.form} {verb.form}")
+    if len(texts) < PAIRS:
+        raise SystemExit(f"only {len(texts)} two-word clauses, not {PAIRS}. Add a treebank.")
+    chosen = random.Random(0).sample(sorted(texts), PAIRS)
     return [Item(text, Branch("SV", "", "")) for text in chosen]
 
 
@@ -174,9 +179,10 @@ def main() -> None:
     given = options.parse_args()
     warnings.simplefilter("ignore", UserWarning)
     run = distcomp.open(given.run)
+    editions = given.treebank.parent.glob("en_ewt-*-dev.conllu")
     kinds = {
         "heads of treebank phrases": treebank_phrases(given.treebank),
-        "two-word clauses": two_word_clauses(given.treebank),
+        "two-word clauses": two_word_clauses([given.treebank, *editions]),
         "two-word compounds": two_word_phrases(given.treebank, "compound", "NN"),
         "verbs with objects": two_word_phrases(given.treebank, "obj", "VO"),
         "ks2013": clauses(given.tasks / "ks2013.txt"),

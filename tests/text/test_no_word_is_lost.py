@@ -1,16 +1,22 @@
 """Every word that carries meaning is in the tree, or in a warning."""
 
+import inspect
 import lzma
 import random
 import re
 from collections import Counter
-from itertools import islice, pairwise
+from contextlib import nullcontext
+from itertools import chain, islice, pairwise
+from types import SimpleNamespace
 
 import pytest
+from numpy.testing import assert_array_equal
 from reference import read_conllu
 
 import distcomp
 from distcomp.grammar.tree import class_of
+from distcomp.native.compiled import uncompiled
+from distcomp.text.learnt import kernels, parser
 
 MEANINGFUL = {"NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM"}
 GRAMMAR = {"be", "have", "do", "etc."}  # the treebank calls some of their uses verbs or nouns
@@ -120,14 +126,56 @@ def test_an_infinitive_is_a_verb(wikipedia_run, treebank):
     )
 
 
-def test_two_word_clauses_are_read_as_clauses(real_run, treebank):
-    clauses = {
-        f"{noun.form} {verb.form}"
-        for _, tokens in treebank
-        for place, (noun, verb) in enumerate(pairwise(tokens), 2)
-        if (noun.pos, noun.label, noun.head, verb.pos) == ("NOUN", "nsubj", place, "VERB")
-    }
-    readings = real_run.contents.reader("svd").readings(sorted(clauses))
+def subjects_with_verbs(tokens):
+    """Those with only adverbs between them."""
+    for place, noun in enumerate(tokens, 1):
+        if noun.label == "nsubj" and noun.pos in ("NOUN", "PROPN") and noun.head > place:
+            *between, verb = tokens[place : noun.head]
+            if verb.pos == "VERB" and verb.lemma != "be" and all(t.pos == "ADV" for t in between):
+                yield f"{noun.form} {verb.form}"
+
+
+def test_two_word_clauses_are_read_as_clauses(wikipedia_run, data):
+    editions = [read_conllu(path.read_text()) for path in data.glob("corpora/en_ewt-*-dev.conllu")]
+    clauses = {text for tokens in chain(*editions) for text in subjects_with_verbs(tokens)}
+    chosen = random.Random(0).sample(sorted(clauses), 200)
+    readings = wikipedia_run.contents.reader("svd").readings(chosen)
     relations = Counter(reading.tree[0] for reading in readings if not reading.unknown)
-    assert relations.total() > 50
+    assert relations.total() > 100
     assert relations["SV"] >= 0.9 * relations.total()
+    # So small a run lacks a word of nearly half of them, and must go by endings and capitals.
+    assert sum(reading.tree[0] == "SV" for reading in readings) >= 0.8 * len(chosen)
+
+
+def test_the_pronoun_i_is_no_word_of_the_tree(wikipedia_run, treebank):
+    texts = [
+        text
+        for text, tokens in treebank
+        if {token.pos for token in tokens if token.form == "I"} == {"PRON"}
+    ]
+    readings = wikipedia_run.contents.reader("svd").readings(texts)
+    assert len(texts) > 200
+    assert sum("I" in reading.passed_over for reading in readings) < 0.02 * len(texts)
+    assert "i" in leaves(wikipedia_run.read("after World War I").tree)
+
+
+def test_plain_python_parses_as_the_compiled_kernel_does(wikipedia_run, treebank, monkeypatch):
+    chance = random.Random(0)
+    texts = []
+    for text, _ in chance.sample(treebank, 40):
+        start = chance.randrange(len(words := text.split()))
+        texts.append(" ".join(words[start:][: chance.randint(2, 6)]))
+    reader, compared = wikipedia_run.contents.reader("svd"), []
+
+    def both_ways(*arguments):
+        with uncompiled(parser.KERNELS) as plain:
+            assert inspect.isfunction(plain.parse)
+            table = plain.parse(*arguments)
+        assert_array_equal(table, kernels.parse(*arguments))
+        compared.append(table.shape[1])
+        return table
+
+    stand_in = nullcontext(SimpleNamespace(parse=both_ways))
+    monkeypatch.setattr(parser, "kernels_for", lambda *_: stand_in)
+    reader.readings(texts)
+    assert sum(compared) > 80
