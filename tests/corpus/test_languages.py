@@ -152,8 +152,9 @@ def test_words_of_one_character(run_of):
     assert sum(p.relation == "AN" for p in run.space().observed.phrases) == 4
     assert run.neighbours("水") and run.similarity("热 咖啡", "冷 咖啡") < 0.999
     assert run.read("热咖啡").tree == ("AN", "热", "咖啡")
+    assert "猫" in run.read("热 猫").tree
     with pytest.raises(InputError, match="'猫' is not among"):
-        run.read("热 猫")
+        run.compose("热 猫")
 
 
 def test_adjectives_after_their_noun(run_of, cases):
@@ -182,7 +183,7 @@ def test_a_separable_verb_is_one_key(run_of, cases):
     run = run_of("de-separable-verb.conllu")
     assert (
         run.read("lehnt Antrag ab").tree
-        == run.read("Antrag ablehnen").tree
+        == run.read("den Antrag ablehnen").tree
         == ("VO", "antrag", "ablehnen")
     )
     first = (cases / "de-separable-verb.conllu").read_text().split("\n\n")[0]

@@ -136,6 +136,12 @@ def flip(path, place=None):
     path.write_bytes(content)
 
 
+def flip_in_footer(parquet, chance):
+    """The footer is followed by its length and a mark, of four bytes each."""
+    length = int.from_bytes(parquet.read_bytes()[-8:-4], "little")
+    flip(parquet, -chance.randrange(9, min(400, 9 + length)))
+
+
 @pytest.mark.parametrize("harm", [os.unlink, flip])
 def test_a_run_rebuilds_a_damaged_input(arguments, cut_run, finish, harm):
     shutil.copytree(cut_run.path, arguments[3])
@@ -163,7 +169,7 @@ def test_verify_finds_damage_to_any_file(cut_run, tmp_path):
         if name.endswith((".npy", ".safetensors")):
             harms += [lambda p: flip(p, chance.randrange(128, p.stat().st_size))] * 3
         if name.endswith(".parquet"):
-            harms += [lambda p: flip(p, -chance.randrange(9, 400))] * 10  # in the footer
+            harms += [lambda p: flip_in_footer(p, chance)] * 10
         if name == "manifest.json":
             harms += [lambda p: p.write_text(p.read_text().replace('"version": ', '"version": 3'))]
         for harm in harms:

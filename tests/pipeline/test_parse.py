@@ -17,6 +17,8 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
+from distcomp.cluster.connect import Connection
+from distcomp.cluster.profile import Profile
 from distcomp.corpus.raw import spacy_conllu, wikipedia
 from distcomp.corpus.raw.texts import LONGEST_PASSAGE, TextSettings, read_documents
 
@@ -405,13 +407,14 @@ main()
 """
 
 
-def test_workers_finish_a_killed_parse(parse, model, client, out, tmp_path):
+def test_workers_finish_a_killed_parse(parse, model, out, tmp_path):
     source = write(tmp_path / "a.txt", "\n".join(numbered(150)))
     options = [source, "--batch-size", "500"]
     start = [sys.executable, "-c", KILLED_PARSE, "parse", "--cluster", "inline", "--model", model]
     assert subprocess.run([*start, "-o", out, *options]).returncode == -signal.SIGKILL
     assert len(contents(out)) == 3
-    done = parse(*options, "--cluster", client.scheduler.address)
+    with Connection(Profile(kind="local", tls=False), 2) as workers:
+        done = parse(*options, "--cluster", workers.client.scheduler.address)
     assert done["parsed"] == done["files"] - 3 > 1
     parse(*options, "-o", tmp_path / "at-once")
     assert contents(out) == contents(tmp_path / "at-once")

@@ -18,11 +18,13 @@ def test_a_bundle_answers_as_its_run_did(demo_run, tmp_path):
     for ask in (
         lambda run: run.neighbours("dogs chased a cat"),
         lambda run: run.explain("red tape"),
-        lambda run: run.idioms(5),
+        # The usual wording comes from the index of sentences, which no bundle has.
+        lambda run: [idiom._replace(written="") for idiom in run.idioms(5)],
         lambda run: run.search("violin", ["old cars", "cello"]),
         lambda run: run.result_rows(),
     ):
         assert ask(bundle) == ask(demo_run)
+    assert all(idiom.written == idiom.phrase for idiom in bundle.idioms(5))
     assert bundle.path == tmp_path / "all.zip"
 
 

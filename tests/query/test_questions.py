@@ -26,6 +26,8 @@ def test_a_task_reads_text_as_a_query_does(build, tmp_path):
     sentences = [[crash, noun(thing, 1, "obj")] for thing in things] * 5
     pairs = [("crash", "course"), *((a, b) for a in things for b in things[:3] if a != b)]
     sentences += [[noun(a, 2, "compound"), noun(b)] for a, b in pairs] * 3
+    # The parser must learn the exception, though "crash" is still mostly a verb.
+    sentences += [[noun("crash", 2, "compound"), noun("course")]] * 12
     (tmp_path / "c").write_text(write_conllu(sentences))
     texts = [("crash course", "w0 w1"), ("Crash w4", "w2"), ("w5 w1", "crash w6")]
     lines = (f"{a},{b},{n}\n" for n, (a, b) in enumerate(texts))

@@ -12,6 +12,7 @@ from distcomp.pipeline.session import Session
 from distcomp.spaces import nnse as learning
 from distcomp.spaces.dictionary import Dictionary, Statistics, revive
 from distcomp.spaces.nnse import Nnse
+from distcomp.store.dense import write_matrix
 from distcomp.store.location import Location
 
 
@@ -60,7 +61,7 @@ def learn(tmp_path):
     rng = np.random.default_rng(0)
     planted = unit(rng.normal(size=(40, 25)))
     rows = (rng.random((3_500, 40)) * (rng.random((3_500, 40)) < 0.1)) @ planted
-    np.save(tmp_path / "rows.npy", rows[500:].astype(np.float32))
+    write_matrix(Location(str(tmp_path / "rows.npy")), 25, [rows[500:]])
 
     def run(name, cluster="inline", **settings):
         source, scratch = (Location(str(tmp_path / each)) for each in ("rows.npy", name))

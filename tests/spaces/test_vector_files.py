@@ -172,7 +172,7 @@ def test_anndata_and_pandas_open_the_counts(build, small_corpus, tmp_path):
         cells.query("key == 'car' and context == 'red'").value.item()
         == opened["car", "red"].X[0, 0]
     )
-    with pytest.raises(InputError, match="would be lost"):
+    with pytest.raises(InputError, match="is a part of a run"):
         run.export("counts", "zarr", run.path)
 
 
