@@ -14,7 +14,9 @@ reader:
   tokens: 3000000  # reads one clause in a hundred more than a million does
 training:
   size: 50000
-models: [add, expect, cexpect]
-recommend: cexpect
+models: [add, expect, context]
+model_settings:
+  context:
+    share: 0.95  # more of the correction lowers bird's words, and less lowers Turney's questions
 tasks: [men-dev, simlex999, simverb-dev, bird, turney2012, ml2008, ml2010, gs2011, ks2013, sp10k-vo,
   sp10k-sv, sp10k-an, rank]

@@ -36,7 +36,7 @@ SETTINGS = {
     "slots": {"epochs": 4, "members": 2},
     "reader": {"tokens": 10_000},
     "relations": ["AN", "VO"],
-    "models": ["add", "fadd", "cexpect", {"name": "rect.bld", "hidden": 50, "epochs": 10}],
+    "models": ["add", "fadd", "context", {"name": "rect.bld", "hidden": 50, "epochs": 10}],
     "tasks": ["rank"],
     "blocks": {"bytes": 600_000, "tokens": 8_000, "cells": 100_000},
 }

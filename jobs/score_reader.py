@@ -133,7 +133,8 @@ def score(run: distcomp.Run, items: list[Item], parser: str | None, errors: int)
         if item.tree:
             is_right = shape(found.tree) == shape(item.tree)
         else:
-            is_right = any(reader.key_in(head_word(found.tree), word) for word in item.heads)
+            uses = filter(None, (reader.use(found, word) for word in item.heads))
+            is_right = any(use.key == head_word(found.tree) for use in uses)
         if not is_right:
             wrong.append(f"  {item.text}: {bracketed(found.tree, run.space().links)}")
     for line in random.Random(0).sample(wrong, min(errors, len(wrong))):

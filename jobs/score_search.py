@@ -19,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run")
     parser.add_argument("questions", type=Path)
-    parser.add_argument("--models", default="add,fadd,cadd,cadapt")
+    parser.add_argument("--models", default="add,default")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     run = distcomp.open(arguments.run)
@@ -31,14 +31,14 @@ def main() -> None:
     count = len(pairs)
     print(f"{count} pairs\nmodel\tphrase finds word\tword finds phrase")
     for model in arguments.models.split(","):
-        vectors = run.embed(
-            [text for side in zip(*pairs, strict=True) for text in side], model=model
-        )
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
-        cosines = vectors @ vectors.T
-        np.fill_diagonal(cosines, -1)
-        rows = np.arange(2 * count)
-        ranks = 1 + (cosines > cosines[rows, np.roll(rows, count)][:, None]).sum(axis=1)
+        texts = [text for side in zip(*pairs, strict=True) for text in side]
+        listing = run.listing(texts, model=model)
+        listing.keep()
+        ranks = np.full(len(texts), np.inf)
+        for row, text in enumerate(texts):
+            others = [match.position for match in run.search(text, listing, len(texts))]
+            others.remove(row)
+            ranks[row] = 1 + others.index((row + count) % len(texts))
         print(model, *(f"{np.mean(1 / half):.3f}" for half in np.split(ranks, 2)), sep="\t")
 
 

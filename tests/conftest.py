@@ -192,7 +192,7 @@ def demo_run(_run_once):
             "demo",
             corpus=corpus,
             output=folder,
-            models=["obs", "add", "mul", "fadd", "cadd", "cadapt", "lexfunc", "tensor"],
+            models=["obs", "add", "mul", "fadd", "cadd", "cadapt", "lexfunc", "tensor", "context"],
             settings={"svd.dimensions": 40},
             cluster="inline",
             until="evaluate",
@@ -204,7 +204,7 @@ def demo_run(_run_once):
 @pytest.fixture(scope="session")
 def best_run(small_corpus, _run_once):
     """With the verb models too. Tests must not change it."""
-    models = ["add", "fadd", "expect", "cexpect", "plf", "relational", "kronecker"]
+    models = ["add", "fadd", "expect", "cexpect", "plf", "relational", "kronecker", "context"]
     settings = {"models": models, "tasks": ["rank"], "svd.dimensions": 20, "slots.epochs": 15}
     make = partial(distcomp.run, "best", corpus=small_corpus, settings=settings, cluster="inline")
     return _run_once("best_run", lambda folder: make(output=folder))
@@ -245,7 +245,7 @@ def _write_cut_settings(corpus, path):
     settings = {
         "corpus": str(corpus),
         "svd": {"dimensions": 20},
-        "models": ["add", "fadd", "cadapt"],
+        "models": ["add", "fadd", "context"],
         "tasks": ["rank"],
         "blocks": {"bytes": 200_000, "tokens": 4_000, "cells": 40_000},
     }

@@ -29,6 +29,7 @@ listed: A training set from your own list.
 dev cosine: The mean cosine of composed and observed vectors, on phrases held out from training.
 spearman: Spearman's ρ between the model's and people's order of the items. 1 is full agreement, and 0 is chance.
 pearson: Pearson's r between the model's and people's ratings. 1 is full agreement, and 0 is chance.
+auc: The area under the ROC curve, which is the chance that a pair labelled alike gets a higher cosine than one labelled unlike. 1 is full agreement, and 0.5 is chance.
 all: The task's score on all its items together.
 substitution: Spearman's ρ for how well the second verb can stand for the first in its phrase.
 verb only: The same ρ from the two verbs alone, which is the baseline for substitution.

@@ -17,8 +17,8 @@ tasks:
   phrase: phrase|compound|expression|question|stem|query
   dependent: dependent|modifier
   head: head
-  score: score|rating|similarity|sim|relatedness|gold|compositionality|mean
-  figure: value|plausibility|meanrat(ing)?  # the score, if nothing else is
+  score: &score score|rating|similarity|sim|relatedness|gold|compositionality|mean
+  figure: &figure value|plausibility|mean(rat(ing)?|relatedness|similarity|score)  # the score, if nothing else is
   answer: answer|correct|correctanswer
   foil: (foil|distractor|choice|option|wrong|candidate)s?\w{0,2}
   label: label|class|category
@@ -27,6 +27,18 @@ tasks:
   subject: subject
   verb: verb
   object: object
+word-in-context:  # either column of a word may hold it as it is written, or its lemma
+  first: (sentence|text|context|example)[1a]
+  second: (sentence|text|context|example)[2b]
+  lemma: word|target|targetword|lemma
+  lemma1: (word|target|lemma)[1a]
+  lemma2: (word|target|lemma)[2b]
+  form: string|form|token
+  form1: (string|form|token)[1a]
+  form2: (string|form|token)[2b]
+  score: *score
+  figure: *figure
+  label: label|tag|same  # the score, if neither of those is there
 ranking:
   query: query|term|question
   item: item|candidate|property|document|text

@@ -52,6 +52,7 @@ def neighbours(
     k: HowMany = 10,
     measure: Measure = "cosine",
     parser: ParserName = None,
+    word: Annotated[str | None, typer.Option(help="Ask about this word, as TEXT uses it.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List what is nearest to a word or a phrase."""
@@ -64,6 +65,7 @@ def neighbours(
         relation=relation,
         space=space,
         among=chosen,
+        word=word,
         measure=measure,
         parser=parser,
     )
@@ -83,6 +85,10 @@ def similarity(
     relation: RelationName = None,
     measure: Measure = "cosine",
     parser: ParserName = None,
+    word: Annotated[
+        list[str] | None,
+        typer.Option(help="Compare this word as the two texts use it. Repeat it for two words."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Print how alike two words or phrases are."""
@@ -94,6 +100,7 @@ def similarity(
         model=model,
         relation=relation,
         space=space,
+        word=word or None,
         measure=measure,
         parser=parser,
     )

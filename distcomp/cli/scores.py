@@ -45,8 +45,8 @@ def evaluate(
     kind: Annotated[
         str | None,
         typer.Option(
-            help="word-similarity, phrase-similarity, multiple-choice, compositionality, "
-            "classification, plausibility, ranking or substitution. "
+            help="word-similarity, phrase-similarity, word-in-context, multiple-choice, "
+            "compositionality, classification, plausibility, ranking or substitution. "
             "By default, what the file shows."
         ),
     ] = None,

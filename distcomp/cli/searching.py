@@ -19,9 +19,7 @@ def search(
     column: Column = None,
     header: Header = None,
     space: SpaceName = None,
-    model: Annotated[
-        str | None, typer.Option(help="By default cadd, unless the run names one to recommend.")
-    ] = None,
+    model: Annotated[str | None, typer.Option(help="By default the recommended one.")] = None,
     output: Annotated[
         str | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write every item's vector there."),

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from distcomp.composition.protocol import Inputs, Model
-from distcomp.composition.registry import model_class
+from distcomp.composition.weights import ContextWeights
 from distcomp.core.arrays import Array, Matrix, cosines, unit
 from distcomp.core.phrase import ANY_RELATION, EVERY_RELATION, Phrase
 from distcomp.core.space import Space
@@ -21,19 +22,29 @@ def inputs_of(space: Space, phrases: Sequence[Phrase], normalise: bool) -> Input
     return Inputs(unit(u), unit(v), words) if normalise else Inputs(u, v, words)
 
 
-def fallback_of(model: Model) -> Model:
-    """The model that serves where this one has no fit, with the settings that they share."""
-    kind = model_class(model.fallback)
-    return kind(**{name: value for name, value in model if name in kind.model_fields})
-
-
 @dataclass
 class Composer:
     space: Space
     prototype: Model  # unfitted
     fits: Mapping[str, Artefact]  # by relation
     normalise: bool
+    usual: ContextWeights = field(default_factory=ContextWeights)  # those of the run's `context`
     _models: dict[str, Model | None] = field(default_factory=dict)
+
+    @cached_property
+    def text_weights(self) -> ContextWeights | None:
+        """How a longer text is summed; or None, if the model composes it from the inside out."""
+        return self.prototype.weights_for_texts(self.usual)
+
+    @property
+    def weights(self) -> ContextWeights:
+        """For substitutes, and for the vector of a word's use."""
+        return self.prototype if isinstance(self.prototype, ContextWeights) else self.usual
+
+    @property
+    def takes_every_word(self) -> bool:
+        """Whether negations, and words with no vector, have a part in its vectors."""
+        return self.text_weights is not None and not self.prototype.is_baseline_for_sentences
 
     def model(self, relation: str) -> Model | None:
         """None where there were no phrases of the relation to learn from."""
@@ -46,8 +57,8 @@ class Composer:
                 chosen = Artefact(fit.store, "fit", fit.info.get("chosen", fit.key))
                 self._models[relation] = model.restore(chosen.folder, space)
                 model.facts_["relation"] = relation  # a fit may be serving another than its own
-            elif model.fallback:
-                self._models[relation] = fallback_of(model).attach(space, relation)
+            elif model.works_unfitted:
+                self._models[relation] = model.without_fit(space, relation)
             else:
                 self._models[relation] = None if model.trained else model.attach(space, relation)
         return self._models[relation]

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from pydantic import ConfigDict, PrivateAttr, ValidationError
 
+from distcomp.composition.weights import ContextWeights
 from distcomp.core.arrays import Array, Matrix, cosines, dense
 from distcomp.core.errors import FitError, InputError, size_text
 from distcomp.core.phrase import ANY_RELATION, Relation
@@ -63,11 +64,13 @@ class Model(Settings):
     needs_slots: ClassVar[bool] = False  # it works only in the spaces that have them
     needs_arcs: ClassVar[bool] = False  # the corpus's counts of them
     takes_phrases: ClassVar[bool] = False  # though trained on words, its formula is meant for more
-    over_arcs: ClassVar[bool] = False  # a longer text is its words' sum, plus what each arc adds
+    fills_slots: ClassVar[bool] = False  # it judges substitutes by the slots, if a space has them
+    sums_phrases: ClassVar[bool] = False  # `apply` serves only where a phrase meets a word
+    is_baseline_for_sentences: ClassVar[bool] = False  # and so is scored on no other task
     supervised: ClassVar[bool] = True  # else it ignores p, and one fit serves all relations
     in_word_space: ClassVar[bool] = True  # else its phrases have another size than words
     effort: ClassVar[int] = 1  # roughly how long a fit takes, against least squares
-    fallback: ClassVar[str] = ""  # the model that serves a relation with no fit
+    works_unfitted: ClassVar[bool] = False  # so it also serves a relation that has no fit
     lighter: ClassVar[str] = ""  # what to use when it does not fit in memory
 
     _parameters: Parameters = PrivateAttr(default_factory=dict)
@@ -89,6 +92,13 @@ class Model(Settings):
 
     def can_compose(self, words: Pair) -> bool:
         return True
+
+    def weights_for_texts(self, usual: ContextWeights) -> ContextWeights | None:
+        """Say how the words of a longer text are summed, given the run's `usual` weights.
+
+        With None, the model is applied to each branch of the tree, from the inside out.
+        """
+        return None
 
     def parameter_count(self, dimensions: int, words: int) -> int:
         """For each relation. Unless a model knows better, this fits a copy and counts."""
@@ -214,6 +224,11 @@ class Model(Settings):
         self._facts = {"space": None if space is None else space.identity, "relation": relation}
         return self
 
+    def without_fit(self, space: Space, relation: str) -> Self:
+        """Let a model that `works_unfitted` serve a relation that it was not trained on."""
+        self.attach(space, relation)._facts["has_no_fit"] = True
+        return self
+
     def covers(self, words: Sequence[Pair]) -> Array:
         """Which phrases the model can compose. It abstains from the others."""
         return np.array([self.can_compose((u, v)) for u, v in words], bool)
@@ -226,7 +241,7 @@ class Model(Settings):
         if space is not None and self._space is None:
             (attached := self.model_copy())._space = space
             return attached.predict(u, v, words=words)
-        if self.trained and not self._parameters:
+        if self.trained and not self._parameters and not self._facts.get("has_no_fit"):
             raise InputError(f"{self.name} has not been fitted. Call fit first.")
         if np.ndim(u) == 1:
             single: Matrix = self.predict([u], [v], words=words)[0]

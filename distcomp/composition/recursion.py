@@ -1,4 +1,4 @@
-"""Compose phrases of any length from the inside out, all of one depth at a time."""
+"""Compose trees of any size: as a sum of words, or from the inside out, one depth at a time."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from distcomp.composition.composer import Composer
-from distcomp.composition.sentences import compose_sentences
+from distcomp.composition.context.summing import sum_texts
 from distcomp.composition.verbs import VerbMatrix
 from distcomp.core.arcs import OBJECT, SUBJECT, arc_relation
 from distcomp.core.arrays import Array, Matrix, cosines, reciprocal, row_lengths, unit
@@ -15,26 +15,53 @@ from distcomp.grammar.tree import Branch, Tree, branches, class_of, head_word
 
 
 def compose_trees(
-    composer: Composer, trees: Sequence[Tree], parts_of_speech: Sequence[str | None] = ()
+    composer: Composer,
+    trees: Sequence[Tree],
+    parts_of_speech: Sequence[str | None] = (),
+    beside_words: bool = False,
 ) -> Matrix:
-    """A row for each word or phrase, in the space of the words. NaN is an abstention."""
-    heads = [head_word(tree) for tree in trees]
-    stated = parts_of_speech or [None] * len(heads)
-    classes = [pos or class_of(head) for pos, head in zip(stated, heads, strict=True)]
-    vectors = composer.space.lookup(heads, classes).astype(np.float32, copy=False)
-    groups: dict[bool, dict[int, Branch]] = {False: {}, True: {}}
-    for n, tree in enumerate(trees):
-        if isinstance(tree, Branch):
-            is_longer = tree.is_nested or tree.relation not in composer.space.links
-            groups[is_longer and composer.prototype.over_arcs][n] = tree
-    for over_arcs, found in groups.items():
-        if found:
-            compose = compose_sentences if over_arcs else _compose_branches
-            vectors[list(found)] = compose(composer, list(found.values()))
+    """Return a row for each word or phrase, in the space of the words. NaN is an abstention.
+
+    `beside_words` says that the rows are to be compared with single words, not with each other.
+    """
+    space = composer.space
+    vectors = np.zeros((len(trees), space.dimensions), np.float32)
+    words: dict[int, str] = {}
+    summed: dict[int, Branch] = {}
+    nested: dict[int, Branch] = {}
+    for row, tree in enumerate(trees):
+        if isinstance(tree, str):
+            words[row] = tree
+        elif is_summed(composer, tree, beside_words):
+            summed[row] = tree
+        else:
+            nested[row] = tree
+    stated = parts_of_speech or [None] * len(trees)
+    classes = [stated[row] or class_of(word) for row, word in words.items()]
+    vectors[list(words)] = space.lookup(list(words.values()), classes)
+    if summed and (weights := composer.text_weights):
+        vectors[list(summed)] = sum_texts(space, weights, list(summed.values()), beside_words)
+    if nested:
+        vectors[list(nested)] = _compose_branches(composer, list(nested.values()))
     return vectors
 
 
+def is_summed(composer: Composer, tree: Branch, beside_words: bool = False) -> bool:
+    """Say whether a tree is composed as the sum of its words, and not by the model's `apply`."""
+    if composer.text_weights is None:
+        return False
+    if composer.prototype.sums_phrases and not beside_words:
+        return True
+    known = composer.space.vocabulary.rows
+    return not (
+        tree.relation in composer.space.links and tree.dependent in known and tree.head in known
+    )
+
+
 def covers_trees(composer: Composer, trees: Sequence[Tree]) -> Array:
+    """Flag the trees that the model does not abstain from."""
+    if composer.text_weights is not None:
+        return np.ones(len(trees), bool)
     found = [(n, branch) for n, tree in enumerate(trees) for branch in branches(tree)]
     upright = [_upright(composer, branch) for _, branch in found]
     can = composer.covers([branch.phrase for branch in upright]) | _are_added(composer, upright)

@@ -26,16 +26,17 @@ from distcomp.store.upgrade import restored_settings
 
 Class = TypeVar("Class", bound=type[Model])
 MODEL_NAME = r"\w[\w.+-]*"
-_FAMILIES: tuple[str, ...] = (
+_FAMILIES = (
+    "context.models",
     "fixed",
     "linear",
-    "adaptive",
+    "shifts",
     "matrices",
     "autoencoders",
     "lexicalised",
     "networks",
+    "verbs",
 )
-_FAMILIES += ("verbs", "expectation")
 _models: dict[str, type[Model]] = {}
 _versions: dict[str, str] = {}
 _begun: set[str] = set()

@@ -20,8 +20,7 @@ class PracticalLexicalFunction(LexicalFunction):
     Paperno, Pham and Baroni (2014).
     """
 
-    takes_phrases = True
-    fallback = "add"
+    takes_phrases = works_unfitted = True
 
     intercept: bool = False
 
@@ -30,6 +29,8 @@ class PracticalLexicalFunction(LexicalFunction):
 
     def apply(self, inputs: Inputs) -> Matrix:
         composed: Matrix = inputs.u + inputs.v
+        if not self._parameters:
+            return composed
         has_matrix = super().can_compose
         rows = np.flatnonzero([has_matrix(pair) for pair in inputs.words or ()])
         predicates = inputs.v if self._facts["side"] else inputs.u

@@ -84,6 +84,29 @@ def summed_ids(ids: Array, counts: Array) -> tuple[Array, Array]:
     return ids[order[firsts]], np.add.reduceat(counts[order], firsts)
 
 
+def groups(ids: Array) -> list[Array]:
+    """The places of each distinct id."""
+    order = np.argsort(ids, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(ids[order])) + 1) if len(ids) else []
+
+
+def sum_by(owners: Array, rows: Matrix, count: int) -> Matrix:
+    """Add up the rows of each of `count` owners."""
+    sums = np.zeros((count, rows.shape[1]), rows.dtype)
+    order = np.argsort(owners, kind="stable")
+    firsts = np.flatnonzero(np.diff(owners[order], prepend=-1))
+    lengths = np.diff(firsts, append=len(order))
+    is_long = lengths > len(lengths)  # then a pass for each owner is less than one for each row
+    for first, length in zip(firsts[is_long], lengths[is_long], strict=True):
+        sums[owners[order[first]]] = rows[order[first : first + length]].sum(axis=0)
+    firsts, lengths = firsts[~is_long], lengths[~is_long]
+    # One pass for each owner's first row, one for its second, and so on: reduceat is far slower.
+    for rank in range(lengths.max(initial=0)):
+        chosen = order[firsts[lengths > rank] + rank]
+        sums[owners[chosen]] += rows[chosen]
+    return sums
+
+
 def ranges(starts: Array, lengths: Array) -> Array:
     """Every place of these ranges, one range after another."""
     bounds = offsets(lengths)

@@ -5,6 +5,7 @@ from distcomp.core.settings import Item
 
 OBLIQUE = "oblique"  # a branch with a preposition has that word's name instead
 CASE = "case"  # a preposition that hangs on nothing: "before the war"
+SENTENCE = "sentence"  # joins the sentences of a text, the earlier as the dependent
 PARTICLE, NAME = "particle", "name"
 # An operator is a word of no class that changes what its head says: "not", "two", "might", "why".
 OPERATORS = NEGATION, NUMBER, MODAL, WH_ADVERB = "negation", "number", "modal", "wh-adverb"
@@ -50,6 +51,7 @@ NESTING = (
         "clause": _link("clause", head_first=True),
     },
     {"conjunct": _link("conjunct", head_first=True), CASE: _link("")},
+    {SENTENCE: _link("")},
 )
 LINKS = {name: link for level in NESTING for name, link in level.items()}
 

@@ -1,11 +1,11 @@
 """Vectors for words and for the phrases that were observed."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, overload
 
 import numpy as np
 
@@ -47,9 +47,6 @@ class Observed:
     vectors: Matrix | Sparse
     word_rows: Array  # for a phrase written as one word (Apfelbaum), that word's row; else -1
     counts: Array = field(default_factory=lambda: np.zeros(0, int))
-    _companies: dict[tuple[str | None, int], dict[str, list[str]]] = field(
-        default_factory=dict, init=False, repr=False
-    )
 
     def __repr__(self) -> str:
         return f"<{len(self.phrases):,} observed phrases, {self.vectors.shape[1]:,} dimensions>"
@@ -62,15 +59,19 @@ class Observed:
         """Or the row of the same words with no stated relation; -1 if there is neither."""
         return self.rows.get(phrase, self.rows.get(phrase._replace(relation=ANY_RELATION), -1))
 
-    def company(self, relation: str | None, side: int) -> dict[str, list[str]]:
-        """For each partner, its dependents (side 0) or heads (side 1). None is any relation."""
-        if (relation, side) not in self._companies:
-            found: dict[str, list[str]] = {}
-            for name, *words in self.phrases:
-                if relation is None or name in (relation, ANY_RELATION):
-                    found.setdefault(words[1 - side], []).append(words[side])
-            self._companies[relation, side] = found
-        return self._companies[relation, side]
+    def in_relation(self, relation: str | None) -> list[Phrase]:
+        """Its phrases, and those with no stated relation. None is any relation."""
+        if relation is None:
+            return list(self.phrases)
+        names = dict.fromkeys((relation, ANY_RELATION))
+        return [phrase for name in names for phrase in self._by_relation.get(name, ())]
+
+    @cached_property
+    def _by_relation(self) -> dict[str, list[Phrase]]:
+        divided: dict[str, list[Phrase]] = {}
+        for phrase in self.phrases:
+            divided.setdefault(phrase.relation, []).append(phrase)
+        return divided
 
     @cached_property
     def scales(self) -> Array:
@@ -207,13 +208,23 @@ class Space:
     def lookup(self, keys: Sequence[str], parts_of_speech: Sequence[str | None] = ()) -> Matrix:
         """Where the space has a vector for a word in its part of speech, that one."""
         rows = self.vocabulary.rows_of(keys)
+        if not len(parts_of_speech):
+            return self.take(rows)
+        return self.take_in_class(rows, class_numbers(parts_of_speech))
+
+    def take_in_class(self, rows: Array, classes: Array) -> Matrix:
+        """As `lookup`, for rows and the numbers of classes. -1 is a word's commonest class."""
         vectors = self.take(rows)
-        if len(parts_of_speech) and len(known := self.other_classes[0]):
-            classes = class_numbers(parts_of_speech)
+        if len(known := self.other_classes[0]):
             places = np.searchsorted(known[:-1], senses := len(CLASSES) * rows + classes)
-            own = (known[places] == senses) & (classes >= 0)
-            vectors[own] = self.other_classes[1][places[own]]
+            has_own = (known[places] == senses) & (classes >= 0)
+            vectors[has_own] = self.other_classes[1][places[has_own]]
         return vectors
+
+    @cached_property
+    def derived(self) -> dict[Hashable, Any]:
+        """Tables that a model works out from this space when it first needs them, by name."""
+        return {}
 
     def classes_in(self, relation: str | None) -> tuple[str | None, str | None]:
         """The parts of speech of its dependent and its head."""
@@ -256,8 +267,23 @@ class Space:
                 return vector
         raise InputError(f"a query in {self.name!r} is {self.dimensions} finite numbers.")
 
+    def real_vector(self, query: str | Array) -> Array:
+        """As `vector`, but refuse zeros, which only stand for something that has no vector."""
+        vector = self.vector(query)
+        if vector.any():
+            return vector
+        if isinstance(query, str):
+            raise InputError(
+                f"{query!r} has a zero vector in {self.name}, so nothing is near it. "
+                "The corpus gives it no usable contexts."
+            )
+        raise InputError(
+            f"the query has a zero vector in {self.name}, so nothing is near it. "
+            "A row of zeros stands for an item with no vector."
+        )
+
     def similarity(self, first: str | Array, second: str | Array, measure: str = "cosine") -> float:
-        return similarity(measure, self.vector(first), self.vector(second))
+        return similarity(measure, self.real_vector(first), self.real_vector(second))
 
     def analogy(
         self,
@@ -269,7 +295,7 @@ class Space:
     ) -> list[Neighbour]:
         """a is to b as c is to what? The words nearest to b − a + c, each at length 1."""
         own = [self.vocabulary[self.vocabulary.row(x)] for x in (a, b, c) if isinstance(x, str)]
-        first, second, third = unit(np.stack([self.vector(x) for x in (a, b, c)]))
+        first, second, third = unit(np.stack([self.real_vector(x) for x in (a, b, c)]))
         return self.neighbours(second - first + third, k, without=[*own, *without])
 
     def neighbours(
@@ -291,21 +317,16 @@ class Space:
         among: Among,
         without: Collection[str],
         measure: str = "cosine",
-        preferred: Array | None = None,
+        order: Callable[[Array], Iterable[int]] = descending,
     ) -> dict[str, tuple[float, Array]]:
-        """Each neighbour's similarity and vector. Others count only if too few are `preferred`."""
+        """Each neighbour's similarity and vector. They are taken in the `order` of the scores."""
         if among not in (choices := ("words", "phrases", "all")):
             raise InputError(f"cannot look among {among!r}. {suggest(among, choices)}")
         if k < 1:
             raise InputError(f"k is {k}, but should be at least 1.")
-        named, vector = "the query", self.vector(query)
+        vector = self.real_vector(query)
         if isinstance(query, str):
-            named, without = repr(query), {*without, self.vocabulary[self.vocabulary.row(query)]}
-        if not vector.any():
-            raise InputError(
-                f"{named} has a zero vector in {self.name}, so nothing is near it. "
-                "The corpus gives it no usable contexts."
-            )
+            without = {*without, self.vocabulary[self.vocabulary.row(query)]}
         words = phrases = np.zeros(0)
         if among != "phrases":
             words = similarities(measure, self.vectors, vector, self.scales)
@@ -313,7 +334,7 @@ class Space:
             phrases = similarities(measure, self.observed.vectors, vector, self.observed.scales)
         scores = np.concatenate([words, phrases])
         found: dict[str, tuple[float, Array]] = {}
-        for place in descending(scores if preferred is None else scores - 2 * ~preferred):
+        for place in order(scores):
             if place < len(words):
                 key, vectors, row = self.vocabulary.keys[place], self.vectors, place
             else:

@@ -15,7 +15,6 @@ from distcomp.core.spelling import plain_spelling
 
 # The coarse parts of speech of `lemma-pos` keys. Every other word is "x".
 POS_LETTERS = {"noun": "n", "name": "n", "verb": "v", "be": "v", "adjective": "j", "adverb": "r"}
-_RARE = 1e-3
 _TAGGED = re.compile(r"(.+)[_|/]([A-Z][A-Z$]{0,5}\d?)")
 _TAG_STARTS = [("NUM", "x"), ("N", "n"), ("PROPN", "n"), ("V", "v"), ("ADJ", "j"), ("J", "j")]
 _TAG_STARTS += [("ADV", "r"), ("R", "r")]
@@ -100,10 +99,14 @@ class Vocabulary:
         return dict(zip(reversed(self.keys), reversed(range(len(self.keys))), strict=True))
 
     @cached_property
-    def rarities(self) -> Array:
-        """a / (a + a word's share of the corpus), after Arora et al. (2017); 1 if not counted."""
-        counts = np.array(self.counts or np.zeros(len(self)))
-        return np.asarray(_RARE / (_RARE + counts / max(1, counts.sum())))
+    def count_array(self) -> Array:
+        """Each word's count, or 0 if the words were not counted."""
+        return np.array(self.counts or np.zeros(len(self)))
+
+    @cached_property
+    def shares(self) -> Array:
+        """Each word's share of the corpus's words."""
+        return np.asarray(self.count_array / max(1, self.count_array.sum()))
 
     def rows_of(self, keys: Sequence[str]) -> Array:
         return np.fromiter(map(self.rows.__getitem__, keys), int, len(keys))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distcomp.core.arrays import Array, Matrix, cosines, unit
+from distcomp.core.arrays import Array
 from distcomp.evaluation.measures import Measure
 from distcomp.evaluation.task import Candidate, Item, Task, Term, Word
 from distcomp.grammar.tree import typed_words
@@ -41,8 +41,9 @@ class MultipleChoice(Task):
     def guess(self, candidate: Candidate, item: Item) -> Term | None:
         barred = _own_words(item.terms[0], candidate)
         choices = [*(t for t in item.wrong if candidate.locate(t) not in barred), *item.right]
-        vectors = unit(np.nan_to_num(candidate.vectors([*item.terms, *choices])[0]))
-        return choices[int(np.argmax(vectors[1:] @ vectors[0]))]
+        vectors = candidate.vectors([*item.terms, *choices])[0]
+        likeness = np.nan_to_num(vectors.cosines(0, 1 + np.arange(len(choices))))
+        return choices[int(np.argmax(likeness))]
 
     def measure(self, candidate: Candidate) -> list[Measure]:
         asked = [
@@ -52,7 +53,7 @@ class MultipleChoice(Task):
             [term for stem, choices in asked for term in (stem, *choices)]
         )
         points, is_adjectival = np.full((2, len(asked)), np.nan), np.zeros(len(asked), bool)
-        places = iter(range(len(vectors)))
+        places = iter(range(len(covered)))
         for number, (stem, choices) in enumerate(asked):
             own, answer, *foils = islice(places, 1 + len(choices))
             phrase = candidate.pair(stem)
@@ -68,7 +69,8 @@ class MultipleChoice(Task):
                 if not others and not self.min_count:  # the answer would be a gift
                     continue
                 points[:, number] = [
-                    _credit(vectors[own], vectors[[answer, *rows]]) for rows in (others, usable)
+                    _credit(vectors.cosines(own, np.array([answer, *rows])))
+                    for rows in (others, usable)
                 ]
         measures = [
             Measure("constrained", "precision", points[0]),
@@ -93,9 +95,8 @@ def _own_words(stem: Term, candidate: Candidate) -> Sequence[object]:
     return [candidate.locate(Word(word)) or word for word in candidate.text_of(stem).split()]
 
 
-def _credit(stem: Array, choices: Matrix) -> float:
-    """1 for the right answer, its share of a tie, 0 for a wrong one, and NaN for none."""
-    found = cosines(np.broadcast_to(stem, choices.shape), choices)
+def _credit(found: Array) -> float:
+    """Give 1 if the first cosine is the highest, a share of a tie, and NaN if none is above 0."""
     if np.isnan(found).any():
         return 0.0
     if found.max() <= 0:

@@ -16,7 +16,7 @@ Row = dict[str, Any]
 RESAMPLES = 1_000
 MIN_ITEMS = 15  # a bootstrap of fewer is far too sure of itself
 _CELLS_AT_ONCE = 1 << 20
-_CORRELATIONS = {"spearman": metrics.spearman, "pearson": metrics.pearson}
+_AGREEMENTS = {"spearman": metrics.spearman, "pearson": metrics.pearson, "auc": metrics.auc}
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Measure:
     subset: str
     metric: str
     values: Array  # one for each item that was asked; NaN where the model gave no answer
-    statistic: str = "mean"  # or spearman, pearson, q1, q2, q3, rank-sum
+    statistic: str = "mean"  # or spearman, pearson, auc, q1, q2, q3, rank-sum
     # A row of item, rating and number of people for each distinct rating; for rank-sum, the groups.
     gold: Array = field(default_factory=lambda: np.zeros((0, 3)))
 
@@ -57,13 +57,13 @@ class Measure:
         )
 
     def _on(self, weights: Matrix, among: Array) -> Array:
-        if self.statistic == "rank-sum" or among.sum() < 1 + (self.statistic in _CORRELATIONS):
+        if self.statistic == "rank-sum" or among.sum() < 1 + (self.statistic in _AGREEMENTS):
             return np.full(len(weights), np.nan)
-        if self.statistic in _CORRELATIONS:
+        if self.statistic in _AGREEMENTS:
             items, ratings, people = self.gold[among[self.gold[:, 0].astype(int)]].T
             # Cosines that differ only by rounding are ties, not an order to be credited.
             guesses = np.round(self.values[items.astype(int)], 6)
-            return _CORRELATIONS[self.statistic](
+            return _AGREEMENTS[self.statistic](
                 ratings, guesses, weights[:, items.astype(int)] * people
             )
         values, weights = self.values[among], weights[:, among].astype(float)
@@ -106,7 +106,7 @@ class Measure:
 def rated(
     subset: str, statistic: str, values: Array, ratings: Sequence[Sequence[float]]
 ) -> Measure:
-    """A correlation with each person's rating of each item."""
+    """The agreement with each person's rating of each item."""
     pairs = np.array([(item, r) for item, own in enumerate(ratings) for r in own], float)
     distinct, people = np.unique(pairs.reshape(-1, 2), axis=0, return_counts=True)
     return Measure(subset, statistic, values, statistic, np.column_stack([distinct, people]))

@@ -29,6 +29,18 @@ def spearman(first: Array, second: Array, weights: Matrix) -> Array:
     return pearson(_average_ranks(first, weights), _average_ranks(second, weights), weights)
 
 
+def auc(labels: Array, values: Array, weights: Matrix) -> Array:
+    """Give the chance that an item labelled 1 has a higher value than one labelled 0.
+
+    A tie counts half. A sample with only one of the labels scores NaN.
+    """
+    positive = weights * labels
+    positives, negatives = positive.sum(axis=1), (weights - positive).sum(axis=1)
+    wins = (positive * _average_ranks(values, weights)).sum(axis=1) - positives**2 / 2
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.where(positives * negatives > 0, wins / (positives * negatives), np.nan)
+
+
 def _average_ranks(values: Array, weights: Matrix) -> Matrix:
     order = np.argsort(values, kind="stable")
     distinct, starts = np.unique(values[order], return_index=True)

@@ -32,7 +32,8 @@ class Probe(Task):
     def measure(self, candidate: Candidate) -> list[Measure]:
         terms = list(self.terms())
         labels = np.unique([label for _, label in self.items], return_inverse=True)[1]
-        composed, covered = candidate.vectors(terms)
+        vectors, covered = candidate.vectors(terms)
+        composed = vectors.plain
         if not candidate.encode:
             covered &= np.array([candidate.pair(term) is not None for term in terms])
         u, v = _words(

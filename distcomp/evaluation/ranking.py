@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distcomp.core.arrays import unit
 from distcomp.evaluation.measures import Measure
 from distcomp.evaluation.substitution import average_precision
 from distcomp.evaluation.task import Candidate, Item, Task, Term
@@ -36,7 +35,7 @@ class Ranking(Task):
     def measure(self, candidate: Candidate) -> list[Measure]:
         rows = {term: row for row, term in enumerate(self.terms())}
         vectors, covered = candidate.vectors(list(rows))
-        vectors, judged = unit(np.nan_to_num(vectors)), dict[int, dict[int, bool]]()
+        judged = dict[int, dict[int, bool]]()
         for query, item, relevant in self.judgements:
             judged.setdefault(rows[query], {})[rows[item]] = relevant
         pooled = all(each.relevant for each in self.judgements)
@@ -46,6 +45,8 @@ class Ranking(Task):
             items = {item: False for item in pool if item != row} | own
             places, wanted = np.array([*items]), np.array([*items.values()], float)
             if covered[row] and (wanted * covered[places]).any():
-                scores = np.where(covered[places], vectors[places] @ vectors[row], np.nan)
+                scores = np.where(
+                    covered[places], np.nan_to_num(vectors.cosines(row, places)), np.nan
+                )
                 found[number] = average_precision(wanted, scores)
         return [Measure("all", "map", found)]

@@ -10,10 +10,17 @@ from distcomp.core.phrase import Relation
 from distcomp.evaluation import layouts
 from distcomp.evaluation.published import PUBLISHED
 from distcomp.evaluation.task import Task
-from distcomp.evaluation.user_tasks import KINDS, read_task_sheet, read_user_task
+from distcomp.evaluation.user_tasks import (
+    KINDS,
+    SIMILARITY_KINDS,
+    WORD_IN_CONTEXT,
+    is_yes_or_no,
+    read_task_sheet,
+    read_user_task,
+)
 from distcomp.files.shipped import shipped_data
 from distcomp.files.spreadsheet import LOOK_AHEAD, is_number, keyword, read_lines
-from distcomp.files.tables import usual_width
+from distcomp.files.tables import Sheet, usual_width
 
 _MOST_LINES = 0.9
 
@@ -44,13 +51,36 @@ def _published_layout(texts: list[str]) -> str | None:
     return None
 
 
+def _has_labelled_texts(sheet: Sheet) -> bool:
+    """Say whether most lines have two texts, not both single words, and a yes or a no."""
+    if not sheet.meanings and usual_width(sheet.lines) != 3:
+        return False
+    columns = sheet.columns or {"first": 0, "second": 1, "score": 2}
+    labelled = [
+        is_yes_or_no(line.cell(columns["score"]))
+        and " " in line.cell(columns["first"]) + line.cell(columns["second"])
+        for line in sheet.lines
+    ]
+    return sum(labelled) > len(labelled) / 2
+
+
 def _kind_of(path: str) -> str:
     """By its header, or else by which of its columns hold numbers."""
     sheets = {}
     for kind in KINDS:
         with suppress(InputError):
             sheets[kind] = read_task_sheet(path, kind)
+    if WORD_IN_CONTEXT in sheets and sheets[WORD_IN_CONTEXT].meanings:
+        return WORD_IN_CONTEXT
     pairs = sheets.get("word-similarity")
+    has_known_header = any(sheet.meanings for sheet in sheets.values())
+    if pairs and (pairs.meanings or not has_known_header) and _has_labelled_texts(pairs):
+        return "phrase-similarity"
+    columns_named = sheets["classification"].meanings if "classification" in sheets else []
+    if "label" in columns_named and "score" not in columns_named:
+        # Two words and a label are a phrase and its class, even if there are only two classes.
+        sheets = {kind: sheet for kind, sheet in sheets.items() if kind not in SIMILARITY_KINDS}
+        pairs = None
     named = [kind for kind, sheet in sheets.items() if sheet.meanings]
     if pairs and pairs.lines and (pairs.meanings or not named):
         lines, columns = pairs.lines, pairs.columns or {"first": 0, "second": 1, "score": 2}

@@ -56,10 +56,11 @@ class Similarity(Task):
         """NaN for a pair that is not covered. A prediction that is not finite has cosine 0."""
         terms = list(self.terms())
         vectors, covered = candidate.vectors(terms)
-        found = np.nan_to_num(cosines(vectors[::2], vectors[1::2]))
+        firsts = np.arange(0, len(terms), 2)
+        found = np.nan_to_num(vectors.cosines(firsts, firsts + 1))
         # One vector for every phrase would still tell phrases from words, and so earn credit.
         pairs = list(map(candidate.pair, terms))
-        composed = vectors[own := [n for n, pair in enumerate(pairs) if pair and covered[n]]]
+        composed = vectors.plain[own := [n for n, pair in enumerate(pairs) if pair and covered[n]]]
         sides = zip(*(pair.words for n in own if (pair := pairs[n])), strict=True)
         if own and all(len(set(side)) > 2 for side in sides) and (composed == composed[0]).all():
             found[:] = 0
@@ -106,7 +107,8 @@ class Compositionality(Task):
 
     def measure(self, candidate: Candidate) -> list[Measure]:
         space, terms = candidate.space, list(self.terms())
-        composed, covered = candidate.vectors(terms)
+        vectors, covered = candidate.vectors(terms, meet_words=True)  # as observed vectors are
+        composed = vectors.beside_words
         rows = candidate.observed_rows(terms)
         covered &= rows >= 0
         found = np.full(len(terms), np.nan)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distcomp.composition.slot_filling import arcs_of, plausibility
+from distcomp.composition.plausibility import arcs_of, plausibility
 from distcomp.core.arrays import Array, cosines
 from distcomp.core.phrase import Phrase
 from distcomp.evaluation.measures import Measure, rated
@@ -83,7 +83,7 @@ class Plausibility(Task):
                 words = [
                     w for p in phrases for w in map(Word, p.words, space.classes_in(p.relation))
                 ]
-                vectors = candidate.vectors(words)[0]
+                vectors = candidate.vectors(words)[0].plain
                 scores = cosines(vectors[::2], vectors[1::2])
             if (known := ~np.isnan(scores)).any():
                 found[number] = scores[known].mean()

@@ -8,18 +8,20 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from distcomp.composition.comparable import Comparable
 from distcomp.composition.composer import Composer
-from distcomp.composition.recursion import compose_trees, covers_trees
-from distcomp.composition.slot_filling import Gap
-from distcomp.core.arrays import Array, Matrix, cosines
+from distcomp.composition.context.uses import substitute_scores
+from distcomp.composition.recursion import covers_trees
+from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import excerpt
 from distcomp.core.phrase import Phrase
 from distcomp.core.space import Space
 from distcomp.evaluation.measures import Measure, Row
 from distcomp.grammar.schemes import DEFAULT_RELATIONS
-from distcomp.grammar.tree import Branch, Tree, branches, typed_words
+from distcomp.grammar.tree import Branch, Tree, Use, branches, typed_words
 from distcomp.store.keys import digest
 from distcomp.text.reader import Reader
+from distcomp.text.readings import Reading
 from distcomp.text.spelling import find_key, find_tree, spellings
 
 _TAGGED = re.compile(r"(.+)[-_/]([nvjra])", re.IGNORECASE)  # sun-n
@@ -94,11 +96,22 @@ class Candidate:
             key = find_key(term.text, vocabulary, term.pos)
             return key or (find_key(tagged[1], vocabulary, tagged[2].lower()) if tagged else None)
         if isinstance(term, Text):
-            return self.reader.item(term.text, term.stated and term.stated.relation).tree
+            reading = self.reading(term)
+            return None if reading.lacks_too_much else reading.known_part(vocabulary)
         if isinstance(term, Typed):
             relations = ("NN", "AN") if term.nominal else ("NN", "AN", "SV")
             term = Phrase(self.reader.relation_between(*term[:2], relations), *term[:2])
         return find_tree(Branch(*term), vocabulary, self.space.links)
+
+    def reading(self, term: Text) -> Reading:
+        """Read a text as a query is read."""
+        return self.reader.item(term.text, term.stated and term.stated.relation)
+
+    def tree(self, term: Term) -> Tree | None:
+        """As `locate`, but with a text's negations and unknown words if the model takes those."""
+        if isinstance(term, Text) and self.composer.takes_every_word:
+            return self.reading(term).whole
+        return self.locate(term)
 
     def pair(self, term: Term) -> Phrase | None:
         """As `locate`, if the term is two words."""
@@ -111,37 +124,49 @@ class Candidate:
             [self.space.observed.row_of(p) if p else -1 for p in map(self.pair, terms)], int
         )
 
-    def vectors(self, terms: Sequence[Term]) -> tuple[Matrix, Array]:
+    def vectors(self, terms: Sequence[Term], meet_words: bool = False) -> tuple[Comparable, Array]:
         """A vector for each term, and which are covered. One that is covered may still be NaN."""
         if self.encode:
-            return self.encode(list(map(self.text_of, terms))), np.ones(len(terms), bool)
+            vectors = self.encode(list(map(self.text_of, terms)))
+            return Comparable(vectors, vectors, np.zeros(len(terms), bool)), np.ones(
+                len(terms), bool
+            )
         usable = str if not self.composer.prototype.in_word_space else str | Branch
-        found = {n: t for n, t in enumerate(map(self.locate, terms)) if isinstance(t, usable)}
-        vectors = np.zeros((len(terms), self.space.dimensions), np.float32)
-        covered = np.zeros(len(terms), bool)
-        stated = [getattr(terms[n], "pos", None) for n in found]
-        vectors[list(found)] = compose_trees(self.composer, list(found.values()), stated)
-        covered[list(found)] = covers_trees(self.composer, list(found.values()))
-        return vectors, covered
+        trees = [tree if isinstance(tree, usable) else None for tree in map(self.tree, terms)]
+        covered = np.array([tree is not None for tree in trees], bool)
+        covered[covered] = covers_trees(self.composer, list(filter(None, trees)))
+        stated = [getattr(term, "pos", None) for term in terms]
+        return Comparable.of(self.composer, trees, stated, meet_words), covered
 
     @property
     def fills_slots(self) -> bool:
         """Otherwise substitution and plausibility are answered by cosines."""
-        return self.composer.prototype.needs_slots and not self.encode
+        return self.composer.prototype.fills_slots and self.space.has_slots and not self.encode
+
+    def use(self, phrase: Term, word: Word) -> Use | None:
+        """Find a word in a phrase, if the run can read the phrase."""
+        if isinstance(phrase, Text):
+            return self.reader.use(self.reading(phrase), word.text)
+        tree, key = self.locate(phrase), self.locate(word)
+        words = typed_words(tree, self.space.links) if tree else []
+        if not (tree and isinstance(key, str) and key in words):
+            return None
+        place = words.index(key)
+        return Use(key, tree, words[:place], words[place + 1 :])
 
     def substitution(self, phrase: Term, target: Word, others: Sequence[Word]) -> Array:
         """How well each word replaces one of the phrase's. NaN where that is unknown."""
         if not self.fills_slots:
             vectors, covered = self.vectors([phrase, *others])
-            found = np.nan_to_num(cosines(vectors, np.broadcast_to(vectors[0], vectors.shape)))
+            found = np.nan_to_num(vectors.cosines(0, np.arange(len(covered))))
             return np.where(covered & covered[0], found, np.nan)[1:]
-        tree, scores = self.locate(phrase), np.full(len(others), np.nan)
+        scores = np.full(len(others), np.nan)
         keys = {
             n: key for n, word in enumerate(others) if isinstance(key := self.locate(word), str)
         }
-        read = self.reader.key_in(tree, target.text) if tree and isinstance(phrase, Text) else None
-        if tree and isinstance(own := read or self.locate(target), str):
-            scores[list(keys)] = Gap.of(self.space, tree, own).scores(list(keys.values()))
+        if self.locate(phrase) and (use := self.use(phrase, target)):
+            weights = self.composer.weights
+            scores[list(keys)] = substitute_scores(self.space, weights, use, list(keys.values()))
         return scores
 
 
@@ -207,8 +232,13 @@ class Task:
         return any(isinstance(term, Text | Typed) for term in self.terms())
 
     @property
-    def has_clauses(self) -> bool:
-        return any(isinstance(term, Branch) and term.is_nested for term in self.terms())
+    def has_sentences(self) -> bool:
+        """Whether some of its texts have more than two words."""
+        return any(
+            len(term.text.split()) > 2 if isinstance(term, Text) else term.is_nested
+            for term in self.terms()
+            if isinstance(term, Text | Branch)
+        )
 
     @property
     def words_only(self) -> bool:

@@ -11,9 +11,10 @@ from distcomp.core.phrase import SIDES, Phrase, Relation
 from distcomp.evaluation.choice import MultipleChoice, Question
 from distcomp.evaluation.probe import Probe, SplitProbe
 from distcomp.evaluation.ranking import Judgement, Ranking
-from distcomp.evaluation.similarity import Compositionality, Similarity, gather
+from distcomp.evaluation.similarity import Compositionality, RatedPair, Similarity, gather
 from distcomp.evaluation.substitution import Blank, Plausibility, Substitution
 from distcomp.evaluation.task import Task, Term, Text, Typed, Word
+from distcomp.evaluation.word_in_context import Spellings, WordInContext
 from distcomp.files.shipped import shipped_data
 from distcomp.files.spreadsheet import SEPARATORS, Line, is_number, keyword
 from distcomp.files.tables import Sheet, read_sheet, usual_width
@@ -22,6 +23,10 @@ from distcomp.text.phrase_lists import SPLITS
 
 _HEADINGS = shipped_data("formats/headings")["tasks"]
 _LABELS_COMPARED = 200
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "t"), 1.0)
+_ANSWERS |= dict.fromkeys(("no", "n", "false", "f"), 0.0)
+WORD_IN_CONTEXT = "word-in-context"
+SIMILARITY_KINDS = ("word-similarity", "phrase-similarity", WORD_IN_CONTEXT)
 
 
 class Kind(NamedTuple):
@@ -43,11 +48,16 @@ def read_task_sheet(path: str, kind: str) -> Sheet:
     wanted, _, _, headings, others = KINDS[kind]
     usual = {} if "score" in wanted else {**_HEADINGS, "other": "text|type"}
     needs = [set(names.split()) for names in (" ".join(wanted), *others)]
-    needs += [needed - {"score"} | {"figure"} for needed in needs if "score" in needed]
+    stand_ins = ["figure", "label"] if kind in SIMILARITY_KINDS else ["figure"]
+    needs += [need - {"score"} | {name} for need in needs if "score" in need for name in stand_ins]
     sheet = read_sheet(path, headings, needs, usual, SEPARATORS + ":" * (kind == "word-similarity"))
-    if "score" in sheet.meanings:
-        return sheet
-    return sheet._replace(meanings=["score" if m == "figure" else m for m in sheet.meanings])
+    score = next((name for name in ("score", *stand_ins) if name in sheet.meanings), "score")
+    return sheet._replace(meanings=["score" if m == score else m for m in sheet.meanings])
+
+
+def is_yes_or_no(cell: str) -> bool:
+    """Say whether a cell is one of two labels, such as 1, no or T."""
+    return cell in ("0", "1") or cell.casefold() in _ANSWERS
 
 
 def read_user_task(
@@ -74,7 +84,29 @@ def read_user_task(
 
 
 def _similarity(reader: "_Reader", name: str) -> Task:
-    return Similarity(name, gather(map(reader.pair, reader.lines)))
+    items = gather(map(reader.pair, reader.lines))
+    return Similarity(name, items, _statistic(reader, items))
+
+
+def _word_in_context(reader: "_Reader", name: str) -> Task:
+    items: dict[tuple[Term, Term, tuple[Spellings, Spellings]], RatedPair] = {}
+    for line in reader.lines:
+        first, second, _, rating = reader.pair(line)
+        key = first, second, (reader.target(line, "1"), reader.target(line, "2"))
+        items.setdefault(key, RatedPair(first, second, None, [])).ratings.append(rating)
+    pairs, targets = list(items.values()), [key[2] for key in items]
+    return WordInContext(name, pairs, _statistic(reader, pairs), targets)
+
+
+def _statistic(reader: "_Reader", items: Sequence[RatedPair]) -> str:
+    """Choose AUC for two labels, and a correlation for any other ratings."""
+    ratings = {rating for item in items for rating in item.ratings}
+    if ratings <= {0, 1}:
+        return "auc"
+    for line in reader.lines:
+        if (cell := reader.cell(line, "score")).casefold() in _ANSWERS:
+            raise line.error(f"{excerpt(cell)} is a label among scores. Use only one of the two.")
+    return "spearman"
 
 
 def _choice(reader: "_Reader", name: str) -> Task:
@@ -134,6 +166,13 @@ _LABELLED = ["phrase relation", *_of_pairs("label", "relation")]
 KINDS = {
     "word-similarity": Kind(["first", "second", "score"], "word1, word2, score", _similarity),
     "phrase-similarity": Kind(["first", "second", "score"], "phrase1, phrase2, score", _similarity),
+    WORD_IN_CONTEXT: Kind(
+        ["lemma", "first", "second", "score"],
+        "word (or word1, word2), sentence1, sentence2, score (or label)",
+        _word_in_context,
+        _OWN_HEADINGS[WORD_IN_CONTEXT],
+        [f"{target} first second score" for target in ("form", "lemma1 lemma2", "form1 form2")],
+    ),
     "multiple-choice": Kind(
         ["phrase", "answer"],
         "phrase, answer, foil1, foil2 and so on",
@@ -180,6 +219,8 @@ def _columns_by_place(sheet: Sheet, kind: str) -> dict[str, int]:
     (wanted, names, *_), lines = KINDS[kind], sheet.lines
     if sheet.header and "score" not in wanted:
         raise sheet.unclear(sheet.header, names)
+    if kind == WORD_IN_CONTEXT and usual_width(lines) == 5:
+        wanted = ["lemma1", "lemma2", *wanted[1:]]
     if kind in ("compositionality", "classification") and usual_width(lines) == 3:
         wanted = ["first", "second", wanted[1]]
         phrasal = [line for line in lines if " " in line.cell(0) + line.cell(1)]
@@ -229,7 +270,15 @@ class _Reader:
             Word(text) if self.kind == "word-similarity" else self._parse(line, text.split())
             for text in (self.cell(line, "first"), self.cell(line, "second"))
         )
-        return first, second, self.relation(line), self.score(line)
+        answer = _ANSWERS.get(line.cell(self.columns["score"]).casefold())
+        return first, second, self.relation(line), self.score(line) if answer is None else answer
+
+    def target(self, line: Line, side: str) -> Spellings:
+        """Give the word of sentence 1 or 2, by the column that is most exact first."""
+        names = (f"form{side}", f"lemma{side}", "form", "lemma")
+        columns = [name for name in names if name in self.columns]
+        cells = (line.cell(self.columns[name]) for name in columns)
+        return tuple(dict.fromkeys(filter(None, cells))) or (self.cell(line, columns[0]),)
 
     def stem(self, line: Line, words: int | None = None) -> Term:
         if "phrase" in self.columns:

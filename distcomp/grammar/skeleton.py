@@ -8,7 +8,17 @@ import pyarrow.compute as pc
 
 from distcomp.core.arcs import ARC_RELATIONS, CLASSES
 from distcomp.core.arrays import Array
-from distcomp.core.links import CASE, INVERSES, LINKS, NAME, OBLIQUE, OPERATORS, PARTICLE, USUAL
+from distcomp.core.links import (
+    CASE,
+    INVERSES,
+    LINKS,
+    NAME,
+    OBLIQUE,
+    OPERATORS,
+    PARTICLE,
+    SENTENCE,
+    USUAL,
+)
 from distcomp.core.phrase import ANY_RELATION, Relation
 from distcomp.grammar.arcs import Arcs, find_arcs
 from distcomp.grammar.labels import Labels
@@ -42,7 +52,7 @@ class Skeleton(NamedTuple):
 def link_names(relations: Mapping[str, Relation]) -> list[str]:
     usual = {link: name for link, name in USUAL.items() if name in relations}
     own = [name for name, relation in relations.items() if relation.labels]
-    links = [link for link in LINKS if link not in (CASE, *OPERATORS)]
+    links = [link for link in LINKS if link not in (CASE, SENTENCE, *OPERATORS)]
     names = [ANY_RELATION, *(usual.get(link, link) for link in links), *own]
     return list(dict.fromkeys(names))
 

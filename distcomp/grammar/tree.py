@@ -1,9 +1,10 @@
 """Phrases of any length."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from distcomp.core.links import SENTENCE
 from distcomp.core.phrase import Phrase, Relation
 from distcomp.core.vocabulary import Vocabulary
 
@@ -59,10 +60,34 @@ class Branch(NamedTuple):
 Tree = str | Branch
 
 
+class Use(NamedTuple):
+    """One word of a text, with what stands around it."""
+
+    key: str
+    sentence: Tree  # if it has the key twice, the one nearer to its head is meant
+    before: Sequence[str] = ()  # the keys of the text's content words, in their order
+    after: Sequence[str] = ()
+
+
 def head_word(tree: Tree) -> str:
     while not isinstance(tree, str):
         tree = tree.head
     return tree
+
+
+def of_sentences(sentences: Sequence[Tree]) -> Tree:
+    """Join one or more sentences by halves, so that even a book's tree is shallow."""
+    if len(sentences) == 1:
+        return sentences[0]
+    middle = len(sentences) // 2
+    return Branch(SENTENCE, of_sentences(sentences[:middle]), of_sentences(sentences[middle:]))
+
+
+def sentences_in(tree: Tree) -> list[Tree]:
+    """The trees that `of_sentences` joined."""
+    if isinstance(tree, str) or tree.relation != SENTENCE:
+        return [tree]
+    return [*sentences_in(tree.dependent), *sentences_in(tree.head)]
 
 
 def branches(tree: Tree) -> list[Branch]:

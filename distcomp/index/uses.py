@@ -96,6 +96,18 @@ def uses(index: CorpusIndex, hits: Sequence[Hit], keys: Sequence[str]) -> Uses:
     return Uses(classes, ratings, np.hstack(near), np.hstack(arcs), np.concatenate(linked))
 
 
+def capitalised(index: CorpusIndex, hits: Sequence[Hit]) -> tuple[Array, Array]:
+    """Say whether each hit's first word has a capital, and whether it begins its sentence."""
+    has_capital, is_first = np.zeros((2, len(hits)), bool)
+    for segment, numbers, positions in _by_segment(index, hits):
+        bounds, tokens, codes = segment.text.around(positions[:, 0])
+        places = positions[:, 0] - tokens[bounds[:-1]]
+        forms = segment.text.forms.take(codes[bounds[:-1] + places]).to_pylist()
+        has_capital[numbers] = [form[:1].isupper() for form in forms]
+        is_first[numbers] = places == 0
+    return has_capital, is_first
+
+
 def stretches(index: CorpusIndex, hits: Sequence[Hit]) -> list[tuple[list[str], bool]]:
     """The forms from each hit's first word to its last, and whether its head begins them."""
     found = []

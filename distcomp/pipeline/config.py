@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, create_model, field_validator, model_val
 
 from distcomp.composition.registry import MODEL_NAME
 from distcomp.core.errors import suggest
+from distcomp.core.evidence_settings import IdiomSettings, SenseSettings, SketchSettings
 from distcomp.core.language import Language
 from distcomp.core.phrase import Relation
 from distcomp.core.settings import Amount, Auto, Count, Names, OneOrMore, Settings, Share, Whole
@@ -207,10 +208,13 @@ class Config(_WithSpaces):
     encoder: Annotated[str, Field(min_length=1)] | None = None
     reader: Reading = Reading()
     index: bool = True
+    senses: SenseSettings = SenseSettings()
+    idioms: IdiomSettings = IdiomSettings()
+    sketch: SketchSettings = SketchSettings()
     compose: Composing = Composing()
     training: Training = Training()
     models: Names[ModelEntry] = Field(
-        ["obs", "add", "mul", "wadd", "fadd", "cadd", "adapt", "cadapt", "rect.bld"],
+        ["obs", "add", "mul", "wadd", "fadd", "cadd", "adapt", "cadapt", "rect.bld", "context"],
         validate_default=True,
     )
     model_settings: dict[str, dict[str, Any]] = {}

@@ -5,6 +5,7 @@ from itertools import product
 from math import prod
 from typing import Any, get_origin
 
+from distcomp.composition.context.models import CONTEXT, WEIGHTED_ADDITION
 from distcomp.composition.protocol import Model
 from distcomp.composition.registry import model_class, registered, settings_for
 from distcomp.core.errors import InputError, suggest
@@ -30,6 +31,9 @@ def list_models(config: Config) -> dict[str, list[Model]]:
         entries += [
             ModelEntry(name=name) for name, kind in registered().items() if kind.needs_slots
         ]
+    names = {entry.name for entry in entries}
+    if CONTEXT in names and WEIGHTED_ADDITION not in names:
+        entries.append(ModelEntry(name=WEIGHTED_ADDITION))  # its fair baseline
     models: dict[str, list[Model]] = {}
     for entry in entries:
         kind, label = model_class(entry.name), entry.label or entry.name

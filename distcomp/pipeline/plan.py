@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 from distcomp.building.step import AnyStep, Step
 from distcomp.composition.composer import Composer
+from distcomp.composition.context.models import weights_of_run
 from distcomp.composition.protocol import Model
 from distcomp.composition.registry import code_version
+from distcomp.composition.weights import ContextWeights
 from distcomp.core.phrase import ANY_RELATION, COMPOUND, Phrase, Relation
 from distcomp.core.space import Space
 from distcomp.corpus.files import CorpusFile
@@ -58,6 +60,7 @@ class Variant:
     grid: list[Model]  # one model, or the points to choose from
     seed: int
     normalise: bool
+    usual: ContextWeights  # those of the run's model `context`
     fits: dict[str, Artefact] = field(default_factory=dict)  # by relation
     scores: dict[str, Artefact] = field(default_factory=dict)  # by task
 
@@ -74,7 +77,7 @@ class Variant:
         return model_recipe(self.model, self.normalise)
 
     def composer(self) -> Composer:
-        return Composer(self.space.open(), self.model, self.fits, self.normalise)
+        return Composer(self.space.open(), self.model, self.fits, self.normalise, self.usual)
 
 
 @dataclass
@@ -201,6 +204,12 @@ class Plan(Mapping[str, Artefact]):
         """As the tasks and lists give them."""
         listed = {each.phrase for each in self.listed}
         return listed | {phrase for task in self.tasks for phrase in task.phrases()}
+
+    @cached_property
+    def context_weights(self) -> ContextWeights:
+        """They also shape other models' sentences and substitutes."""
+        models = (grid[0] for grid in self.models.values())
+        return weights_of_run(models, self.config.model_settings)
 
     @cached_property
     def encoder(self) -> Encoder | None:

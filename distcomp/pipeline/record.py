@@ -6,7 +6,7 @@ from typing import Any
 from distcomp.pipeline.plan import Plan
 from distcomp.store.record import EncoderRecord, InputFile, Planned, RunRecord, VariantRecord
 
-_PREFERRED = ("cexpect", "cadapt", "cadd", "add")  # docs/results.md gives the rule
+_PREFERRED = ("context", "cexpect", "cadapt", "cadd", "add")
 
 
 def record_of(plan: Plan) -> RunRecord:

@@ -20,6 +20,9 @@ _SETTINGS = (
     "weighting",
     "compose",
     "model_settings",
+    "senses",
+    "idioms",
+    "sketch",
     "recommend",
     "language",
 )
@@ -55,7 +58,7 @@ def bundle(
 
 def _variants(run: RunContents, spaces: list[str], models: Sequence[str]) -> list[VariantRecord]:
     labels = list(dict.fromkeys(label for space in spaces for label in run.labels(space)))
-    usual = [run.default_label(spaces[0]), run.list_label(spaces[0])]
+    usual = [run.default_label(spaces[0])]
     wanted = [label for name in models for label in (usual if name == "default" else [name])]
     for name in models:
         if name not in ("default", *labels):

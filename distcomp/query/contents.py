@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from distcomp.composition.composer import Composer
+from distcomp.composition.context.models import CONTEXT, weights_of_run
 from distcomp.composition.registry import model_class, settings_for, stored_model
+from distcomp.composition.weights import ContextWeights
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, suggest
+from distcomp.core.settings import Settings
 from distcomp.corpus.files import real_path
 from distcomp.corpus.raw.spacy_conllu import load_model
 from distcomp.evaluation.measures import Row, read_measures
@@ -29,7 +32,10 @@ from distcomp.store.dense import read_arrays
 from distcomp.store.record import VariantRecord
 from distcomp.store.run_files import protect_runs
 from distcomp.store.run_folder import RunFolder
+from distcomp.store.upgrade import restored_settings
 from distcomp.text.reader import Reader
+
+Section = TypeVar("Section", bound=Settings)
 
 _SPACES = ("counts", WEIGHTED, IMPORTED, *SPACES)
 RESULT_COLUMNS = (
@@ -108,6 +114,17 @@ class RunContents:
             self._spaces[stored.name] = stored.open()
         return self._spaces[stored.name]
 
+    @cached_property
+    def context_weights(self) -> ContextWeights:
+        """They also shape other models' sentences, substitutes and uses of words."""
+        variants = (variant for variant in self.record.variants if variant.model == CONTEXT)
+        models = (stored_model(variant.model, variant.settings) for variant in variants)
+        return weights_of_run(models, self.record.settings["model_settings"])
+
+    def settings_of(self, name: str, section: type[Section]) -> Section:
+        """Return a section of the settings, with what an earlier release implied for it."""
+        return section(**restored_settings(section, self.record.settings.get(name, {})))
+
     def composer(self, number: int) -> Composer:
         """Of a variant, by its place in the record."""
         if number not in self._composers:
@@ -115,7 +132,7 @@ class RunContents:
             fits = {relation: self.finished(name) for relation, name in variant.fits.items()}
             model = stored_model(variant.model, variant.settings)
             self._composers[number] = Composer(
-                self.space(variant.space), model, fits, variant.normalise
+                self.space(variant.space), model, fits, variant.normalise, self.context_weights
             )
         return self._composers[number]
 
@@ -125,7 +142,7 @@ class RunContents:
         shared = settings_for(name, name, self.record.settings["model_settings"])
         shared = {key: value for key, value in shared.items() if not isinstance(value, list)}
         model = stored_model(own.model, own.settings) if own else model_class(name)(**shared)
-        if model.trained:
+        if model.trained and name != CONTEXT:  # which lacks only its correction
             remedy = (
                 "Add to `models` or `spaces`, and repeat `distcomp run`. Only models without "
                 "parameters work in counts and ppmi."
@@ -136,7 +153,7 @@ class RunContents:
                 f"{self.folder.shown} did not train {name} in the space {space}.\n{remedy}"
             )
         normalise = self.record.settings["compose"]["normalise"]
-        composer = Composer(self.space(space), model, {}, normalise)
+        composer = Composer(self.space(space), model, {}, normalise, self.context_weights)
         return self._composers.setdefault((name, space), composer)
 
     def find_composer(self, label: str | None, space: str | None) -> Composer:
@@ -163,18 +180,11 @@ class RunContents:
     def composes(self, label: str, space: str) -> bool:
         """Whether the model makes, from two words, a vector that can be set beside them."""
         model = self.find_composer(label, space).prototype
-        return model.name != "obs" and model.in_word_space
+        return model.name != "obs" and model.in_word_space and not model.is_baseline_for_sentences
 
     def default_label(self, space: str) -> str:
         chosen, labels = self.record.recommended, self.labels(space)
-        if "cexpect" in labels and not self.record.settings.get("recommend"):
-            return "cexpect"
         return chosen.label if chosen and chosen.label in labels else "add"
-
-    def list_label(self, space: str) -> str:
-        """On development data, cadd finds a word's paraphrase in a list better than cadapt."""
-        chosen = self.record.settings.get("recommend")
-        return "cadd" if not chosen and "cadd" in self.labels(space) else self.default_label(space)
 
     def find_relation(self, name: str) -> str:
         known = {known.lower(): known for known in self.relations}
@@ -238,11 +248,11 @@ class RunContents:
         """The space in which addition is set against an encoder."""
         return (self.record.encoder and self.record.encoder.against) or self.record.spaces[0]
 
-    def encoder_variant(self, label: str, **more: Any) -> VariantRecord:
-        """An encoder stands in the tables with a space of its own."""
+    def extra_variant(self, label: str, space: str, **more: Any) -> VariantRecord:
+        """A line of a table that is none of the run's variants, such as an encoder's."""
         training = next((variant.training for variant in self.record.variants), None)
         seed = self.record.settings["seed"]
-        return VariantRecord(space=ENCODER, training=training, label=label, seed=seed, **more)
+        return VariantRecord(space=space, training=training, label=label, seed=seed, **more)
 
     def rows(self) -> list[Row]:
         if not self.artefacts["comparison"].finished:
@@ -251,7 +261,7 @@ class RunContents:
         lines = [(label, self.record.variants[number]) for label, number in self.labelled()]
         if encoder := self.record.encoder:
             lines.append(
-                (encoder.label, self.encoder_variant(encoder.label, scores=encoder.scores))
+                (encoder.label, self.extra_variant(encoder.label, ENCODER, scores=encoder.scores))
             )
         return [
             self.row(label, variant, task, *parts)

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from distcomp.composition.context.models import CONTEXT
 from distcomp.composition.protocol import Model
 from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import InputError, excerpt, suggest
@@ -23,6 +24,7 @@ from distcomp.query.meaning.dimensions import Explanation, explain
 from distcomp.query.meaning.embedder import Embedder
 from distcomp.query.meaning.search import Listing, Match
 from distcomp.query.meaning.slot_questions import Plausible, Substitute, plausible, substitutes
+from distcomp.query.meaning.word_in_text import use_neighbours, use_similarity, use_vector
 from distcomp.text.readings import Interpretation
 from distcomp.text.texts import Text, words_of
 
@@ -106,7 +108,7 @@ class Run:
         parser: str | None = None,
     ) -> Interpretation:
         """The `tree` of lemmas that a text is taken for, and `notes` on what was assumed."""
-        return Embedder(self.contents, "add", space, relation, parser=parser).read(text)
+        return Embedder(self.contents, None, space, relation, parser=parser).read(text)
 
     def interpret(
         self, text: Text, relation: str | None = None, space: str | None = None
@@ -127,10 +129,27 @@ class Run:
         relation: str | None = None,
         space: str | None = None,
         parser: str | None = None,
+        word: str | None = None,
     ) -> Answer[Array]:
-        """The vector of a word or a phrase, as people type it: "Purple cars", "fought a war"."""
+        """Give the vector of a word, a phrase or a longer text, as people type it.
+
+        With `word`, it is the vector of that word as it is used in the text. That is longer than
+        a word's own, and can be compared only with those of other uses.
+        """
+        if word is not None:
+            embedder = self._for_uses(model, space, relation, parser)
+            return embedder.answer(use_vector(embedder, text, word), text)
         embedder = Embedder(self.contents, model, space, relation, parser=parser)
         return embedder.answer(embedder.space.own(embedder.vector(text)), text)
+
+    def _for_uses(
+        self, model: str | None, space: str | None, relation: str | None, parser: str | None
+    ) -> Embedder:
+        """The recommended model, unless that knows nothing of a word's place."""
+        embedder = Embedder(self.contents, model, space, relation, parser)
+        if model in (None, "default") and not embedder.composer.takes_every_word:
+            return Embedder(self.contents, CONTEXT, space, relation, parser)
+        return embedder
 
     @question
     def neighbours(
@@ -144,10 +163,18 @@ class Run:
         among: Among | None = None,
         measure: str = "cosine",
         parser: str | None = None,
+        word: str | None = None,
     ) -> Answer[list[Neighbour]]:
-        """The words nearest to a word or a vector; for a phrase, observed phrases too."""
+        """List the words nearest to a word or a vector; for a phrase, observed phrases too.
+
+        With `word`, they are the words nearest to what that one means in the text.
+        """
+        if word is not None:
+            embedder = self._for_uses(model, space, relation, parser)
+            nearest = use_neighbours(embedder, cast(Text, text), word, k, among, measure)
+            return embedder.answer(nearest, text, is_whole=False)
         embedder = Embedder(self.contents, model, space, relation, parser=parser)
-        return embedder.answer(embedder.neighbours(text, k, among, measure), text)
+        return embedder.answer(embedder.neighbours(text, k, among, measure), text, is_whole=False)
 
     @question
     def similarity(
@@ -160,8 +187,17 @@ class Run:
         space: str | None = None,
         measure: str = "cosine",
         parser: str | None = None,
+        word: str | Sequence[str] | None = None,
     ) -> Answer[float]:
-        """Of two words or phrases: `cosine`, `dot`, `euclidean` or `lin`."""
+        """Compare two words, phrases or longer texts by `cosine`, `dot`, `euclidean` or `lin`.
+
+        With `word`, it compares the uses of that word in the two texts. A pair of words names one
+        in each text.
+        """
+        if word is not None:
+            embedder = self._for_uses(model, space, relation, parser)
+            texts = cast(Text, first), cast(Text, second)
+            return embedder.answer(use_similarity(embedder, texts, word, measure), *texts)
         embedder = Embedder(self.contents, model, space, relation, parser=parser)
         return embedder.answer(embedder.similarity(first, second, measure), first, second)
 
@@ -178,7 +214,7 @@ class Run:
     ) -> Answer[list[Neighbour]]:
         """a is to b as c is to what? `analogy("man", "king", "woman")`"""
         embedder = Embedder(self.contents, model, space)
-        return embedder.answer(embedder.analogy([a, b, c], k), a, b, c)
+        return embedder.answer(embedder.analogy([a, b, c], k), a, b, c, is_whole=False)
 
     def contexts(self, text: Text, k: int = 20, *, space: str = "ppmi") -> "pandas.Series[float]":
         """The strongest contexts of a word or an observed phrase, in `ppmi` or `counts`."""
@@ -224,7 +260,7 @@ class Run:
         parser: str | None = None,
     ) -> Listing:
         """A list to `search`. After its `keep()`, it is embedded only once for many queries."""
-        return Listing(Embedder(self.contents, model, space, for_list=True, parser=parser), items)
+        return Listing(Embedder(self.contents, model, space, parser=parser), items)
 
     @question
     def embed(
@@ -235,7 +271,7 @@ class Run:
         space: str | None = None,
         parser: str | None = None,
     ) -> Answer[Matrix]:
-        """A row for each text. Unknown words are passed over; with none known, the row is 0."""
+        """A row for each text. That of a missing text, or of one with no known word, is 0."""
         vectors = (
             listing := self.listing(items, model=model, space=space, parser=parser)
         ).vectors()

@@ -10,7 +10,7 @@ LEVEL = 0.05
 IDENTITY = ("space", "training", "seed", "model")
 _LOWER_IS_BETTER = ("q1", "q2", "q3")
 _DESCRIPTIVE = ("mean_high", "mean_low", "p_high_low", "verb_only")
-_MAIN = {("all", metric) for metric in ("spearman", "pearson", "map", "gap", "within_5")}
+_MAIN = {("all", metric) for metric in ("spearman", "pearson", "auc", "map", "gap", "within_5")}
 _MAIN |= {("constrained", "precision"), ("composed", "accuracy")}
 _ERRORS_IN_AN_INTERVAL = 2 * 1.96
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from distcomp.core.arrays import Array, Matrix
+from distcomp.core.arrays import Array, Matrix, sum_by
 from distcomp.core.slots import class_numbers
 from distcomp.core.space import Space
 from distcomp.index.segment import CorpusIndex
@@ -18,14 +18,6 @@ class Sample:
     index: CorpusIndex
     uses: Uses
     total: int  # how often the phrase occurs in all
-
-
-def summed(owners: Array, vectors: Matrix, count: int) -> Matrix:
-    """Add up the vectors of each of `count` owners."""
-    from scipy.sparse import csr_array
-
-    cells = np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))
-    return np.asarray(csr_array(cells, (count, len(owners))) @ vectors)
 
 
 def partner_roles(space: Space, index: CorpusIndex, roles: Array) -> Array:
@@ -47,5 +39,5 @@ def expectations(space: Space, index: CorpusIndex, uses: Uses, arcs: Array) -> M
     stated = [space.classes_in(index.name_of(r // 2))[1 - r % 2] for r in word_roles.tolist()]
     units = slots.find(partners, class_numbers(stated))
     counts = np.bincount(owners, (roles >= 0) & (units >= 0), len(uses.classes)).clip(1)
-    sums = summed(owners, slots.expected(roles.clip(-1), units), len(counts))
+    sums = sum_by(owners, slots.expected(roles.clip(-1), units), len(counts))
     return np.asarray(sums / np.sqrt(counts)[:, None], np.float32)

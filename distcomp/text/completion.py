@@ -24,6 +24,8 @@ _DOUBT = 0.01  # the share of a spelling's uses as a content word, from which it
 
 def complete(words: Sequence[Parsed]) -> None:
     """Make each operator of a sentence a branch of the word that it is about."""
+    if _is_complete(words):
+        return
     if not any(word.bears_meaning and not word.token.operator for word in words):
         _promote_function_words(words)
     heads = {word.parent for word in words if word.bears_meaning}
@@ -35,6 +37,16 @@ def complete(words: Sequence[Parsed]) -> None:
         elif operator and word.parent >= 0 and _is_used_as(operator, word, place, place in heads):
             word.link = operator
     _arrange_numbers(words)
+
+
+def _is_complete(words: Sequence[Parsed]) -> bool:
+    """Say whether a sentence has a content word and no operator, as most phrases do."""
+    has_content = False
+    for word in words:
+        if word.token.operator or word.link == NUMBER:
+            return False
+        has_content = has_content or word.bears_meaning
+    return has_content
 
 
 def may_bear_meaning(words: Sequence[Parsed], place: int) -> bool:

@@ -1,6 +1,6 @@
 """What every parser takes and gives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -35,5 +35,5 @@ class Parsed:
 class Parser(Protocol):
     """Says which words of a sentence bear meaning, and how they depend on each other."""
 
-    def parse(self, sentences: Sequence[Sequence[Token]]) -> list[list[Parsed]]:
+    def parse(self, sentences: Sequence[Sequence[Token]]) -> Iterable[list[Parsed]]:
         """Give the words of each sentence in their order. Punctuation may be left out."""

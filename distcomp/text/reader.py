@@ -1,20 +1,20 @@
 """Read text as people type it: find its lemmas and its tree, and say what was assumed."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
-from itertools import islice, takewhile
-from typing import Any, NamedTuple, TypeGuard
+from itertools import chain, islice, takewhile
+from typing import Any, TypeGuard
 
 from distcomp.core.arcs import CLASSES
 from distcomp.core.errors import InputError, excerpt
 from distcomp.core.links import CASE, LINKS, NEGATION, OPERATORS
-from distcomp.core.phrase import ANY_RELATION, COMPOUND, Relation
+from distcomp.core.phrase import COMPOUND, Relation
 from distcomp.core.space import Space
 from distcomp.core.vocabulary import PREPOSITION, fold
 from distcomp.grammar.token_classes import FUNCTION, OTHER
-from distcomp.grammar.tree import Branch, Tree, Word, flattened
+from distcomp.grammar.tree import Branch, Tree, Use, Word, flattened, of_sentences
 from distcomp.store.artefact import Artefact
 from distcomp.text import texts
 from distcomp.text.assembly import assemble
@@ -29,19 +29,20 @@ from distcomp.text.parsing import Parsed, Parser
 from distcomp.text.readings import Interpretation, Reading, interpret
 from distcomp.text.spelling import find_key
 from distcomp.text.stated import StatedRelations, class_share, joined
-from distcomp.text.texts import MAX_CHARACTERS, Doc, Line, Text, check_length, words_of
+from distcomp.text.texts import (
+    MAX_CHARACTERS,
+    MAX_STRUCTURED,
+    Doc,
+    Line,
+    Text,
+    check_length,
+    words_of,
+)
 from distcomp.text.tokens import Token, Tokeniser, sentences_of
 
-_MOST_CONLLU = 100 * MAX_CHARACTERS  # characters, of which the words are a small part
+_MOST_CONLLU = 30 * MAX_CHARACTERS  # characters, of which the words are a small part
 _OWN_SHARE = 0.1  # a word alone is its own lemma unless the corpus nearly always has another
-_QUERIES_REMEMBERED = 256  # one question reads its text several times
-
-
-class Item(NamedTuple):
-    """A text of a task, as it is scored."""
-
-    tree: Tree | None  # the part that has vectors, or None if a query would be refused
-    passed_over: list[str]
+_QUERIES_REMEMBERED, _LONG_TEXTS_REMEMBERED = 256, 3  # one question reads its text several times
 
 
 @dataclass(eq=False)
@@ -57,6 +58,7 @@ class Reader:
 
     def __post_init__(self) -> None:
         self._remembered = lru_cache(_QUERIES_REMEMBERED)(self._reading)
+        self._remembered_long = lru_cache(_LONG_TEXTS_REMEMBERED)(self._reading)
         # Every model of a run asks for every item of a task, so none may be forgotten meanwhile.
         self.item = cache(self._item)
 
@@ -93,32 +95,57 @@ class Reader:
         """The relations that the corpus often has the other way round than they are printed."""
         return {name for name in self.relations if len(self._stated.orders(name)) > 1}
 
-    def read(self, text: Text, relation: str | None = None) -> Interpretation:
-        """The whole tree of a query, with notes. Only a lone unknown word is an error."""
+    def read(
+        self, text: Text, relation: str | None = None, is_whole: bool = True
+    ) -> Interpretation:
+        """Give the whole tree of a query, with notes. Only a lone unknown word is an error.
+
+        Unless `is_whole`, the notes are for a model that takes only the tree's known part.
+        """
         reading = self.reading(text, relation)
         if isinstance(reading.tree, str) and reading.unknown:
             raise self.space.vocabulary.unknown(reading.unknown[0])
-        return interpret(reading, self.space.vocabulary, self.space.links)
+        return interpret(reading, self.space.vocabulary, self.space.links, is_whole)
 
-    def composable(self, text: Text, relation: str | None = None, lenient: bool = False) -> Tree:
-        """The part of a query's tree that has vectors.
+    def whole(self, text: Text, relation: str | None = None) -> Tree:
+        """Give a query's tree, of which at least one word must have a vector."""
+        reading = self.reading(text, relation)
+        if reading.whole is None:
+            raise self.space.vocabulary.unknown([*reading.unknown, *reading.passed_over][0])
+        return reading.whole
+
+    def known_part(self, text: Text, relation: str | None = None, lenient: bool = False) -> Tree:
+        """Give a query's tree without its negations and the words that have no vector.
 
         A longer text may lack a word or two. If `lenient`, one known word is enough.
         """
         reading, vocabulary = self.reading(text, relation), self.space.vocabulary
-        tree = reading.composable(vocabulary)
+        tree = reading.known_part(vocabulary)
         if tree is None or (reading.lacks_too_much and not lenient):
             raise vocabulary.unknown([*reading.unknown, *reading.passed_over][0])
         return tree
 
+    def use(self, reading: Reading, word: str) -> Use | None:
+        """Find the first use of a word, given as it is written in the text or as a lemma."""
+        spelling = self.space.vocabulary.fold(word.strip())
+        tokens = [token for token in self._tokens(word.split()) if not token.is_silent]
+        keys = [lemma.key for lemma in tokens[0].lemmas] if len(tokens) == 1 else []
+        keys += self.keys_for(word.strip().removeprefix("="))
+        as_written = (
+            w for w in reading.kept if self.space.vocabulary.fold(w.token.text) == spelling
+        )
+        by_lemma = (each for key in keys for each in reading.kept if each.key == key)
+        chosen = next(chain(as_written, by_lemma), None)
+        return reading.use_of(chosen, self.space.links) if chosen else None
+
     def reading(self, text: Text, relation: str | None = None) -> Reading:
-        """Read one query, which must be within the limit and hold a word."""
-        if isinstance(text, str) and not texts.is_conllu(text):
-            check_length(text)
-        if isinstance(text, str):
+        """Read one query, which must hold a word."""
+        if not isinstance(text, str):
+            reading = self._reading(text, relation)
+        elif len(text) <= MAX_STRUCTURED:
             reading = self._remembered(text, relation)
         else:
-            reading = self._reading(text, relation)
+            reading = self._remembered_long(text, relation)
         if reading.tree is None and reading.left_out:
             raise self.space.vocabulary.unknown(reading.left_out[0].token.text)
         if reading.tree is None:
@@ -126,17 +153,14 @@ class Reader:
         return reading
 
     def readings(self, items: Sequence[Text], relation: str | None = None) -> list[Reading]:
-        """Read a list. Brackets that make no tree are punctuation, and a long item is cut."""
+        """Read a list. Brackets that make no tree are punctuation."""
         prepared = [self._prepare(item, relation, strict=False) for item in items]
         plain = [tokens for tokens in prepared if not isinstance(tokens, Reading)]
         parsed = self._parse_all(plain, relation)
         return [each if isinstance(each, Reading) else next(parsed) for each in prepared]
 
-    def _item(self, text: str, relation: str | None) -> Item:
-        (reading,) = self.readings([text], relation)
-        if reading.lacks_too_much or len(text) > MAX_CHARACTERS:
-            return Item(None, [])
-        return Item(reading.composable(self.space.vocabulary), reading.passed_over)
+    def _item(self, text: str, relation: str | None) -> Reading:
+        return self.readings([text], relation)[0]
 
     def relation_between(self, dependent: str, head: str, relations: Sequence[str]) -> str:
         """The one of `relations` that best suits two words' classes; of equals, the first."""
@@ -158,14 +182,6 @@ class Reader:
         """Say whether a key is mostly that of an article, a preposition or the like."""
         return any(map(self.forms.is_function_word, self.forms.of_key(key)))
 
-    def key_in(self, tree: Tree, word: str) -> str | None:
-        """The word of a tree that a typed word stands for."""
-        tokens = [token for token in self._tokens(word.split()) if not token.is_silent]
-        keys = [lemma.key for lemma in tokens[0].lemmas] if len(tokens) == 1 else []
-        leaves = flattened(tree, self.space.links).words
-        candidates = [*keys, find_key(word, self.space.vocabulary)]
-        return next((key for key in candidates if key in leaves), None)
-
     def is_one(self, given: object) -> TypeGuard[Text]:
         """Tell one text from several. A tuple is a tree if it has a relation or is nested."""
         if isinstance(given, tuple) and given:
@@ -183,13 +199,14 @@ class Reader:
             return self._read_object(text, relation)
         if texts.is_conllu(text):
             check_length(text, _MOST_CONLLU)
-            check_length(words_of(text))
+            check_length(words_of(text), MAX_CHARACTERS)
             return self._read_given(texts.from_conllu(text), relation)
         if text.startswith("=") and text[1:] in self.space.vocabulary.rows:
             return _of_key(text[1:])
-        text = text[:MAX_CHARACTERS]
+        check_length(text, MAX_CHARACTERS)
         chunks = text.split()
-        if ("(" in text or "[" in text) and not self.forms.of_key(text.strip()):
+        has_brackets = ("(" in text or "[" in text) and len(text) <= MAX_STRUCTURED
+        if has_brackets and not self.forms.of_key(text.strip()):
             with nullcontext() if strict else suppress(InputError):
                 if group := from_brackets(text, self._named, self.space.links):
                     return self._read_group(group, relation)
@@ -199,7 +216,7 @@ class Reader:
 
     def _read_object(self, text: object, relation: str | None) -> Reading:
         if texts.is_doc(text):
-            check_length(text.text)
+            check_length(text.text, MAX_CHARACTERS)
             return self._read_given(texts.from_doc(text), relation)
         if not isinstance(text, tuple | list):
             raise InputError(f"{excerpt(repr(text))} is no text, tree or spaCy Doc.")
@@ -221,7 +238,7 @@ class Reader:
         divided = [sentences_of(tokens) for tokens in items]
         parses = iter(self._own_parser.parse([each for item in divided for each in item]))
         for tokens, sentences in zip(items, divided, strict=True):
-            reading = self._assembled(list(islice(parses, len(sentences))))
+            reading = self._assembled(islice(parses, len(sentences)))
             if isinstance(reading.tree, Branch) and COMPOUND in self.relations:
                 tree = with_closed_compounds(reading.tree, self.space.observed.rows)
                 reading = reading._replace(tree=tree)
@@ -230,16 +247,17 @@ class Reader:
                 reading = self._alone(spoken[0])
             elif relation and (len(spoken) == 2 or _outermost(reading.tree) != relation):
                 reading = self._stated.divide(tokens, relation) or reading
-            symbols = [Parsed(token, FUNCTION, None) for token in tokens if token.is_symbol]
-            yield reading._replace(doubtful=[*reading.doubtful, *symbols])
+            if symbols := [Parsed(token, FUNCTION, None) for token in tokens if token.is_symbol]:
+                reading = reading._replace(doubtful=[*reading.doubtful, *symbols])
+            yield reading
 
-    def _assembled(self, sentences: Sequence[list[Parsed]]) -> Reading:
-        tree: Tree | None = None
-        kept, left_out, doubtful = [], [], []
+    def _assembled(self, sentences: Iterable[list[Parsed]]) -> Reading:
+        trees, kept, left_out, doubtful = [], [], [], []
         for words in sentences:
             complete(words)
-            part, prepositions = assemble(words, self.space.vocabulary)
-            tree = Branch(ANY_RELATION, part, tree) if part and tree else part or tree
+            tree, prepositions = assemble(words, self.space.vocabulary)
+            if tree:
+                trees.append(tree)
             for place, word in enumerate(words):
                 if word.bears_meaning:
                     kept.append(word)
@@ -247,7 +265,7 @@ class Reader:
                     left_out.append(word)
                     if may_bear_meaning(words, place):
                         doubtful.append(word)
-        return Reading(tree, kept, left_out, doubtful)
+        return Reading(of_sentences(trees) if trees else None, kept, left_out, doubtful)
 
     def _alone(self, token: Token) -> Reading:
         """One word has no company to be parsed by, so the corpus's counts decide."""

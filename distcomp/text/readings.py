@@ -6,11 +6,13 @@ from typing import NamedTuple
 from distcomp.core.errors import excerpt
 from distcomp.core.links import CASE, NEGATION, Relations
 from distcomp.core.phrase import ANY_RELATION
-from distcomp.core.vocabulary import Vocabulary
-from distcomp.grammar.tree import Branch, Tree, Word, bracketed
+from distcomp.core.vocabulary import Vocabulary, fold
+from distcomp.grammar.tree import Branch, Tree, Use, Word, bracketed, flattened, sentences_in
 from distcomp.text.parsing import Parsed
 
 _FEWEST_KNOWN = 2  # words with a vector, for a text to be composed without the others
+
+_MOST_NOTES, _MOST_NAMED = 50, 20  # a book would otherwise get thousands
 
 
 class Interpretation(NamedTuple):
@@ -45,9 +47,31 @@ class Reading(NamedTuple):
 
     @property
     def passed_over(self) -> list[str]:
-        """The words that may bear meaning, and have no part in the text's vector."""
-        words = [word for word in self.kept if _is_unusable(word)]
-        return [word.token.text for word in [*words, *self.doubtful]]
+        """The words that may bear meaning, and have no part in the vector of the known part."""
+        return [word.token.text for word in self.kept if _is_unusable(word)] + self.not_in_tree
+
+    @property
+    def not_in_tree(self) -> list[str]:
+        """The words that may bear meaning, though they were taken for grammar."""
+        return [word.token.text for word in self.doubtful]
+
+    @property
+    def whole(self) -> Tree | None:
+        """The tree, if any of its words has a vector to build on."""
+        return None if all(map(_is_unusable, self.kept)) else self.tree
+
+    def use_of(self, word: Parsed, links: Relations) -> Use | None:
+        """Describe one of the kept words, unless it is no leaf of the tree."""
+        keys = [each.key or fold(each.token.text) for each in self.kept]
+        place = next(number for number, each in enumerate(self.kept) if each is word)
+        key = keys[place]
+        for sentence in sentences_in(self.tree or ""):
+            if key in flattened(sentence, links).words:
+                before = [keys[n] for n in range(place) if not self.kept[n].token.operator]
+                following = range(place + 1, len(keys))
+                after = [keys[n] for n in following if not self.kept[n].token.operator]
+                return Use(key, sentence, before, after)
+        return None
 
     @property
     def lacks_too_much(self) -> bool:
@@ -56,7 +80,7 @@ class Reading(NamedTuple):
         usable = sum(not _is_unusable(word) for word in self.kept)
         return unknown > 0 and usable < max(_FEWEST_KNOWN, unknown)
 
-    def composable(self, vocabulary: Vocabulary) -> Tree | None:
+    def known_part(self, vocabulary: Vocabulary) -> Tree | None:
         """The tree without its negations, and without the words that have no vector."""
         if self.tree is None or not any(map(_is_unusable, self.kept)):
             return self.tree
@@ -82,23 +106,46 @@ def _pruned(tree: Tree, vocabulary: Vocabulary) -> tuple[Tree | None, bool]:
     return Branch(relation, dependent, head), has_head
 
 
-def interpret(reading: Reading, vocabulary: Vocabulary, links: Relations) -> Interpretation:
-    """Put a reading that has a tree into words."""
+def interpret(
+    reading: Reading, vocabulary: Vocabulary, links: Relations, is_whole: bool
+) -> Interpretation:
+    """Put a reading into words, for a model that takes the whole tree or only its known part."""
     tree = reading.tree
     assert tree is not None
-    notes = [word.token.note or _lemma_note(word, vocabulary) for word in reading.kept]
-    grammar = [word for word in reading.left_out if word not in reading.doubtful]
-    if left_out := dict.fromkeys(word.token.text for word in grammar):
-        notes.append(f"left out {', '.join(map(repr, left_out))}")
-    if passed_over := list(dict.fromkeys(reading.passed_over)):
-        notes.append(f"found no use for {', '.join(map(excerpt, passed_over))}")
-    if isinstance(tree, Branch):
+    lemma_notes = (word.token.note or _lemma_note(word, vocabulary) for word in reading.kept)
+    notes = list(dict.fromkeys(filter(None, lemma_notes)))
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"took {len(notes) - _MOST_NOTES:,} more words for their lemmas"]
+    doubtful = set(map(id, reading.doubtful))
+    if left_out := [word.token.text for word in reading.left_out if id(word) not in doubtful]:
+        notes.append(f"left out {listed(left_out)}")
+    passed_over = list(dict.fromkeys(reading.not_in_tree if is_whole else reading.passed_over))
+    if passed_over:
+        notes.append(f"found no use for {listed(passed_over)}")
+    if is_whole and reading.unknown:
+        notes.append(only_itself(reading.unknown))
+    if len(reading.kept) > _MOST_NOTES and len(sentences := sentences_in(tree)) > 1:
+        notes.append(f"read as {len(sentences):,} sentences")
+    elif isinstance(tree, Branch):
         parts = f"{tree.relation}: dependent {tree.dependent}, head {tree.head}"
         is_phrase = tree.relation in links and not tree.is_nested
         notes.append(f"read as {parts if is_phrase else bracketed(tree, links)}")
     elif isinstance(tree, Word) and tree.is_unusual(vocabulary):
         notes.append(f"read {tree!r} as {tree.class_name}")
-    return Interpretation(tree, list(dict.fromkeys(filter(None, notes))), passed_over)
+    return Interpretation(tree, notes, passed_over)
+
+
+def listed(words: Sequence[str]) -> str:
+    """Quote the distinct words, or the first of them if they are very many."""
+    distinct = list(dict.fromkeys(words))
+    quoted = ", ".join(map(excerpt, distinct[:_MOST_NAMED]))
+    more = len(distinct) - _MOST_NAMED
+    return f"{quoted} and {more:,} more" if more > 0 else quoted
+
+
+def only_itself(unknown: Sequence[str]) -> str:
+    """Say what becomes of words with no vector, in a model that takes the whole tree."""
+    return f"the run has no vector for {listed(unknown)}, which can match only the same word"
 
 
 def _lemma_note(word: Parsed, vocabulary: Vocabulary) -> str:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, TypeGuard
 
 from distcomp.core.errors import InputError, excerpt
 
-MAX_CHARACTERS = 1_000
+MAX_CHARACTERS = 10_000_000  # of a text; the longest novels have fewer
+MAX_STRUCTURED = 1_000  # of a pattern, or of a text with brackets
 _FARTHEST = 10_000  # characters of comments before the first token of CoNLL-U
 _LINE_END = re.compile(r"\r\n?|\n")  # `splitlines` would also cut at U+2028 inside a form
 _FIRST_TOKEN = re.compile(r"^\ufeff?\s*1\t.*\t.*\t", re.MULTILINE)
@@ -64,7 +65,7 @@ def words_of(text: Text) -> str:
     return str(text)
 
 
-def check_length(text: str, limit: int = MAX_CHARACTERS) -> None:
+def check_length(text: str, limit: int = MAX_STRUCTURED) -> None:
     """Refuse a text that is too long to be a query."""
     if len(text) > limit:
         raise InputError(f"{excerpt(text)} has {len(text):,} characters; the limit is {limit:,}.")

@@ -24,6 +24,8 @@ _SYLLABLE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]")
 _MARKS, _CONJUNCTIONS = ".,;:!?\"'“”„«»()", ("und", "oder", "en", "of", "és")
 _SHARES, _SYMBOL_CATEGORIES = "%‰", ("Sc", "So")
 _SENTENCE_ENDS = frozenset(".!?。！？।")
+_QUOTES = frozenset("\"'“”„«»()")
+_LONGEST_SENTENCE = 250  # tokens
 _CLAUSE_ENDS = _SENTENCE_ENDS | frozenset(",;:，、")
 
 
@@ -74,15 +76,32 @@ class Token(NamedTuple):
 
 
 def sentences_of(tokens: Sequence[Token]) -> list[Sequence[Token]]:
-    """Cut at each full stop that neither follows an initial nor comes before a small letter."""
-    sentences, start = [], 0
-    for stop in range(2, len(tokens)):
-        if tokens[stop - 1].text in _SENTENCE_ENDS and len(tokens[stop - 2].text) > 1:
-            following = tokens[stop].text
-            if following[:1].isalpha() and not following.islower():
-                sentences.append(tokens[start:stop])
-                start = stop
+    """Cut a text into sentences. One that never ends is cut too, at a comma if it has one."""
+    sentences, start, last_comma = [], 0, 0
+    for place in range(2, len(tokens)):
+        if tokens[place - 1].ends_clause:
+            last_comma = place
+        if _begins_sentence(tokens, place):
+            stop = place
+        elif place - start >= _LONGEST_SENTENCE:
+            stop = last_comma if last_comma > start else place
+        else:
+            continue
+        sentences.append(tokens[start:stop])
+        start = stop
     return [*sentences, tokens[start:]]
+
+
+def _begins_sentence(tokens: Sequence[Token], place: int) -> bool:
+    """It follows a full stop that is not an initial's, and is no small letter."""
+    letter = tokens[place].text[:1]
+    if not letter.isalpha() or letter.islower():
+        return False
+    stop = place - 1
+    while stop > max(1, place - 3) and tokens[stop].text in _QUOTES:
+        stop -= 1
+    before = tokens[stop - 1]
+    return tokens[stop].text in _SENTENCE_ENDS and not (before.is_letter and before.text.isalpha())
 
 
 class Tokeniser:
@@ -99,7 +118,12 @@ class Tokeniser:
             size = self._size_of_word(chunks, at) if forms.spaced else 1
             tokens += self.tokens(" ".join(chunks[at : at + size]))
             at += size
-        if forms.vocabulary.language.particles:
+        return [token for sentence in sentences_of(tokens) for token in self._settle(sentence)]
+
+    def _settle(self, sentence: Sequence[Token]) -> list[Token]:
+        """Decide what only the whole sentence shows: a verb's particle, and names."""
+        tokens = list(sentence)
+        if self._forms.vocabulary.language.particles:
             tokens = self._with_particles(tokens)
         return [_by_its_capitals(tokens, place) for place in range(len(tokens))]
 

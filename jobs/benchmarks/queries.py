@@ -1,8 +1,9 @@
 """Questions to a finished run, beside gensim with the same vectors of words and phrases.
 
-gensim is given lemmas and averages them, from its own memory-mapped files. distcomp reads the
-text, finds its relation and applies a trained model, so it does more. The phrases join
-adjectives and nouns of the corpus at random, and hardly any was observed.
+gensim is given lemmas and averages them, from its own memory-mapped files. distcomp parses
+the text and composes it with the default model, so it does more. The phrases join
+adjectives and nouns of the corpus at random, and hardly any was observed. If --release names a
+checkout, a long list is also embedded by that release, with `add`, from a run of its own.
 """
 
 import random
@@ -10,6 +11,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -17,11 +19,18 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 import distcomp
-from benchmarks.common import Bench, Result, timed
+from benchmarks.common import Bench, Result, run_command, timed, watched
 
 LISTED, ASKED, COMMANDS, LONGER = 100_000, 200, 7, 12
 _SCRIPT = """import sys, gensim.models as m
 print(m.KeyedVectors.load(sys.argv[1], mmap="r").most_similar(sys.argv[2].split()))"""
+_EMBEDDING_SCRIPT = """import pathlib, sys, time, distcomp
+folder, model, listed, timing = sys.argv[1:]
+texts = pathlib.Path(listed).read_text("utf-8").splitlines()
+distcomp.open(folder).embed(texts[:100], model=model)  # which loads the modules and kernels
+started = time.perf_counter()
+distcomp.open(folder).embed(texts, model=model)
+pathlib.Path(timing).write_text(str(time.perf_counter() - started))"""
 
 
 def _phrases(space: distcomp.Space) -> list[str]:
@@ -48,8 +57,29 @@ def _by_turns(texts: list[Any], *functions: Callable[[Any], Any]) -> list[list[f
     return [list(own[1:]) for own in zip(*times, strict=True)]
 
 
+def _beside_the_release(bench: Bench, folder: Path, texts: list[str]) -> Result:
+    """Embed the same list by turns, each time in a new process."""
+    released, listed, timing = (bench.folder / name for name in ("listing", "phrases", "seconds"))
+    listed.write_text("\n".join(texts), "utf-8")
+    building = run_command(bench.gzipped, released, "train", svd__dimensions=300, models="add")
+    watched(building, code=bench.release)
+
+    def seconds(run: Path, model: str, code: Path | None) -> float:
+        watched([sys.executable, "-c", _EMBEDDING_SCRIPT, run, model, listed, timing], code=code)
+        return float(timing.read_text())
+
+    times = [
+        (seconds(folder, "context", None), seconds(released, "add", bench.release))
+        for _ in range(bench.repeats)
+    ]
+    ours, theirs = map(median, zip(*times, strict=True))
+    return Result(
+        f"Embedding {LISTED:,} phrases, beside the release", ours, "the release", theirs, 2
+    )
+
+
 def measure(bench: Bench) -> Iterator[Result]:
-    folder = bench.run("train", svd__dimensions=300, models="add,cadd,cadapt")
+    folder = bench.run("train", svd__dimensions=300, models="add,context")
     run, saved = distcomp.open(folder), str(bench.folder / "gensim.kv")
     space = run.space()
     peer, texts = KeyedVectors(space.dimensions), _phrases(space)
@@ -75,13 +105,13 @@ def measure(bench: Bench) -> Iterator[Result]:
     sentences = _sentences(space, texts)
     times = _by_turns(sentences, run.neighbours, lambda t: peer.most_similar(t.split()))
     yield result("A warm query of 10 words", times, 0.02)
-    longer = [" ".join([text] * LONGER)[:1_000] for text in sentences]
+    longer = [" ".join([text] * LONGER) for text in sentences]
     times = _by_turns(
         list(range(len(longer))), *(partial(_compose, run, x) for x in (longer, sentences))
     )
     short, long = (sum(map(len, each)) for each in (sentences, longer))
     yield Result(
-        "Composing the longest text",
+        f"Composing a text {LONGER} times as long",
         median(times[0]),
         "10 words",
         median(times[1]),
@@ -107,3 +137,5 @@ def measure(bench: Bench) -> Iterator[Result]:
     embedded = result(f"Embedding {LISTED:,} phrases", times, most, bool(same > 0.9))
     embedded.details["same_with_add"] = float(same)
     yield embedded
+    if bench.release:
+        yield _beside_the_release(bench, folder, texts)

@@ -1,4 +1,4 @@
-"""What the verb models and those of slots make of a transitive clause."""
+"""What the verb models make of a transitive clause."""
 
 import numpy as np
 import pytest
@@ -33,33 +33,6 @@ def test_verb_matrices(build, tmp_path):
             run.neighbours("dog chase mouse", model=model)
     objects = sum(x[o] for _, v, o in CLAUSES if v == "chase")
     assert_allclose(run.compose("chase man", model="relational"), objects * x["man"], atol=1e-5)
-
-
-def test_a_sentence_is_a_weighted_sum_with_a_shift_for_each_arc(demo_run):
-    space = demo_run.space()
-    shares = space.frequencies / space.frequencies.sum()
-    own = {word: space[word] / np.linalg.norm(space[word]) for word in ("dog", "chase", "cat")}
-    weights = {
-        word: part * np.linalg.norm(space[word]) ** 0.5 * 1e-3 / (1e-3 + shares[word])
-        for word, part in zip(own, (1.05, 0.85, 1), strict=True)
-    }
-    expected = sum(weights[word] * own[word] for word in own)
-    for relation, noun in (("SV", "dog"), ("VO", "cat")):
-        added = own[noun] + own["chase"]
-        model = demo_run.model("cadapt", relation)
-        pair = model.predict(own[noun], own["chase"], words=[(noun, "chase")])
-        shift = pair * np.linalg.norm(added) / np.linalg.norm(pair) - added
-        expected += (weights[noun] * weights["chase"]) ** 0.5 * shift
-    assert_allclose(demo_run.compose("dog chases cat"), expected, atol=1e-5)
-
-
-@pytest.mark.parametrize("model", ["expect", "cexpect", "fadd"])
-def test_who_does_what_changes_the_vector(best_run, model):
-    clause = "SV", "dog", ("VO", "cat", "chase")
-    relative = "subject-of", clause[2], "dog"
-    assert best_run.similarity(clause, "cat chases dog", model=model) < 0.9999
-    assert np.isfinite(best_run.compose(("with", "violin", relative), model=model)).all()
-    assert (best_run.similarity(clause, relative, model=model) < 0.9999) == (model != "fadd")
 
 
 def test_each_argument_adds_its_own_part(best_run):

@@ -121,6 +121,8 @@ def formula(name, w, facts, u, v, pair):
         "expect": expect,
         "cexpect": lambda: expect() + np.linalg.norm(expect()) * (w["A"] @ a + w["B"] @ b + w["b"]),
         "cadd": lambda: unit(a + b) + 1.2 * (w["A"] @ a + w["B"] @ b + w["b"]),
+        "context": lambda: unit(a + b) + 1.3 * (w["A"] @ a + w["B"] @ b + w["b"]),
+        "add.weighted": lambda: a + b,
         "cadapt": lambda: (
             unit(a + b + adaptation(a, pair, 0) + adaptation(b, pair, 1))
             + 1.4 * (w["A"] @ a + w["B"] @ b + w["b"])
@@ -206,8 +208,8 @@ def count_by_formula(name, words):
     joining, rank = layer(2 * D, D), 3
     untrained = ["obs", "head", "dependent", "add", "mul", "tensor", "conv", "kintsch", "adapt"]
     return {
-        **dict.fromkeys([*untrained, "kronecker", "relational", "expect"], 0),
-        **dict.fromkeys(["fadd", "cadd", "cadapt", "cexpect", "matrix"], joining),
+        **dict.fromkeys([*untrained, "kronecker", "relational", "expect", "add.weighted"], 0),
+        **dict.fromkeys(["fadd", "cadd", "cadapt", "cexpect", "context", "matrix"], joining),
         "dilation": 1,
         "wadd": 2,
         "mixed": 3,
@@ -277,10 +279,8 @@ def test_a_planted_function_is_recovered(name):
         "epochs": 150,
         "patience": 15,
     }
-    if name in (
-        "cadd",
-        "cadapt",
-    ):  # targets are scaled to length 1, which only a turn of the sum survives
+    if name in ("cadd", "cadapt", "context"):
+        # Targets are scaled to length 1, which only a turn of the sum survives.
         turn = np.linalg.qr(rng.normal(size=(D, D)))[0]
         p = np.array([unit(a) for a in u]) @ turn
         v, settings["strength"] = 3 * u, 0

@@ -31,11 +31,11 @@ def scored(small_run, tmp_path):
     return score
 
 
-def test_sentences_pass_over_an_unknown_word(small_run, scored):
-    pairs = [(a, b) for a in SENTENCES for b in SENTENCES if a < b]
-    row = scored(
-        "".join(f"{a}\t{b}\t{n}\n" for n, (a, b) in enumerate(pairs)).replace(".", " zzqx.")
-    )
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_sentences_with_an_unknown_word_are_scored_as_queries_are(small_run, scored):
+    texts = [text.replace(".", " zzqx.") for text in SENTENCES]
+    pairs = [(a, b) for a in texts for b in texts if a < b]
+    row = scored("".join(f"{a}\t{b}\t{n}\n" for n, (a, b) in enumerate(pairs)))
     expected = spearmanr([small_run.similarity(*pair) for pair in pairs], range(6)).statistic
     assert (row["value"], row["coverage"]) == (pytest.approx(expected), 1)
 

@@ -50,7 +50,8 @@ def test_analogies_are_gensims(small_run):
 
 def test_a_vector_is_a_query_only_in_its_own_space(small_run, demo_run):
     vector = small_run.compose("red car")
-    assert small_run.neighbours(2 * vector, 3) == small_run.neighbours("red car", 3, among="words")
+    added = small_run.neighbours("red car", 3, model="add", among="words")
+    assert small_run.neighbours(2 * small_run.compose("red car", model="add"), 3) == added
     assert small_run.similarity(vector, "red car") == pytest.approx(1)
     assert isinstance(vector @ vector, np.floating)
     assert isinstance(vector.sum(), np.floating)

@@ -66,7 +66,10 @@ def test_a_task_bars_its_phrases_from_training_however_they_are_inflected(
 def test_a_model_without_a_fit_keeps_the_users_settings(build, small_corpus):
     shared = {"*adapt": {"strength": 3}, "kintsch": {"k": 5}}
     run = build(small_corpus, models=["cadapt"], relations=["AN"], model_settings=shared)
-    assert (run.model("cadapt", "VO").name, run.model("cadapt", "VO").strength) == ("adapt", 3)
+    assert run.model("cadapt", "VO").strength == 3
+    assert (
+        run.compose("steal car", model="cadapt") == run.compose("steal car", model="adapt")
+    ).all()
     assert run.model("kintsch", space="ppmi").k == 5
 
 

@@ -70,7 +70,7 @@ def test_what_is_guessed_or_left_out_of_a_list_is_said(tmp_path):
 
 def test_a_list_is_ranked_by_meaning(cli, demo_run, listed):
     for query, item in {"violin": "a rusty cello", "Red cars": "Old Trucks"}.items():
-        done = cli("search", demo_run.path, listed, query, "--json")
+        done = cli("search", demo_run.path, listed, query, "--model", "cadd", "--json")
         found = json.loads(done.stdout)
         assert (found[0]["item"], found[0]["line"]) == (item, 2 + ITEMS.index(item))
         assert {row["item"] for row in found} == set(ITEMS) - {"zzz"}
@@ -85,12 +85,13 @@ def test_python_warns_of_what_it_passed_over(demo_run):
         found = demo_run.search("violin qqq", iter(["xxx car", "cello", "dog " * 300]), 1)
     assert [(match.item, match.position) for match in found] == [("cello", 1)]
     assert [str(each.message) for each in caught] == [
-        "found no use for 'qqq' in 'violin qqq'",
-        "found no use for 1 word: 'xxx'",
-        "read only 1,000 characters of 1 item",
+        "'violin qqq': the run has no vector for 'qqq', which can match only the same word",
+        "the run has no vector for 1 word: 'xxx', which can match only the same word",
     ]
+    with pytest.warns(UserWarning, match="found no use for 1 word: 'xxx'"):
+        demo_run.embed(["xxx car"], model="add")
     assert demo_run.embed([]).shape == (0, 40)
-    for items, message in (("car", "a list of texts"), (["car", None], "item 1 of the list")):
+    for items, message in (("car", "a list of texts"), (["car", 3], "item 1 of the list")):
         with pytest.raises(InputError, match=message):
             demo_run.embed(items)
 

@@ -38,7 +38,7 @@ def test_the_object_chooses_the_sense(two_senses):
     unseen, odd, seen = two_senses.plausibility("wield axe", "wield party", "wield sword")
     assert [each.count for each in (unseen, odd, seen)] == [0, 0, 40]
     assert min(unseen.score, seen.score) > odd.score
-    assert two_senses.contents.record.recommended.label == "cexpect"
+    assert two_senses.contents.record.recommended.label == "context"
 
 
 def test_a_relation_of_labels_finds_its_arcs():
@@ -86,10 +86,20 @@ def test_neighbours_are_of_the_words_class_unless_all_are_asked_for(best_run):
 
 
 def test_a_phrases_neighbours_reflect_both_its_words(best_run):
-    for key, _ in best_run.neighbours("red violin", 5):
-        vector = best_run.compose(key, model="obs")
-        weaker, stronger = np.sort([vector @ best_run.compose(w) for w in ("red", "violin")])
-        assert weaker >= 0.39 * stronger
+    def nearest_cosines(phrase, **options):
+        keys = [key for key, _ in best_run.neighbours(phrase, 5, **options)]
+        vectors = np.array(
+            [best_run.compose(key, model="obs") for key in keys if key not in phrase]
+        )
+        return [max(vectors @ best_run.compose(word)) for word in phrase.split()]
+
+    phrases = [
+        f"{a} {n}" for a in ("red", "rusty", "ripe", "angry") for n in ("violin", "dog", "car")
+    ]
+    chosen = [min(nearest_cosines(phrase)) for phrase in phrases]
+    plain = [min(nearest_cosines(phrase, among="all")) for phrase in phrases]
+    assert np.mean(chosen) > np.mean(plain) + 0.1
+    assert not {"red", "violin"} & {key for key, _ in best_run.neighbours("red violin", 20)}
 
 
 def test_an_idioms_observed_neighbours_are_the_nearest(best_run):

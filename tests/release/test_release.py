@@ -142,7 +142,9 @@ def test_a_stored_run_goes_on_from_its_own_settings(name, tmp_path, cli, monkeyp
     monkeypatch.chdir(unpack(Path(__file__).with_name("2"), tmp_path.resolve()))
     expected = np.asarray(distcomp.open(name).space("svd").vectors)
     done = cli("run", "-o", name, "--cluster", "inline")
-    assert done.returncode == 0 and "changed since" not in done.stderr, done.stderr
+    assert done.returncode == 0, done.stderr
+    # Only the default list of models has changed, which now has `context`.
+    assert re.findall("changed since the last command: (.*)", done.stderr) in ([], ["models"])
     assert cli("gc", name).returncode == cli("verify", name).returncode == 0
     assert np.allclose(distcomp.open(name).space("svd").vectors, expected, atol=1e-4)
 

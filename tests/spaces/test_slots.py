@@ -180,7 +180,7 @@ def test_spelling_moves_a_rare_word_and_leaves_a_common_one():
 
 
 def test_best_finds_what_was_planted(best_run):
-    assert best_run.results().query("model == 'default'").formula.unique().tolist() == ["cexpect"]
+    assert best_run.results().query("model == 'default'").formula.unique().tolist() == ["context"]
     assert "truck" in dict(best_run.neighbours("car", 6))
     idiom = best_run.compose("red tape", model="obs", space="slots")
     assert "bureaucracy" in dict(best_run.space("slots").neighbours(idiom, 8))
@@ -195,7 +195,7 @@ def test_they_export_bundle_and_report(best_run, tmp_path):
     assert_array_equal(bundle.compose(text), best_run.compose(text))
     assert bundle.substitutes(text, "car") == best_run.substitutes(text, "car")
     assert bundle.plausibility(text) == best_run.plausibility(text)
-    assert "Use cexpect in the space joint" in (best_run.path / "report.html").read_text()
+    assert "Use context in the space joint" in (best_run.path / "report.html").read_text()
 
 
 def best(corpus, folder, **more):

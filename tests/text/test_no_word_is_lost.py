@@ -179,3 +179,11 @@ def test_plain_python_parses_as_the_compiled_kernel_does(wikipedia_run, treebank
     monkeypatch.setattr(parser, "kernels_for", lambda *_: stand_in)
     reader.readings(texts)
     assert sum(compared) > 80
+
+
+def test_a_list_in_many_blocks_is_read_as_its_items_are(wikipedia_run, treebank, monkeypatch):
+    texts = [text for text, _ in random.Random(0).sample(treebank, 200)]
+    reader = wikipedia_run.contents.reader("svd")
+    one_by_one = [reader.readings([text])[0] for text in texts]
+    monkeypatch.setattr("distcomp.text.learnt.parser._SENTENCES_IN_BLOCK", 7)
+    assert reader.readings(texts) == one_by_one

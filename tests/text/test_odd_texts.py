@@ -83,7 +83,7 @@ def test_a_number_multiplies_the_next(english, nlp):
 def test_each_sentence_of_a_doc_has_its_own_tree(english, nlp):
     doc = nlp("The king died. The queen wept.")
     first, second = (english.read(sentence).tree for sentence in doc.sents)
-    assert english.read(doc).tree == ("any", second, first)
+    assert english.read(doc).tree == ("sentence", first, second)
 
 
 def test_a_negation_whose_head_is_outside_a_span_still_negates(english, nlp):

@@ -62,8 +62,8 @@ def test_what_was_assumed_is_said(cli, demo_run):
         ("", "holds no word"),
         (" ?! ", "holds no word"),
         ("violinorchestra", "'violinorchestra' is not among"),  # English has no closed compounds
-        ("red violinn", "'violinn' is not among .*\nDid you mean 'violin'"),
-        ("car " * 300, "1,200 characters; the limit is 1,000"),
+        ("violinn", "'violinn' is not among .*\nDid you mean 'violin'"),
+        pytest.param("car " * 3_000_000, "characters; the limit is 10,000,000", id="too long"),
     ],
 )
 def test_text_that_cannot_be_read(demo_run, text, message):
@@ -86,10 +86,10 @@ def test_any_text_gets_a_vector_or_a_clear_error(demo_run, text):
         assert np.isfinite(vector).all() and vector.any()
 
 
-def test_the_longest_text_is_composed(demo_run):
+def test_a_sentence_that_never_ends_is_composed(demo_run):
     space = demo_run.space()
-    expected = 125 * (space["red"] + space["car"])
-    assert_allclose(demo_run.compose("red car " * 125, model="add"), expected, atol=1e-2)
+    expected = 625 * (space["red"] + space["car"])
+    assert_allclose(demo_run.compose("red car " * 625, model="add"), expected, atol=1e-1)
     assert demo_run.interpret("red car " * 125, "VO").relation == "VO"
 
 
@@ -169,9 +169,9 @@ def test_a_function_word_is_kept_where_it_is_none(real_run):
 )
 def test_python_warns_of_meaning_that_is_lost(real_run, text, lost):
     with pytest.warns(UserWarning, match=f"found no use for '{lost}' in"):
-        real_run.similarity("food", text)
+        real_run.similarity("food", text, model="add")
     with pytest.warns(UserWarning, match=f"found no use for 1 word: '{lost}'"):
-        real_run.embed([text, "A day in the city", "DAY IN THE CITY"])
+        real_run.embed([text, "A day in the city", "DAY IN THE CITY"], model="add")
 
 
 def test_keys_with_parts_of_speech_follow_the_phrase(build, data):

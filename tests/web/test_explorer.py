@@ -70,14 +70,14 @@ def visit(browser):
 def test_models_stand_beside_the_observed_phrase(visit, demo_run):
     page = visit(demo_run)
     assert "read as AN: dependent red, head tape" in page.ask("Red tape")
-    assert page.texts(".columns h2") == ["cadapt", "add", "lexfunc", "observed"]
-    for name, model in {"add": "add", "cadapt": "cadapt", "observed": "obs"}.items():
+    assert page.texts(".columns h2") == ["context", "add", "lexfunc", "observed"]
+    for name, model in {"add": "add", "context": "context", "observed": "obs"}.items():
         assert page.column(name) == [key for key, _ in demo_run.neighbours("red tape", model=model)]
     assert {"red", "tape", "observed", *page.column("add")} <= set(page.texts("svg title"))
     assert page.texts("mark") == ["red", "tape"] * 3
     assert "meaningless on a signed space" in page.click("input[value=mul]")
     cosine = demo_run.similarity("red tape", "permits")
-    assert f"cadapt {cosine:.3f}" in page.ask("permits", "#other")
+    assert f"context {cosine:.3f}" in page.ask("permits", "#other")
     assert f"observed {demo_run.similarity('red tape', 'permit', model='obs'):.3f}" in page.ask(
         "red tape"
     )
@@ -111,7 +111,7 @@ def test_idioms_dimensions_and_search(visit, demo_run):
     page.ask("dogs")
     assert page.texts(".idioms a")[0] == "hot dog"
     assert "seen " in page.click(".idioms a")
-    assert "cadapt 0." in page.ask("steal violin", "#other")  # its relation is its own
+    assert "context 0." in page.ask("steal violin", "#other")  # its relation is its own
     assert "read as VO" in page.ask("steal violin")
     page.ask("")
     assert "NNSE dimensions" in page.click("[data-view=dimensions]")

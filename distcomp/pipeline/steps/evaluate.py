@@ -5,7 +5,6 @@ from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from distcomp.composition.composer import fallback_of
 from distcomp.composition.registry import make_model
 from distcomp.core.errors import plural
 from distcomp.core.space import Space
@@ -37,7 +36,12 @@ class ScoresStep(RunStep):
         config = plan.config
         for space, training in product(config.space_names, config.training_sets):
             # Every model is tested against addition, whether or not the run lists it.
-            adding = [make_model("add")], config.seed, config.compose.normalise
+            adding = (
+                [make_model("add")],
+                config.seed,
+                config.compose.normalise,
+                plan.context_weights,
+            )
             plan.baselines[space, training] = Variant(plan.space(space), training, "(add)", *adding)
         contents = {task.name: task.identity for task in plan.tasks}
         for variant in [*plan.variants, *plan.baselines.values()]:
@@ -54,19 +58,22 @@ class ScoresStep(RunStep):
             )
 
         recipe = variant.recipe
-        if variant.model.fallback and (shared := fallback_of(variant.model)) != type(shared)():
-            recipe["fallback"] = shared
+        model = variant.model
+        weighed = recipe
+        if model.fills_slots or model.weights_for_texts(variant.usual):
+            weighed = {**recipe, "weights": variant.usual.model_dump()}
         for task in plan.tasks:
             forms = [
                 plan[name] for name in ("forms", "reader") if name in plan and task.needs_reader
             ]
-            is_summed = variant.model.over_arcs and (task.texts or task.has_clauses)
-            own = {**recipe, "over_arcs": True} if is_summed else recipe
+            if model.is_baseline_for_sentences and not task.has_sentences:
+                continue
             if task.words_only:
                 add(task.name, {"task": contents[task.name]}, inputs[:1] + forms)
             elif composes or not task.needs_observed:
-                add(task.name, {**own, "task": contents[task.name]}, inputs + forms)
-        if RANK in plan.config.task_entries and composes and variant.model.in_word_space:
+                add(task.name, {**weighed, "task": contents[task.name]}, inputs + forms)
+        has_rank = composes and model.in_word_space and not model.is_baseline_for_sentences
+        if RANK in plan.config.task_entries and has_rank:
             add(RANK, recipe, [*inputs, _rivals(plan, variant)])
 
     def reads(self, plan: Plan) -> list[Artefact]:

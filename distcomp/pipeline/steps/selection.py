@@ -151,7 +151,7 @@ def _in_no_task(plan: Plan, vocabulary: Vocabulary, phrases: Sequence[Phrase]) -
     asked = [phrase.words for task in plan.tasks for phrase in task.phrases()]
     if texts := [term.text for task in plan.tasks for term in task.texts]:
         reader = plan.reader(plan.space(plan.config.space_names[0]).open())
-        trees = filter(None, (reader.item(text, None).tree for text in texts))
+        trees = filter(None, (each.known_part(vocabulary) for each in reader.readings(texts)))
         read = (branch for tree in trees for branch in branches(tree))
         asked += [
             (vocabulary.plain(u), vocabulary.plain(v)) for _, u, v in (b.phrase for b in read)

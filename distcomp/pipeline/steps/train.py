@@ -67,7 +67,13 @@ class FitsStep(RunStep):
                     model.model_copy(update={"seed": seed} if seeded else {}) for model in grid
                 ]
                 variant = Variant(
-                    plan.space(space), training, label, points, seed, config.compose.normalise
+                    plan.space(space),
+                    training,
+                    label,
+                    points,
+                    seed,
+                    config.compose.normalise,
+                    plan.context_weights,
                 )
                 plan.variants.append(variant)
                 if grid[0].trained or len(grid) > 1:

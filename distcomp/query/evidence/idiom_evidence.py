@@ -7,17 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from distcomp.composition.composer import inputs_of
-from distcomp.composition.slot_filling import arcs_of, plausibility
+from distcomp.composition.plausibility import arcs_of, plausibility
 from distcomp.core.arrays import Array, Matrix, cosines, dense
 from distcomp.core.errors import InputError
+from distcomp.core.evidence_settings import IdiomSettings
 from distcomp.core.phrase import Phrase
 from distcomp.grammar.tree import Branch
 from distcomp.query.contents import RunContents
 from distcomp.query.observing import can_observe, observe
 
 _CELLS_AT_ONCE = 1 << 22
-_ENOUGH_TO_FIT = 40  # phrases, for four coefficients
-_KINSHIP, _UNSEEN, _PLAUSIBLE = 0.3, 0.35, 0.015  # the only numbers that were set by ratings
 
 
 class Weighed(NamedTuple):
@@ -39,6 +38,7 @@ class IdiomEvidence:
             raise InputError(f"{prototype.name} gives no vector to set against the observed one.")
         if not self.space.observed.phrases:
             raise InputError("the run has no observed phrases. They need a corpus, or `triples`.")
+        self.settings = run.settings_of("idioms", IdiomSettings)
         self.min_count: int = run.artefacts["phrases"].info["min_count"]
         self.relations = np.array([phrase.relation for phrase in self.space.observed.phrases])
         self._observe = partial(observe, run, space) if can_observe(run, space) else None
@@ -98,7 +98,7 @@ class IdiomEvidence:
         for name in [None, *np.unique(self.relations).tolist()]:
             if (
                 own := usable & ((self.relations == name) | (name is None))
-            ).sum() >= _ENOUGH_TO_FIT:
+            ).sum() >= self.settings.fewest_to_fit:
                 fits[name] = np.linalg.lstsq(features[own], found[own])[0]
         return fits
 
@@ -118,12 +118,13 @@ class IdiomEvidence:
             rare = np.flatnonzero(doubt)
             scores[rare] += doubt[rare] * self._strangeness([phrases[at] for at in rare.tolist()])
         if self.space.has_slots:
-            scores -= _KINSHIP * (found[:, 3] - np.nanmean(self._cosines[:, 3]))
+            scores -= self.settings.kinship * (found[:, 3] - np.nanmean(self._cosines[:, 3]))
         return Weighed(counts, found[:, :3], expected[:, :3], scores)
 
     def _strangeness(self, phrases: Sequence[Phrase]) -> Array:
         """A phrase that is listed, but that the corpus hardly has, is literal if it is natural."""
         if not self.space.has_slots:
-            return np.full(len(phrases), _UNSEEN / 2)
+            return np.full(len(phrases), self.settings.unseen / 2)
         arcs = [arc for phrase in phrases for arc in arcs_of(self.space, Branch(*phrase))]
-        return np.asarray(_UNSEEN - _PLAUSIBLE * np.nan_to_num(plausibility(self.space, arcs)))
+        natural = np.nan_to_num(plausibility(self.space, arcs))
+        return np.asarray(self.settings.unseen - self.settings.plausible * natural)

@@ -20,8 +20,7 @@ from distcomp.query.meaning.search import texts_of
 from distcomp.query.patterns import Patterns
 from distcomp.text.texts import Text, words_of
 
-_SAMPLE, _USUAL_FORM, _MOST_BETWEEN, _EXAMPLES = 20, 0.8, 2, 3
-_BOTH = 0.03  # a second word is figurative too if its shortfall is within this of the first's
+_EXAMPLES = 3
 
 
 class Idiom(NamedTuple):
@@ -55,7 +54,7 @@ class Idioms:
         self, run: RunContents, model: str | None = None, space: str | None = None
     ) -> None:
         self._run, self.evidence = run, IdiomEvidence(run, model, space)
-        self._space = self.evidence.space
+        self._space, self._settings = self.evidence.space, self.evidence.settings
         self._reader = run.reader(self._space.name)
 
     def top(
@@ -138,11 +137,12 @@ class Idioms:
                 ]
             if not text and hits:
                 plain, written = self._wording(
-                    phrase, stretches(hits.index, hits.page("random", 0, _SAMPLE))
+                    phrase, stretches(hits.index, hits.page("random", 0, self._settings.sample))
                 )
         score = float(weighed.scores[at])
         shortfalls = expected[1:] - cosines[1:]
-        is_figurative = (shortfalls > 0) & (shortfalls >= shortfalls.max() - _BOTH) & (score > 0)
+        least = shortfalls.max() - self._settings.both_figurative
+        is_figurative = (shortfalls > 0) & (shortfalls >= least) & (score > 0)
         return Idiom(
             phrase=text or plain,
             relation=phrase.relation,
@@ -163,14 +163,17 @@ class Idioms:
         for side in (0,) if is_verbal else (0, 1):
             forms = Counter(own[-(side != first)].lower() for own, first in found)
             form, count = forms.most_common(1)[0]
-            if count >= _USUAL_FORM * len(found) and form != plain(words[side]).lower():
+            if (
+                count >= self._settings.usual_form * len(found)
+                and form != plain(words[side]).lower()
+            ):
                 words[side] = form
         short, wordings = " ".join(relation.in_typed_order(*words)), Counter[str]()
         for own, head_first in found:
             is_usual = head_first == (relation.typed == "head-first") or not is_verbal
-            if len(own) <= 2 + _MOST_BETWEEN and is_usual:
+            if len(own) <= self._settings.longest_wording and is_usual:
                 if is_verbal and head_first:
                     own = [plain(phrase.head), *own[1:]]
                 wordings[joined(own)[0]] += 1
         wording, count = (wordings.most_common(1) or [(short, 0)])[0]
-        return short, wording if count > len(found) / 4 else short
+        return short, wording if count > self._settings.usual_wording * len(found) else short

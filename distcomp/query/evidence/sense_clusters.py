@@ -1,71 +1,81 @@
-"""Cluster a word's uses by their arcs and their topic."""
+"""Divide the vectors of a word's uses into senses."""
 
 import numpy as np
 
-from distcomp.core.arrays import Array, Matrix, unit
-from distcomp.core.space import Space
-from distcomp.index.segment import CorpusIndex
-from distcomp.index.uses import Uses
-from distcomp.spaces.uses import expectations, summed
-
-_PARTNERS, _EXPECTED = 0.7, 0.7  # beside the topic's 1
-_FADING = 8.0  # tokens away, a word counts half
-_AT_FIRST, _ATTEMPTS, _ROUNDS = 10, 4, 15
-_SAME = 0.5  # the cosine of two clusters' centres above which they are one sense
-_SMALLEST_SHARE, _FEWEST_USES = 0.04, 5
+from distcomp.composition.context.uses import UseVectors
+from distcomp.composition.weights import ContextWeights
+from distcomp.core.arrays import Array, Matrix, sum_by, unit
+from distcomp.core.evidence_settings import SenseSettings
 
 
-def use_vectors(space: Space, index: CorpusIndex, found: Uses, arcs: bool = True) -> Matrix:
-    """A row for each use. Without `arcs`, of its topic alone."""
-    count, (owners, words, classes, distances, _) = len(found.classes), found.near
-    is_content = (classes >= 0) | (found.classes < 0).all()
-    weights = is_content / (1 + distances / _FADING)
-    parts = [_weighted(space, owners, words, weights, count)]
-    if arcs:
-        partners = _weighted(space, found.arcs[0], found.arcs[3], np.ones(1), count)
-        parts[0] = parts[0] + _PARTNERS * partners
-        if space.has_slots:
-            parts.append(_EXPECTED * unit(expectations(space, index, found, found.arcs)))
-    return unit(np.hstack(parts))
+def sense_labels(
+    parts: UseVectors,
+    classes: Array,
+    count: int | None,
+    weights: ContextWeights,
+    settings: SenseSettings,
+) -> Array:
+    """Number each use by its sense: `count` of them, or as many as differ.
+
+    Each word class is divided apart from the others. One that gets no sense joins the commonest.
+    """
+    fewest = max(settings.fewest_uses, round(settings.smallest_share * len(classes)))
+    kinds, sizes = np.unique(classes, return_counts=True)
+    commonest = np.argsort(-sizes, kind="stable")[:count]
+    is_common = sizes >= max(fewest, settings.smallest_class * len(classes))
+    kept = commonest[: max(1, is_common.sum())]
+    kinds = kinds[kept]
+    classes = np.where(np.isin(classes, kinds), classes, kinds[0])
+    counts = _shared_out(count, sizes[kept]) if count else [settings.clusters] * len(kinds)
+
+    vectors = parts.joined(weights)
+    # All uses share the word itself, so only their contexts tell whether two clusters differ.
+    contexts = parts._replace(words=parts.words[:, :0]).joined(weights)
+    labels = np.full(len(classes), -1)
+    for kind, wanted in zip(kinds, counts, strict=True):
+        members = classes == kind
+        clusters = _k_means(vectors[members], wanted, settings)
+        if not count:
+            clusters = _merged(clusters, contexts[members], settings.same, fewest)
+        labels[members] = labels.max() + 1 + np.unique(clusters, return_inverse=True)[1]
+    return labels
 
 
-def _weighted(space: Space, owners: Array, words: Array, weights: Array, count: int) -> Matrix:
-    distinct, places = np.unique(words, return_inverse=True)
-    weights = weights * space.vocabulary.rarities[words]
-    vectors = unit(space.take(distinct).astype(np.float32))
-    vectors -= unit(space.take(np.arange(min(len(space), 2_000)))).mean(axis=0)
-    return unit(summed(owners, vectors[places] * weights[:, None].astype(np.float32), count))
+def _shared_out(count: int, sizes: Array) -> list[int]:
+    """Give each class one sense, and each further one to the class whose senses are largest."""
+    counts = np.ones(len(sizes), int)
+    for _ in range(count - len(sizes)):
+        counts[(sizes / counts).argmax()] += 1
+    return [int(each) for each in counts]
 
 
-def fewest_uses(sampled: int) -> int:
-    """That make a sense."""
-    return max(_FEWEST_USES, round(_SMALLEST_SHARE * sampled))
-
-
-def cluster(vectors: Matrix, count: int | None = None, least: int = _FEWEST_USES) -> Array:
-    """Each row's cluster: `count` of them, or as many as differ and have `least` rows."""
-    centred = unit(vectors - vectors.mean(axis=0))
-    labels = _k_means(centred, min(len(vectors), count or _AT_FIRST))
-    while not count and len(names := np.unique(labels)) > 1:
-        members = labels == names[:, None]
-        centres = unit(members.astype(np.float32) @ vectors)
-        cosines = centres @ centres.T - 2 * np.eye(len(names))
+def _merged(labels: Array, contexts: Matrix, same: float, fewest: int) -> Array:
+    """Merge the most alike clusters while they are the same, and then any that is too small."""
+    while True:
+        _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        if len(sizes) == 1:
+            return labels
+        centres = unit(sum_by(labels, contexts, len(sizes)))
+        cosines = centres @ centres.T
+        np.fill_diagonal(cosines, -np.inf)
         first, second = np.unravel_index(cosines.argmax(), cosines.shape)
-        if cosines[first, second] < _SAME:
-            if (sizes := members.sum(axis=1)).min() >= least:
-                break
-            first, second = sizes.argmin(), cosines[sizes.argmin()].argmax()
-        labels[labels == names[first]] = names[second]
-    return np.asarray(np.unique(labels, return_inverse=True)[1])
+        if cosines[first, second] < same:
+            if sizes.min() >= fewest:
+                return labels
+            first = sizes.argmin()
+            second = cosines[first].argmax()
+        labels[labels == first] = second
 
 
-def _k_means(vectors: Matrix, count: int) -> Array:
-    """On the sphere; the best of some attempts."""
+def _k_means(vectors: Matrix, count: int, settings: SenseSettings) -> Array:
+    """Cluster by direction from the vectors' mean, and keep the best of some attempts."""
+    vectors, count = unit(vectors - vectors.mean(axis=0)), min(count, len(vectors))
     random, best = np.random.default_rng(0), (-np.inf, np.zeros(len(vectors), int))
-    for _ in range(_ATTEMPTS):
+    for _ in range(settings.attempts):
         centres = vectors[random.choice(len(vectors), count, replace=False)]
-        for _ in range(_ROUNDS):
-            labels = (cosines := vectors @ centres.T).argmax(axis=1)
+        for _ in range(settings.rounds):
+            cosines = vectors @ centres.T
+            labels = cosines.argmax(axis=1)
             centres = unit((labels == np.arange(count)[:, None]).astype(np.float32) @ vectors)
         best = max(best, (cosines.max(axis=1).sum(), labels), key=lambda pair: pair[0])
     return best[1]

@@ -8,6 +8,7 @@ import numpy as np
 
 from distcomp.core.arrays import Array, descending, unit
 from distcomp.core.errors import InputError
+from distcomp.core.evidence_settings import SketchSettings
 from distcomp.core.links import USUAL
 from distcomp.core.phrase import SIDES
 from distcomp.core.space import Space
@@ -17,9 +18,6 @@ from distcomp.index.segment import CorpusIndex
 from distcomp.query.answer import Answer
 from distcomp.query.contents import RunContents
 from distcomp.query.patterns import Patterns
-
-_ALIKE = 0.28  # the mean cosine at which collocates are grouped
-_GROUPED = 200  # of each relation's collocates
 
 
 class Collocate(NamedTuple):
@@ -92,15 +90,17 @@ def _best(run: RunContents, name: str, role: str, own: Collocations, k: int) -> 
     places = list(islice(descending(own.scores), min(k, len(own.scores))))
     keys = [key_of(run.index, partner) for partner in own.partners[places].tolist()]
     pos = run.space().classes_in(name)[role == "dependent"]
-    groups = grouped(run.space(), keys, pos)
+    groups = grouped(run.space(), keys, pos, run.settings_of("sketch", SketchSettings))
     for at, key, group in zip(places, keys, groups, strict=True):
         count, total = int(own.counts[at]), int(own.totals[at])
         yield Collocate(name, role, key, count, float(own.scores[at]), group, total)
 
 
-def grouped(space: Space, keys: Sequence[str], pos: str | None) -> list[int]:
+def grouped(
+    space: Space, keys: Sequence[str], pos: str | None, settings: SketchSettings
+) -> list[int]:
     """Each joins the earlier group that it is most like on average, if it is like enough."""
-    known = [key for key in keys[:_GROUPED] if key in space.vocabulary.rows]
+    known = [key for key in keys[: settings.grouped] if key in space.vocabulary.rows]
     vectors = unit(space.lookup(known, [pos] * len(known)))
     cosines = dict(zip(known, (vectors @ vectors.T).tolist(), strict=True))
     places, members, groups = {key: n for n, key in enumerate(known)}, dict[int, list[int]](), []
@@ -109,7 +109,7 @@ def grouped(space: Space, keys: Sequence[str], pos: str | None) -> list[int]:
         own = cosines.get(key)
         means = {g: sum(own[at] for at in m) / len(m) for g, m in members.items()} if own else {}
         group = max(means, key=means.__getitem__, default=count)
-        groups.append(group := group if means.get(group, 0) >= _ALIKE else count)
+        groups.append(group := group if means.get(group, 0) >= settings.alike else count)
         count += group == count
         if own:
             members.setdefault(group, []).append(places[key])

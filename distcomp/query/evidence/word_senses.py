@@ -1,26 +1,30 @@
 """A word's senses, each with its share, collocates, substitutes and examples."""
 
 from collections import Counter
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from distcomp.core.arcs import CLASSES
+from distcomp.composition.context.words import word_weights
 from distcomp.core.arrays import Array, Matrix, descending, unit
 from distcomp.core.errors import InputError, plural
+from distcomp.core.evidence_settings import SenseSettings
 from distcomp.core.phrase import SIDES
 from distcomp.core.space import Space
-from distcomp.index.uses import Line, Uses, lines, uses
+from distcomp.index.matching import Hit
+from distcomp.index.segment import CorpusIndex
+from distcomp.index.uses import Line, Uses, capitalised, lines, uses
 from distcomp.query.answer import Answer
 from distcomp.query.contents import RunContents
-from distcomp.query.evidence.sense_clusters import cluster, fewest_uses, use_vectors
+from distcomp.query.evidence.corpus_uses import is_content, places_of_uses, vectors_of_uses, without
+from distcomp.query.evidence.sense_clusters import sense_labels
+from distcomp.query.evidence.sense_substitutes import SenseSubstitutes
 from distcomp.query.patterns import Patterns
 
-SAMPLE, MOST_SENSES = 1_500, 30
-_SHOWN, _COMMON = 8, 12_000
-_CANDIDATES = 4  # lines read for each example
-_OFTEN = 0.3  # of a substitute's occurrences are in the class
+MOST_SENSES = 30
+_SHOWN = 8
+_LINES_FOR_AN_EXAMPLE = 4  # since some are the same sentence
 _CLASS_NAMES = dict(enumerate(("noun", "verb", "adjective", "adverb")))
 
 
@@ -53,57 +57,80 @@ def word_senses(
     if k < 0 or not 0 < (count or 1) <= MOST_SENSES or count == 0:
         raise InputError(f"k should be at least 0, and the number of senses 1 to {MOST_SENSES}.")
     patterns, space, index = Patterns(run), run.space(space_name), run.index
+    weights, settings = run.context_weights, run.settings_of("senses", SenseSettings)
     hits = patterns.of_tree(key := patterns.key(word))
-    if not (page := hits.page("random", 0, SAMPLE)):
+    if not (drawn := hits.page("random", 0, settings.sample)):
         raise InputError(f"the index holds no occurrence of {key!r}.")
-    found = uses(index, page, [key])
-    found = without(found, [space.vocabulary.rows.get(key, -1)])
-    vectors = use_vectors(space, index, found)
-    labels, senses = _labels(vectors, found.classes, count), []
+    page = _without_names(index, drawn, settings)
+    row = space.vocabulary.rows.get(key, -1)
+    sample = without(uses(index, page, [key]), [row])
+    places = places_of_uses(space, index, sample, np.full(len(page), row))
+    parts = vectors_of_uses(space, weights, places, sample, [key] * len(page))
+    labels = sense_labels(parts, sample.classes, count, weights, settings)
+    substitutes = SenseSubstitutes(space, weights, settings, places, parts)
+    typical = _typicality(parts.joined(weights), labels)
+
+    senses = []
     for label, size in Counter(labels.tolist()).most_common():
-        own = labels == label
-        typical = vectors @ (vectors[own].mean(axis=0) - vectors.mean(axis=0) * (size < len(own)))
-        merit = typical / (typical[own].std() + 1e-9) - found.ratings / 3
-        best = np.flatnonzero(own)[np.argsort(-merit[own], kind="stable")][: _CANDIDATES * k]
-        kind = Counter(found.classes[own].tolist()).most_common(1)[0][0]
+        in_sense = labels == label
+        word_class = Counter(sample.classes[in_sense].tolist()).most_common(1)[0][0]
+        in_class = in_sense & (sample.classes == word_class)
+        best = _best_examples(sample, typical, in_sense, in_class, settings)
+        examples = lines(index, [page[at] for at in best[: _LINES_FOR_AN_EXAMPLE * k].tolist()])
         senses.append(
             WordSense(
-                size / len(own),
+                size / len(page),
                 size,
-                _CLASS_NAMES.get(kind),
-                _collocates(run, found, own),
-                _topic(space, found, own),
-                _substitutes(space, key, kind, vectors[own].mean(axis=0)),
-                _repeats_last(lines(index, [page[at] for at in best.tolist()]))[:k],
+                _CLASS_NAMES.get(word_class),
+                _collocates(run, space, sample, in_class),
+                _topic(run, space, sample, in_class),
+                substitutes.ranked(key, np.flatnonzero(in_class))[:_SHOWN],
+                _repeats_last(examples)[:k],
             )
         )
-    notes = [f"took {word!r} for {key!r}"] * (word != key)
-    notes += [f"clustered {len(page):,} of {plural(hits.total, 'occurrence')}"]
+    notes = [] if word == key else [f"took {word!r} for {key!r}"]
+    notes.append(f"clustered {len(page):,} of {plural(hits.total, 'occurrence')}")
+    if names := len(drawn) - len(page):
+        notes.append(f"left out {names:,} with a capital, which may be names")
     return Answer(senses, notes, trees=[key])
 
 
-def without(found: Uses, words: list[int]) -> Uses:
-    kept = ~np.isin(found.near[1], words)
-    arcs = found.arcs[:, ~np.isin(found.arcs[3], words)]
-    return found._replace(near=found.near[:, kept], linked=found.linked[kept], arcs=arcs)
+def _without_names(index: CorpusIndex, hits: list[Hit], settings: SenseSettings) -> list[Hit]:
+    """Leave out the uses with a capital, if the word serves both in names and as a plain word.
+
+    At the start of a sentence the two look alike, so those uses go too. A word that nearly always
+    has a capital, such as "Paris" or a German noun, keeps all its uses.
+    """
+    has_capital, is_first = capitalised(index, hits)
+    inside = has_capital[~is_first]
+    if inside.any() and (~inside).mean() > settings.lower_case:
+        return list(compress(hits, ~has_capital))
+    return hits
+
+
+def _typicality(vectors: Matrix, labels: Array) -> Array:
+    """Say how much nearer each use is to its own sense than to the next."""
+    members = labels == np.arange(labels.max() + 1)[:, None]
+    cosines = unit(members.astype(np.float32) @ vectors) @ vectors.T
+    rivals = np.where(members, 0, cosines).max(axis=0)
+    return np.asarray(cosines[labels, np.arange(len(labels))] - rivals)
+
+
+def _best_examples(
+    sample: Uses, typical: Array, in_sense: Array, in_class: Array, settings: SenseSettings
+) -> Array:
+    """Order a sense's uses. No sentence is good enough to come before its more typical half."""
+    spread = typical[in_class].std() or 1.0
+    merits = typical / spread - settings.good_example * sample.ratings
+    is_marginal = typical < np.median(typical[in_class])
+    order = np.lexsort((-merits, is_marginal, ~in_class))
+    return np.asarray(order[in_sense[order]])
 
 
 def _repeats_last(examples: list[Line]) -> list[Line]:
     """A sentence that has the word twice is two lines."""
     firsts = {line.sentence: line for line in reversed(examples)}
     return sorted(examples, key=lambda line: firsts[line.sentence] is not line)
-
-
-def _labels(vectors: Matrix, classes: Array, count: int | None) -> Array:
-    """Unless their number is given, a noun's senses are kept apart from a verb's."""
-    if count:
-        return cluster(vectors, count)
-    least, sizes = fewest_uses(len(classes)), np.bincount(classes + 1)
-    kinds = np.where(sizes[classes + 1] >= least, classes + 1, sizes.argmax())
-    labels = np.zeros(len(classes), int)
-    for kind in np.unique(kinds):
-        labels[kinds == kind] = labels.max() + 1 + cluster(vectors[kinds == kind], None, least)
-    return labels
 
 
 def _telling(items: Array, own: Array, weights: Array) -> list[tuple[int, int]]:
@@ -115,9 +142,10 @@ def _telling(items: Array, own: Array, weights: Array) -> list[tuple[int, int]]:
     return [(int(distinct[at]), int(inside[at])) for at in best]
 
 
-def _collocates(run: RunContents, found: Uses, own: Array) -> list[SenseCollocate]:
+def _collocates(run: RunContents, space: Space, found: Uses, own: Array) -> list[SenseCollocate]:
     owners, _, roles, partners = found.arcs
-    best = _telling(roles << 32 | partners, own[owners], run.index.vocabulary.rarities[partners])
+    weights = word_weights(space, run.context_weights, partners)
+    best = _telling(roles << 32 | partners, own[owners], weights)
     name_of, keys = run.index.name_of, run.index.vocabulary.keys
     found_once: dict[tuple[str, str], SenseCollocate] = {}
     for item, count in best:
@@ -126,32 +154,7 @@ def _collocates(run: RunContents, found: Uses, own: Array) -> list[SenseCollocat
     return list(found_once.values())
 
 
-def _topic(space: Space, found: Uses, own: Array) -> list[str]:
-    owners, words, classes = found.near[:3]
-    weights = space.vocabulary.rarities[words] * ((classes >= 0) | (found.classes < 0).all())
-    return [space.vocabulary.keys[word] for word, _ in _telling(words, own[owners], weights)]
-
-
-def _substitutes(space: Space, key: str, kind: int, centre: Array) -> list[str]:
-    """Words of its class that are like it, and like what stands around this sense."""
-    vocabulary, pos = space.vocabulary, CLASSES[kind] if kind >= 0 else None
-    keys = vocabulary.keys[:_COMMON]
-    if space.has_slots and pos:
-        units, counts = space.slots.units[: len(keys), kind], np.array(vocabulary.counts)
-        is_often = space.slots.counts[units] >= _OFTEN * counts[: len(keys)]
-        keys = [keys[row] for row in np.flatnonzero((units >= 0) & is_often)]
-    elif pos and vocabulary.parts_of_speech:
-        keys = [
-            each
-            for each, usual in zip(keys, vocabulary.parts_of_speech, strict=False)
-            if usual == pos
-        ]
-    keys = [each for each in keys if not vocabulary.plain(each).startswith(vocabulary.plain(key))]
-    vectors = unit(space.lookup(keys, [pos] * len(keys)))
-    around, expected = np.split(centre[None], [space.dimensions], axis=1)
-    scores = vectors @ unit(around)[0]
-    if expected.size:
-        scores = 0.5 * scores + vectors[:, : expected.shape[1]] @ unit(expected)[0]
-    if key in vocabulary.rows:
-        scores += vectors @ unit(space.lookup([key], [pos]))[0]
-    return [vocabulary.untagged(keys[at]) for at in islice(descending(scores), _SHOWN)]
+def _topic(run: RunContents, space: Space, sample: Uses, in_sense: Array) -> list[str]:
+    owners, words = sample.near[:2, is_content(sample)]
+    weights = word_weights(space, run.context_weights, words)
+    return [space.vocabulary.keys[word] for word, _ in _telling(words, in_sense[owners], weights)]

@@ -50,7 +50,7 @@ def compare(
     for name in [tree] if isinstance(tree, str) else dict.fromkeys(models):
         try:
             embedder = plain if isinstance(tree, str) else Embedder(run, name, space.name, relation)
-            column = add_column(name, embedder, vector := embedder.vector(text))
+            column = add_column(name, embedder, vector := embedder.compose(tree, True))
         except InputError as error:
             columns.append({"name": name, "problem": str(error)})
         else:

@@ -80,13 +80,13 @@ def explain(
         raise InputError(f"k is {k}, but should be at least 1.")
     space = nnse_space(run)
     embedder = Embedder(run, model, SPACE, relation, parser=parser)
-    tree, notes = embedder.tree(text), embedder.read(text).notes
+    tree, notes = embedder.known_part(text), embedder.read(text, is_whole=False).notes
     columns = list(dict.fromkeys(typed_words(tree, space.links)))
     vectors = [space[word] for word in columns]
     changes: list[list[int]] = []
     if isinstance(tree, Branch):
         embedder.need_word_space("have other dimensions")
-        head, composed = unit(np.stack([space[head_word(tree)], embedder.vector(text)]))
+        head, composed = unit(np.stack([space[head_word(tree)], embedder.compose(tree, True)]))
         columns, vectors = [*columns, "composed"], [*vectors, composed]
         change = composed.clip(0) - head  # a trained model can go below 0
         changes = [_largest(each, _MOST_CHANGES) for each in (change, -change)]

@@ -1,34 +1,100 @@
-"""In a space that knows word classes, the neighbours that are worth listing first."""
+"""The order in which neighbours are worth listing.
+
+By the cosine alone, the nearest to a common word are its misspellings and derivations, and the
+nearest to a phrase are those of just one of its words.
+"""
+
+from collections.abc import Iterator
+from itertools import chain, islice
 
 import numpy as np
 
+from distcomp.composition.context.words import word_weights
+from distcomp.composition.weights import ContextWeights
 from distcomp.core.arcs import CLASSES
-from distcomp.core.arrays import Array, unit
+from distcomp.core.arrays import Array, Matrix, dense, descending, unit
 from distcomp.core.space import Space
-from distcomp.grammar.tree import Tree, class_of, typed_words
+from distcomp.grammar.tree import Tree, class_of, flattened
 
-_BALANCE = 0.4  # a neighbour's cosine with a second word of the phrase, against the nearest
+_BELOW_ANY_COSINE = 2
 
 
-def likely_neighbours(space: Space, tree: Tree) -> Array | None:
-    """A flag for each word, and then for a phrase for each observed one.
-
-    The nearest to a common word are otherwise its misspellings and derivations, and the nearest to
-    a phrase are those of just one of its words.
-    """
-    if not space.has_slots:
-        return None
-    slots, words = space.slots, typed_words(tree, space.links)
-    rows, counts = space.vocabulary.rows_of(words), np.array(space.vocabulary.counts)
-    common = counts >= np.sqrt(counts[rows].min())
+def likely_order(
+    space: Space, weights: ContextWeights, tree: Tree, cosines: Array
+) -> Iterator[int]:
+    """Order the places of `cosines`, which has those of the words and then of observed phrases."""
+    flat = flattened(tree, space.links)
+    rows = space.vocabulary.rows_of(flat.words)
+    is_likely = np.ones(len(cosines), bool)
+    if space.has_slots:
+        is_likely[: len(space)] = _like_in_kind(space, tree, rows)
+    elif isinstance(tree, str) and (read_as := class_of(tree)) and space.vocabulary.parts_of_speech:
+        is_likely[: len(space)] = np.array(space.vocabulary.parts_of_speech) == read_as
+    is_likely[rows] = False
+    by_cosine = cosines - _BELOW_ANY_COSINE * ~is_likely
     if isinstance(tree, str):
-        classes = np.where(slots.usual >= 0, slots.classes[slots.usual], -1)
-        read_as = class_of(tree)
-        wanted = CLASSES.index(read_as) if read_as else classes[rows[0]]
-        return np.asarray(common & (classes == wanted))
-    own = unit(space.lookup(words)).T
-    table = np.vstack([space.vectors @ own, space.observed.vectors @ own])
-    ordered = np.sort(table, axis=1)
-    balanced: Array = ordered[:, -2:].min(axis=1) >= _BALANCE * ordered[:, -1]
-    balanced[: len(common)] &= common
-    return balanced
+        return descending(by_cosine)
+    shortlist = np.fromiter(
+        islice(descending(by_cosine, weights.shortlist), weights.shortlist), int
+    )
+    shortlist = shortlist[is_likely[shortlist]]
+    words = unit(
+        space.lookup(flat.words[: weights.shortlist], flat.parts_of_speech[: weights.shortlist])
+    )
+    order = _reflecting_all(space, weights, words, shortlist, cosines[shortlist])
+    return chain(shortlist[order].tolist(), descending(by_cosine))
+
+
+def _like_in_kind(space: Space, tree: Tree, rows: Array) -> Array:
+    """Flag the words that are not far rarer than the query and, if it is a word, of its class."""
+    counts = space.vocabulary.count_array
+    is_common: Array = counts >= np.sqrt(counts[rows].min())
+    if not isinstance(tree, str):
+        return is_common
+    slots, read_as = space.slots, class_of(tree)
+    classes = np.where(slots.usual >= 0, slots.classes[slots.usual], -1)
+    wanted = CLASSES.index(read_as) if read_as else classes[rows[0]]
+    return np.asarray(is_common & (classes == wanted))
+
+
+def _reflecting_all(
+    space: Space, weights: ContextWeights, words: Matrix, places: Array, cosines: Array
+) -> Array:
+    """Favour what is near two words of the phrase. In a short one, each word then has its turn."""
+    of_whole, of_parts = _cosines_with_words(space, words, places)
+    merits = cosines + weights.balance * _second_nearest(of_whole)
+    merits += weights.variety * _informativeness(space, weights, places)
+    if len(words) >= weights.weighted_from:
+        return np.argsort(-merits, kind="stable")
+    merits += weights.variety * _second_nearest(of_parts)
+    for_each_word = np.argsort(-(merits[:, None] + weights.variety * of_parts), 0, kind="stable")
+    return for_each_word.ravel()
+
+
+def _cosines_with_words(space: Space, words: Matrix, places: Array) -> tuple[Matrix, Matrix]:
+    """Those of each candidate; and those of the nearer of its own two words, if it is a phrase."""
+    is_word, observed = places < len(space), space.observed
+    phrases = places[~is_word] - len(space)
+    of_whole = np.zeros((len(places), len(words)))
+    of_whole[is_word] = unit(space.take(places[is_word])) @ words.T
+    of_whole[~is_word] = unit(dense(observed.vectors[phrases])) @ words.T
+    keys = [key for row in phrases.tolist() for key in observed.phrases[row].words]
+    of_pairs = (unit(space.lookup(keys)) @ words.T).reshape(len(phrases), 2, len(words))
+    of_parts = of_whole.copy()
+    of_parts[~is_word] = of_pairs.max(axis=1)
+    return of_whole, of_parts
+
+
+def _informativeness(space: Space, weights: ContextWeights, places: Array) -> Array:
+    """The weight of each candidate's commonest word, which is low for such as "many cars"."""
+    phrases, rows = space.observed.phrases, space.vocabulary.rows
+    word_count = len(space)
+    commonest = [
+        place if place < word_count else min(rows[key] for key in phrases[place - word_count].words)
+        for place in places.tolist()
+    ]
+    return word_weights(space, weights, np.array(commonest, int))
+
+
+def _second_nearest(cosines: Matrix) -> Array:
+    return np.asarray(np.sort(cosines, axis=1)[:, -2:].min(axis=1))

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distcomp.composition.slot_filling import Gap, arcs_of, plausibility
-from distcomp.core.arrays import descending, unit
+from distcomp.composition.context.substituting import most_alike
+from distcomp.composition.context.uses import substitute_scores, unit_of
+from distcomp.composition.plausibility import arcs_of, plausibility
+from distcomp.core.arrays import descending
 from distcomp.core.errors import InputError, excerpt
 from distcomp.core.links import OPERATORS
 from distcomp.core.space import Space
@@ -18,8 +20,7 @@ from distcomp.query.contents import RunContents
 from distcomp.query.meaning.embedder import Embedder
 from distcomp.text.texts import Text, words_of
 
-_SHORTLIST = 150  # the words most like the target, among which the phrase chooses
-_MOST_CANDIDATES = 20_000  # the commonest of its class
+_CANDIDATES_SHOWN = 3  # times as many as are averaged, since a list may go further down
 
 
 class Substitute(NamedTuple):
@@ -79,28 +80,19 @@ def substitutes(
     if k < 1:
         raise InputError(f"k is {k}, but should be at least 1.")
     embedder = _embedder(run, space_name, relation, parser)
-    space, tree = embedder.space, embedder.tree(text)
-    own = typed_words(tree, space.links)
-    if not (key := embedder.reader.key_in(tree, word)):
-        raise InputError(
-            f"{excerpt(word)} is not among the content words of {excerpt(words_of(text))}: "
-            f"{', '.join(own)}."
-        )
-    if (gap := Gap.of(space, tree, key)).target < 0:
-        raise InputError(f"the corpus has {key!r} as no noun, verb, adjective or adverb.")
-    keys = _alike(space, gap, own, max(_SHORTLIST, 2 * k))
-    scores, plain = gap.scores(keys), space.vocabulary.untagged
-    found = [Substitute(plain(keys[n]), float(scores[n])) for n in islice(descending(scores), k)]
-    return _answer(run, embedder, found, text)
-
-
-def _alike(space: Space, gap: Gap, without: Sequence[str], count: int) -> list[str]:
-    slots, keys, d = space.slots, space.vocabulary.keys, space.slots.dimensions
-    words = slots.words[slots.classes == slots.classes[gap.target]]
-    others = [keys[word] for word in words[:_MOST_CANDIDATES] if keys[word] not in without]
-    listed = [keys[slots.words[gap.target]], *others]
-    vectors = unit(space.lookup(listed, [gap.part_of_speech] * len(listed))[:, :d])
-    return [others[place] for place in islice(descending(vectors[1:] @ vectors[0]), count)]
+    space, weights, use = embedder.space, run.context_weights, embedder.use(text, word)
+    own_words = typed_words(embedder.known_part(text), space.links)
+    if use.key not in space.vocabulary.rows:
+        raise space.vocabulary.unknown(word)
+    if (target := unit_of(space, weights, use)) < 0:
+        raise InputError(f"the corpus has {use.key!r} as no noun, verb, adjective or adverb.")
+    count = max(_CANDIDATES_SHOWN * weights.candidates, 2 * k)
+    alike = most_alike(space, np.array([target]), count + len(own_words), weights.pool)[target]
+    keys = [space.vocabulary.keys[row] for row in space.slots.words[alike].tolist()]
+    keys = [key for key in keys if key not in own_words][:count]
+    scores, plain = substitute_scores(space, weights, use, keys), space.vocabulary.untagged
+    best = [Substitute(plain(keys[n]), float(scores[n])) for n in islice(descending(scores), k)]
+    return _answer(run, embedder, best, text)
 
 
 def plausible(

@@ -5,6 +5,7 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
+from distcomp.composition.context.models import WEIGHTED_ADDITION
 from distcomp.core.errors import InputError, excerpt, plural, suggest
 from distcomp.evaluation.encoded import measure_encoder
 from distcomp.evaluation.measures import Row, common_items, compare
@@ -15,7 +16,7 @@ from distcomp.evaluation.task import Candidate, Task, rows_of
 from distcomp.evaluation.user_tasks import find_kind, read_user_task
 from distcomp.grammar.tree import branches
 from distcomp.query.contents import RunContents
-from distcomp.spaces.encoder import Encoder, is_folder_name
+from distcomp.spaces.encoder import ENCODER, Encoder, is_folder_name
 from distcomp.store.tables import read_table
 
 
@@ -41,6 +42,7 @@ def evaluate(
         for number, variant in enumerate(variants)
         if not run.record.failures.keys() & set(variant.fits.values())
         and not (task.needs_observed and variant.model == "obs")
+        and variant.model != WEIGHTED_ADDITION
     ]
     measured = {number: task.measure(asking(run.composer(number))) for number in usable}
     added = {
@@ -59,8 +61,16 @@ def evaluate(
             own = rows_of(measures, asking(run.composer(n)), task)
             tested = zip(own, compare(measures, added[variants[n].space], common), strict=True)
             rows += [run.row(label, variants[n], task.name, *each) for each in tested]
+    for space in run.record.spaces if task.has_sentences else ():
+        weighted = asking(run.untrained(WEIGHTED_ADDITION, space))
+        measures = task.measure(weighted)
+        variant = run.extra_variant(WEIGHTED_ADDITION, space, model=WEIGHTED_ADDITION)
+        tested = zip(
+            rows_of(measures, weighted, task), compare(measures, added[space], common), strict=True
+        )
+        rows += [run.row(WEIGHTED_ADDITION, variant, task.name, *each) for each in tested]
     if chosen:
-        variant = run.encoder_variant(chosen.label)
+        variant = run.extra_variant(chosen.label, ENCODER)
         tested = zip(own_rows, compare(encoded, added[first], common), strict=True)
         rows += [run.row(chosen.label, variant, task.name, *each) for each in tested]
     candidate = asking(run.untrained("add", first))
@@ -102,14 +112,15 @@ def load_task(
 def _passed_over(candidate: Candidate, task: Task) -> list[str]:
     """A warning if some texts were scored without a word that bears meaning."""
     texts = dict.fromkeys(task.texts)
-    items = (candidate.reader.item(t.text, t.stated and t.stated.relation) for t in texts)
-    lacking = [item.passed_over for item in items if item.passed_over]
+    readings = map(candidate.reading, texts)
+    lacking = [words for reading in readings if (words := reading.passed_over)]
     if not lacking:
         return []
     commonest = Counter(word.lower() for words in lacking for word in words).most_common(5)
+    some = ", ".join(excerpt(word) for word, _ in commonest)
     return [
-        f"{len(lacking):,} of the {plural(len(texts), 'text')} of {task.name} were scored without "
-        f"a negation or a word that has no vector: {', '.join(excerpt(w) for w, _ in commonest)}"
+        f"{len(lacking):,} of the {plural(len(texts), 'text')} of {task.name} have a negation or "
+        f"a word with no vector, which `add` and most other models leave out: {some}"
     ]
 
 

@@ -16,16 +16,18 @@ def constrain(tokens: Sequence[Token], classes: list[int], profiles: Array) -> b
 
     The sentence must then be parsed again.
     """
-    narrowed = [rule(tokens, classes, profiles) for rule in (_demand_pronouns, _supply_a_verb)]
-    return any(narrowed)
+    has_new_pronoun = _demand_pronouns(tokens, classes, profiles)
+    has_new_verb = _supply_a_verb(tokens, classes, profiles)
+    return has_new_pronoun or has_new_verb
 
 
 def _demand_pronouns(tokens: Sequence[Token], classes: list[int], profiles: Array) -> bool:
     """A letter such as "I" is a pronoun, unless it numbers a name: "World War I ended"."""
     is_narrowed = False
     for place, token in enumerate(tokens):
-        can_be_pronoun = profiles[place, ALLOWED] >> PRONOUN & 1
-        if not (token.is_letter and can_be_pronoun and classes[place] <= OTHER):
+        if not (token.is_letter and classes[place] <= OTHER):
+            continue
+        if not profiles[place, ALLOWED] >> PRONOUN & 1:
             continue
         follows_noun = place > 0 and classes[place - 1] == NOUN
         is_last = place + 1 == len(tokens) or tokens[place + 1].ends_clause

@@ -1,6 +1,7 @@
 """The parser that a run has learnt from its own corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
@@ -23,7 +24,7 @@ from distcomp.grammar.token_classes import (
 from distcomp.native.compiled import kernels_for
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays
-from distcomp.text.forms import key_for
+from distcomp.text.forms import Lemma, key_for
 from distcomp.text.learnt.constraints import constrain
 from distcomp.text.learnt.features import HEAD_BITS
 from distcomp.text.learnt.profiles import ALLOWED, MEANINGFUL, Profiler
@@ -36,6 +37,7 @@ _FEW_TOKENS = 8  # so many in a process are not worth loading numba for
 _AGENTIVE = shipped_data("grammar/arc_words")["agentive"]["lemmas"]
 _SELDOM = 0.1  # a word with a smaller share of uses as a function word is never taken for one
 _MOST_REMEMBERED = 1 << 17
+_SENTENCES_IN_BLOCK = 2_000
 
 
 class LearntParser:
@@ -46,6 +48,7 @@ class LearntParser:
         self._links = [*learnt.info["links"], ANY_RELATION]  # the last is that of -1
         self._closed = learnt.info["closed"]
         self._profiles: dict[str, Array] = {}
+        self._choices: dict[tuple[str, int], tuple[Sequence[Lemma], Sequence[str | None]]] = {}
 
     @cached_property
     def _arrays(self) -> dict[str, Array]:
@@ -63,15 +66,12 @@ class LearntParser:
             fitting[number] = fitting[number] & any_class | heads << HEAD_BITS
         return arrays["weights"], arrays["pairs"], arrays["templates"], sizes
 
-    def parse(self, sentences: Sequence[Sequence[Token]]) -> list[list[Parsed]]:
+    def parse(self, sentences: Sequence[Sequence[Token]]) -> Iterator[list[Parsed]]:
         """A sentence of one word needs no search, so a query of one word loads no weights."""
         sentences = [list(filter(self._is_read, tokens)) for tokens in sentences]
-        searched = [tokens for tokens in sentences if len(tokens) > 1]
-        parses = iter(self._search(searched) if searched else ())
-        return [
-            next(parses) if len(tokens) > 1 else list(map(self._alone, tokens))
-            for tokens in sentences
-        ]
+        parses = self._search([tokens for tokens in sentences if len(tokens) > 1])
+        for tokens in sentences:
+            yield next(parses) if len(tokens) > 1 else list(map(self._alone, tokens))
 
     def _is_read(self, token: Token) -> bool:
         """A mark that the corpus never had would only mislead the parser."""
@@ -81,19 +81,39 @@ class LearntParser:
         word_class = FUNCTION if token.is_silent else OTHER
         return Parsed(token, word_class, token.lemmas[0].key if token.lemmas else None)
 
-    def _search(self, sentences: Sequence[Sequence[Token]]) -> list[list[Parsed]]:
+    def _search(self, sentences: Sequence[Sequence[Token]]) -> Iterator[list[Parsed]]:
+        """The kernel frees the interpreter, so it searches a list's later blocks meanwhile."""
+        if len(sentences) <= _SENTENCES_IN_BLOCK:
+            profiles, starts = self._profiled(sentences)
+            yield from self._parses(sentences, profiles, self._table(profiles, starts))
+            return
+        with ThreadPoolExecutor(1) as searcher:
+            searches = []
+            for first in range(0, len(sentences), _SENTENCES_IN_BLOCK):
+                block = sentences[first : first + _SENTENCES_IN_BLOCK]
+                profiles, starts = self._profiled(block)
+                searches.append((block, profiles, searcher.submit(self._table, profiles, starts)))
+            for block, profiles, search in searches:
+                yield from self._parses(block, profiles, search.result())
+
+    def _profiled(self, sentences: Sequence[Sequence[Token]]) -> tuple[Array, Array]:
+        """Give a row for each token, and where each sentence's rows start."""
         profiles = np.array([self._profile(token) for tokens in sentences for token in tokens])
-        starts = offsets(np.array([*map(len, sentences)]))
-        table = self._table(profiles, starts)
-        parses = []
-        for tokens, start in zip(sentences, starts.tolist(), strict=False):
+        return profiles, offsets(np.array([*map(len, sentences)]))
+
+    def _parses(
+        self, sentences: Sequence[Sequence[Token]], profiles: Array, table: list[list[int]]
+    ) -> Iterator[list[Parsed]]:
+        """Read the result of a search. A sentence that breaks a constraint is searched again."""
+        start = 0
+        for tokens in sentences:
             span = slice(start, start + len(tokens))
             classes, parents, links = table[0][span], table[1][span], table[2][span]
             if constrain(tokens, classes, profiles[span]):
                 alone = offsets(np.array([len(tokens)]))
                 classes, parents, links = self._table(profiles[span], alone)
-            parses.append(self._parsed(tokens, classes, parents, links))
-        return parses
+            yield self._parsed(tokens, classes, parents, links)
+            start = span.stop
 
     def _table(self, profiles: Array, starts: Array) -> list[list[int]]:
         """Give a row of the tokens' classes, one of their parents, and one of their links."""
@@ -104,10 +124,11 @@ class LearntParser:
     def _parsed(
         self, tokens: Sequence[Token], classes: list[int], parents: list[int], links: list[int]
     ) -> list[Parsed]:
-        keys = list(map(self._key, tokens, classes))
-        for place, token in enumerate(tokens):
-            if len(token.lemmas) > 1 and classes[place] < OTHER and not token.is_settled:
-                keys[place] = self._in_company(place, token, classes[place], keys, parents)
+        choices = list(map(self._keys, tokens, classes))
+        keys = [choice[0] for choice in choices]
+        for place, choice in enumerate(choices):
+            if len(choice) > 1:
+                keys[place] = self._in_company(place, choice, keys, parents)
         names = [self._links[link] for link in links]
         markers = _markers(tokens, classes, parents, names)
         return list(map(Parsed, tokens, classes, keys, parents, names, markers))
@@ -118,17 +139,26 @@ class LearntParser:
         first = (self._vocabulary.rows[dependent] << 28 | self._vocabulary.rows[head]) << 7
         return bool(np.diff(np.searchsorted(self._model[1], [first, first + 128]))[0])
 
-    def _key(self, token: Token, kind: int) -> str | None:
-        if token.is_settled and token.lemmas:
-            return token.lemmas[0].key
-        return key_for(token.text, token.lemmas, kind, self._vocabulary)
+    def _keys(self, token: Token, kind: int) -> Sequence[str | None]:
+        """The keys that a token may have in a class, the likeliest first."""
+        if token.is_settled:
+            return [token.lemmas[0].key if token.lemmas else None]
+        lemmas, keys = self._choices.get((token.text, kind), (None, ()))
+        if lemmas is token.lemmas:  # a clitic is spelt as another token may be
+            return keys
+        keys = [key_for(token.text, token.lemmas, kind, self._vocabulary)]
+        if kind < OTHER:
+            keys = [lemma.key for lemma in token.lemmas if lemma.pos == CLASSES[kind]] or keys
+        if len(self._choices) > _MOST_REMEMBERED:
+            self._choices.clear()
+        self._choices[token.text, kind] = token.lemmas, keys
+        return keys
 
     def _in_company(
-        self, place: int, token: Token, kind: int, keys: list[str | None], parents: list[int]
+        self, place: int, choice: Sequence[str | None], keys: list[str | None], parents: list[int]
     ) -> str | None:
         """Of two lemmas in one class, as `giants` and `giant`, the one that was seen there."""
-        own = [lemma.key for lemma in token.lemmas if lemma.pos == CLASSES[kind]]
-        for key in own if len(own) > 1 else ():
+        for key in choice:
             tried = [*keys[:place], key, *keys[place + 1 :]]
             for dependent, head in enumerate(parents):
                 is_own = place in (dependent, head) and head >= 0

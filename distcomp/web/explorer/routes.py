@@ -89,7 +89,7 @@ class Routes:
             models = list(dict.fromkeys([run.default_label(name), "add", *usable]))
             sound = [label for label in models if not self._caveat(label, name)]
             shown = sound[:2] + sound[2:][-1:]  # the last is usually the least like addition
-            spaces[name] = {"models": models, "shown": shown, "searcher": run.list_label(name)}
+            spaces[name] = {"models": models, "shown": shown, "searcher": models[0]}
         firsts: dict[str, str] = {}
         for row, phrase in enumerate(observed.phrases[:2_000]):
             firsts.setdefault(phrase.relation, space.phrase_text(row))

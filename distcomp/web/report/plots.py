@@ -26,7 +26,7 @@ _BANDS = {"1": 1, "2–5": 5, "6–20": 20, "21–100": 100, "101–999": 999, "
 _SHADES = ("#08519c", "#4292c6", "#b3d3ea", "#fdd9b4", "#f5934a", "#b3440a")
 _AXES = {"pearson": "Pearson's r", "within_5": "% with rank 5 or better"}
 _AXES |= dict.fromkeys(("spearman", "substitution"), "Spearman's ρ")
-_AXES |= {"precision_an": "precision", "map": "mean average precision", "gap": "GAP"}
+_AXES |= {"precision_an": "precision", "map": "mean average precision", "gap": "GAP", "auc": "AUC"}
 _WIDTH, _BELOW, _ABOVE = 3.6, 0.5, 0.3  # inches
 
 

@@ -29,7 +29,7 @@ function question() {
   const given = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   const view = Object.hasOwn(VIEWS, given.view) ? given.view : "neighbours";
   const space = Object.hasOwn(run.spaces, given.space) ? given.space : Object.keys(run.spaces)[0];
-  const { models, shown, searcher } = run.spaces[view === "dimensions" && run.spaces.nnse ? "nnse" : space];
+  const { models, shown } = run.spaces[view === "dimensions" && run.spaces.nnse ? "nnse" : space];
   const whole = (name) => Math.min(Math.max(parseInt(given[name]) || 0, 0), 1e12);
   return {
     view,
@@ -38,7 +38,7 @@ function question() {
     tree: parsed(given.tree),
     other: given.other ?? "",
     relation: run.relations.includes(given.relation) ? given.relation : "",
-    model: models.includes(given.model) ? given.model : view === "search" ? searcher : models[0],
+    model: models.includes(given.model) ? given.model : models[0],
     models: given.models?.split(",").filter((name) => models.includes(name)) ?? shown,
     choices: models,
     order: ["corpus", "random"].includes(given.order) ? given.order : "best",

@@ -1,0 +1,58 @@
+"""Questions about one word, as it is used in a text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from distcomp.composition.context.uses import UseVectors, of_texts
+from distcomp.core.arrays import Array
+from distcomp.core.errors import InputError
+from distcomp.core.similarities import similarity
+from distcomp.core.space import Among, Neighbour
+from distcomp.grammar.tree import Word, flattened
+from distcomp.query.meaning.embedder import Embedder
+from distcomp.text.texts import Text
+
+
+def use_vector(embedder: Embedder, text: Text, word: str) -> Array:
+    """Give the three parts of a use, side by side."""
+    return np.asarray(_parts(embedder, text, word).joined(embedder.composer.weights)[0])
+
+
+def use_similarity(
+    embedder: Embedder, texts: Sequence[Text], word: str | Sequence[str], measure: str
+) -> float:
+    """Compare a word in two texts, or a word of the first with another of the second."""
+    words = [word] if isinstance(word, str) else list(word)
+    if len(words) not in (1, 2):
+        raise InputError(f"give one word, or one for each of the two texts, and not {len(words)}.")
+    first, second = (
+        use_vector(embedder, texts[0], words[0]),
+        use_vector(embedder, texts[1], words[-1]),
+    )
+    return similarity(measure, first, second)
+
+
+def use_neighbours(
+    embedder: Embedder, text: Text, word: str, k: int, among: Among | None, measure: str
+) -> list[Neighbour]:
+    """List the words that are nearest to what a word means in a text."""
+    space, use = embedder.space, embedder.use(text, word)
+    if use.key not in space.vocabulary.rows:
+        raise space.vocabulary.unknown(word)
+    flat = flattened(use.sentence, space.links)
+    leaf = Word.of(use.key, flat.parts_of_speech[flat.words.index(use.key)])
+    parts = _parts(embedder, text, word)
+    vector = parts.words[0] + embedder.composer.weights.use_pull * parts.topics[0]
+    nearest = embedder.nearest(leaf, vector, k, among, measure, [*use.before, *use.after])
+    return [Neighbour(key, score) for key, (score, _) in nearest.items()]
+
+
+def _parts(embedder: Embedder, text: Text, word: str) -> UseVectors:
+    composer = embedder.composer
+    if not composer.takes_every_word:
+        raise InputError(
+            f"{composer.prototype.name} gives a word the same vector in every text. "
+            "Use the model context."
+        )
+    return of_texts(embedder.space, composer.weights, [embedder.use(text, word)])
