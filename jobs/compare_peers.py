@@ -1,6 +1,6 @@
 """Set a run beside gensim's skip-gram on the same lemmas, and beside a sentence encoder.
 
-    python jobs/compare_peers.py RUN FOLDER [--coinco FILE]
+    python jobs/compare_peers.py RUN FOLDER [--task FILE]...
 
 RUN is finished, with the preset `best`. FOLDER takes the skip-gram vectors and their run.
 """
@@ -59,21 +59,28 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=distcomp.open)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--coinco")
+    parser.add_argument("--task", action="append", default=[], help="a further task's file")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     run, peer = arguments.run, skip_gram(arguments.run, arguments.folder)
-    tasks = [(task["name"], None) for task in run.settings["tasks"] if task["name"] != "rank"]
-    tasks += [(name, None) for name in ("relpron-dev", "stsb-dev", "sick-dev")]
-    print(f"| Task | Coverage | `best` | `add` in its space | Skip-gram | {ENCODER} |")
-    print("|---|--:|---|---|---|---|")
-    for task, kind in tasks + [(arguments.coinco, "substitution")] * bool(arguments.coinco):
-        ours = run.ask(run.evaluate, task, kind, encoder=ENCODER).rows
-        theirs = [{**r, "model": "peer"} for r in peer.ask(peer.evaluate, task, kind).rows]
+    tasks = [task["name"] for task in run.settings["tasks"] if task["name"] != "rank"]
+    tasks += ["relpron-dev", "stsb-dev", "sick-dev", *arguments.task]
+    print(f"| Task | Coverage | `best` | `add` | `add.weighted` | Skip-gram | {ENCODER} |")
+    print("|---|--:|---|---|---|---|---|")
+    for task in tasks:
+        ours = run.ask(run.evaluate, task, encoder=ENCODER).rows
+        theirs = [
+            {**r, "model": "peer"}
+            for r in peer.ask(peer.evaluate, task).rows
+            if r["model"] == "add"
+        ]
         found = {(r["model"], r["subset"], r["metric"]): r for r in [*ours, *theirs]}
         for (model, *what), row in found.items():
             if model == "default" and (is_merit(row) or row["words_only"] or "verb_only" in what):
-                cells = (cell(found.get((m, *what))) for m in ("default", "add", "peer", ENCODER))
+                cells = (
+                    cell(found.get((m, *what)))
+                    for m in ("default", "add", "add.weighted", "peer", ENCODER)
+                )
                 name = " ".join([row["task"], *(x for x in what if x not in ("all", "spearman"))])
                 print(f"| {name} | {row['coverage']:.0%} | {' | '.join(cells)} |", flush=True)
 

@@ -14,6 +14,7 @@ import warnings
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import distcomp
@@ -22,7 +23,7 @@ from distcomp.store.shard import Shard
 from distcomp.text.texts import from_conllu
 
 CONTENT = {"NOUN", "PROPN", "VERB", "ADJ", "ADV"}
-TRIPLES, PAIRS = 100, 200
+TRIPLES, PAIRS = 200, 200
 
 
 class Item(NamedTuple):
@@ -142,8 +143,8 @@ def score(run: distcomp.Run, items: list[Item], parser: str | None, errors: int)
     return f"{1 - len(wrong) / asked:.1%} of {asked:,} ({len(items) - asked} have an unknown word)"
 
 
-def triples(run: distcomp.Run) -> list[tuple[str, str, str]]:
-    """Clauses of the corpus: as they are, in the passive, and with the nouns exchanged."""
+def triples(run: distcomp.Run) -> list[tuple[str, str, str, str]]:
+    """Clauses of the corpus: as they are, in the passive, with the nouns exchanged, and negated."""
     file = run.contents.artefacts["corpus/0"]
     shard = Shard.read(file / next(iter(file.info["shards"])))
     entries = shard.lexicon.sort_by("count").to_pylist()
@@ -166,7 +167,12 @@ def triples(run: distcomp.Run) -> list[tuple[str, str, str]]:
             ):
                 s, o = nouns
                 found.add(
-                    (f"{s} {active} {o}", f"the {o} was {passive} by a {s}", f"{o} {active} {s}")
+                    (
+                        f"{s} {active} {o}",
+                        f"the {o} was {passive} by a {s}",
+                        f"{o} {active} {s}",
+                        f"{s} does not {verb} {o}",
+                    )
                 )
     return random.Random(0).sample(sorted(found), TRIPLES)
 
@@ -191,12 +197,14 @@ def main() -> None:
     }
     for name, items in kinds.items():
         print(f"{name}: {score(run, list(dict.fromkeys(items)), given.parser, given.errors)}")
-    nearer = [
-        run.similarity(active, passive, parser=given.parser)
-        > run.similarity(active, exchanged, parser=given.parser) + 1e-6
-        for active, passive, exchanged in triples(run)
+    cosines = [
+        [run.similarity(active, other, parser=given.parser) for other in others]
+        for active, *others in triples(run)
     ]
-    print(f"nearer to the passive than to the reverse: {sum(nearer)} of {len(nearer)}")
+    nearer = sum(passive > reverse + 1e-6 for passive, reverse, _ in cosines)
+    print(f"nearer to the passive than to the reverse: {nearer / len(cosines):.1%}")
+    passive, reverse, negation = map(median, zip(*cosines, strict=True))
+    print(f"median cosine: passive {passive:.3f}, reverse {reverse:.3f}, negation {negation:.3f}")
 
 
 if __name__ == "__main__":

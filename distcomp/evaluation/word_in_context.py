@@ -36,7 +36,8 @@ class WordInContext(Similarity):
         if not _tells_uses_apart(candidate):
             return super().cosines(candidate)
         uses = [use for _, use in self._uses(candidate)]
-        covered = np.array([use is not None for use in uses], bool).reshape(-1, 2).all(axis=1)
+        is_found = np.array([use is not None for use in uses], bool)
+        covered = is_found[::2] & is_found[1::2]
         compared = [use for place, use in enumerate(uses) if use and covered[place // 2]]
         values = np.full(len(self.items), np.nan)
         if compared:
