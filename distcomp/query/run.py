@@ -12,6 +12,7 @@ from distcomp.composition.protocol import Model
 from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.core.phrase import Phrase
+from distcomp.core.similarities import similarity
 from distcomp.core.space import Among, Neighbour, Space
 from distcomp.grammar.tree import Branch
 from distcomp.query.answer import Answer, Arguments, Value, question
@@ -24,7 +25,12 @@ from distcomp.query.meaning.dimensions import Explanation, explain
 from distcomp.query.meaning.embedder import Embedder
 from distcomp.query.meaning.search import Listing, Match
 from distcomp.query.meaning.slot_questions import Plausible, Substitute, plausible, substitutes
-from distcomp.query.meaning.word_in_text import use_neighbours, use_similarity, use_vector
+from distcomp.query.meaning.word_in_text import (
+    is_use_vector,
+    use_neighbours,
+    use_similarity,
+    use_vector,
+)
 from distcomp.text.readings import Interpretation
 from distcomp.text.texts import Text, words_of
 
@@ -138,7 +144,7 @@ class Run:
         """
         if word is not None:
             embedder = self._for_uses(model, space, relation, parser)
-            return embedder.answer(use_vector(embedder, text, word), text)
+            return embedder.answer(use_vector(embedder, text, word), text, is_whole=False)
         embedder = Embedder(self.contents, model, space, relation, parser=parser)
         return embedder.answer(embedder.space.own(embedder.vector(text)), text)
 
@@ -197,8 +203,11 @@ class Run:
         if word is not None:
             embedder = self._for_uses(model, space, relation, parser)
             texts = cast(Text, first), cast(Text, second)
-            return embedder.answer(use_similarity(embedder, texts, word, measure), *texts)
+            likeness = use_similarity(embedder, texts, word, measure)
+            return embedder.answer(likeness, *texts, is_whole=False)
         embedder = Embedder(self.contents, model, space, relation, parser=parser)
+        if is_use_vector(first, embedder.space) and is_use_vector(second, embedder.space):
+            return Answer(similarity(measure, first, second))
         return embedder.answer(embedder.similarity(first, second, measure), first, second)
 
     @question

@@ -39,10 +39,6 @@ class Vectoriser(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Iterable[str]) -> Matrix:
         """Texts, or a table with one column of them."""
         check_is_fitted(self)
-        if getattr(X, "ndim", 1) == 2:
-            if (table := np.asarray(X)).shape[1] != 1:
-                raise InputError(f"texts should be one column, not {table.shape[1]}.")
-            X = table[:, 0]
         found = self.run_.ask(self.run_.embed, X, model=self.model, space=self.space)
         return unit(found.warned()) if self.normalise else found.warned()
 

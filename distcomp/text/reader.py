@@ -204,6 +204,8 @@ class Reader:
         if text.startswith("=") and text[1:] in self.space.vocabulary.rows:
             return _of_key(text[1:])
         check_length(text, MAX_CHARACTERS)
+        if len(paragraphs := texts.paragraphs_of(text)) > 1:
+            return _agreeing(self._read_paragraphs(paragraphs), relation)
         chunks = text.split()
         has_brackets = ("(" in text or "[" in text) and len(text) <= MAX_STRUCTURED
         if has_brackets and not self.forms.of_key(text.strip()):
@@ -213,6 +215,16 @@ class Reader:
         elif self.spacy and len(chunks) > 1:
             return self._read_given(texts.from_doc(self.spacy(" ".join(chunks))), relation)
         return self._tokens(chunks)
+
+    def _read_paragraphs(self, paragraphs: Sequence[str]) -> Reading:
+        """A blank line ends a sentence, as after a heading. Brackets in such prose are marks."""
+        chunked = [paragraph.split() for paragraph in paragraphs]
+        if self.spacy:
+            docs = [self.spacy(" ".join(chunks)) for chunks in chunked]
+            return self._read_given([lines for doc in docs for lines in texts.from_doc(doc)], None)
+        parts = list(self._parse_all(list(map(self._tokens, chunked)), None))
+        trees = [part.tree for part in parts if part.tree]
+        return Reading(of_sentences(trees) if trees else None).with_words_of(parts)
 
     def _read_object(self, text: object, relation: str | None) -> Reading:
         if texts.is_doc(text):

@@ -11,6 +11,7 @@ MAX_CHARACTERS = 10_000_000  # of a text; the longest novels have fewer
 MAX_STRUCTURED = 1_000  # of a pattern, or of a text with brackets
 _FARTHEST = 10_000  # characters of comments before the first token of CoNLL-U
 _LINE_END = re.compile(r"\r\n?|\n")  # `splitlines` would also cut at U+2028 inside a form
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r[^\S\r\n]*\r|\u2029")
 _FIRST_TOKEN = re.compile(r"^\ufeff?\s*1\t.*\t.*\t", re.MULTILINE)
 
 
@@ -56,6 +57,11 @@ def is_text(given: object) -> TypeGuard[Text]:
     while isinstance(given, tuple | list) and given:
         given = given[0]
     return isinstance(given, str) or is_doc(given)
+
+
+def paragraphs_of(text: str) -> list[str]:
+    """Cut a text at its blank lines. A single line break may be only the wrapping of a sentence."""
+    return [paragraph for paragraph in _BLANK_LINE.split(text) if paragraph.strip()]
 
 
 def words_of(text: Text) -> str:

@@ -202,6 +202,13 @@ def test_a_word_is_read_in_its_sentence(build, tmp_path, cli, space):
     assert same > run.similarity("hold meeting", "hold sword", word="hold") + 0.2
     first, second = (run.compose(f"hold {noun}", word="hold") for noun in ("meeting", "party"))
     assert first @ second == pytest.approx(same, abs=1e-5)
+    assert run.similarity(first, second) == pytest.approx(same, abs=1e-5)
+    negated = run.ask(
+        run.similarity, "hold sword", ("negation", "not", ("VO", "sword", "hold")), word="hold"
+    )
+    assert "found no use for 'not'" in negated.warnings[0]
+    with pytest.raises(InputError, match="give the text and that one word"):
+        run.similarity("hold sword", "hold axe", word=float("nan"))
     words = "--word", "hold", "--word", "wield"
     done = cli("similarity", run.path, "hold sword", "wield axe", *words, "--json")
     expected = run.similarity("hold sword", "wield axe", word=("hold", "wield"))

@@ -28,9 +28,14 @@ class Match(NamedTuple):
 
 
 def texts_of(items: Iterable[Text]) -> list[Text]:
-    """Check a list. A missing cell, as pandas has them, becomes an empty text."""
+    """Check a list, or a table of one column. A missing cell becomes an empty text."""
     if isinstance(items, str) or is_doc(items):
         raise InputError(f"the items should be a list of texts, not the one {excerpt(str(items))}.")
+    if getattr(items, "ndim", 1) == 2:  # a DataFrame would give its headings
+        table = np.asarray(items)
+        if table.shape[1] != 1:
+            raise InputError(f"texts should be one column, not {table.shape[1]}.")
+        items = table[:, 0]
     texts = list(items)
     for position, item in enumerate(texts):
         if not is_text(item):
@@ -103,9 +108,7 @@ class Listing:
             unknown = _commonest(self._unknown)
             notes.append(f"the run has no vector for {unknown}, which can match only the same word")
         if self._empty:
-            some = ", ".join(
-                excerpt(words_of(item), 30) if item else "an empty one" for item in self._empty[:3]
-            )
+            some = _some_items(self._empty)
             total = plural(len(self.items), "item")
             notes.append(f"no vector for {len(self._empty):,} of {total}: {some}")
         return notes
@@ -149,6 +152,15 @@ class Listing:
 
 def _at_unit_length(part: Embedded) -> Embedded:
     return part._replace(vectors={mode: unit(vectors) for mode, vectors in part.vectors.items()})
+
+
+def _some_items(items: Sequence[Text]) -> str:
+    """Quote the first items that hold any text, and count the others."""
+    written = [words_of(item) for item in items if words_of(item).strip()]
+    named = [excerpt(text, 30) for text in written[:3]]
+    if empty := len(items) - len(written):
+        named.append(plural(empty, "empty one"))
+    return ", ".join(named)
 
 
 def _commonest(words: Counter[str]) -> str:

@@ -18,6 +18,7 @@ from distcomp.grammar.tree import Tree, branches, typed_words
 from distcomp.query.answer import Answer, Value
 from distcomp.query.contents import RunContents
 from distcomp.query.meaning.embedder import Embedder
+from distcomp.query.meaning.search import texts_of
 from distcomp.text.texts import Text, words_of
 
 _CANDIDATES_SHOWN = 3  # times as many as are averaged, since a list may go further down
@@ -106,7 +107,7 @@ def plausible(
     space, found = embedder.space, []
     texts: list[Text] = []
     for each in given:
-        texts += [each] if embedder.reader.is_one(each) else each
+        texts += [each] if embedder.reader.is_one(each) else texts_of(each)
     for text, tree in zip(map(words_of, texts), map(embedder.tree, texts), strict=True):
         scores = plausibility(space, arcs_of(space, tree))
         if np.isnan(scores).all():

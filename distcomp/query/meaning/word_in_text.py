@@ -1,6 +1,7 @@
 """Questions about one word, as it is used in a text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from distcomp.composition.context.uses import UseVectors, of_texts
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError
 from distcomp.core.similarities import similarity
-from distcomp.core.space import Among, Neighbour
+from distcomp.core.space import Among, Neighbour, Space
+from distcomp.core.vector import check_origin
 from distcomp.grammar.tree import Word, flattened
 from distcomp.query.meaning.embedder import Embedder
 from distcomp.text.texts import Text
@@ -16,14 +18,25 @@ from distcomp.text.texts import Text
 
 def use_vector(embedder: Embedder, text: Text, word: str) -> Array:
     """Give the three parts of a use, side by side."""
-    return np.asarray(_parts(embedder, text, word).joined(embedder.composer.weights)[0])
+    return embedder.space.own(_parts(embedder, text, word).joined(embedder.composer.weights)[0])
+
+
+def is_use_vector(given: object, space: Space) -> TypeGuard[Array]:
+    """Recognise what `use_vector` gives by its size, and refuse one from another space."""
+    size = 2 * space.dimensions + (space.slots.dimensions if space.has_slots else 0)
+    if not isinstance(given, np.ndarray) or given.shape != (size,):
+        return False
+    if space.key:
+        check_origin(given, space.key, space.name)
+    return bool(np.isfinite(given).all() and given.any())
 
 
 def use_similarity(
     embedder: Embedder, texts: Sequence[Text], word: str | Sequence[str], measure: str
 ) -> float:
     """Compare a word in two texts, or a word of the first with another of the second."""
-    words = [word] if isinstance(word, str) else list(word)
+    is_several = isinstance(word, Iterable) and not isinstance(word, str)
+    words: list[Any] = list(word) if is_several else [word]
     if len(words) not in (1, 2):
         raise InputError(f"give one word, or one for each of the two texts, and not {len(words)}.")
     first, second = (

@@ -18,6 +18,7 @@ from distcomp.index.uses import Line
 from distcomp.query.evidence.sketch import heading
 from distcomp.query.meaning import dimensions
 from distcomp.query.meaning.comparing import compare
+from distcomp.query.meaning.embedder import Embedder
 from distcomp.query.meaning.search import Listing
 from distcomp.query.patterns import Patterns
 from distcomp.query.run import Run
@@ -128,11 +129,13 @@ class Routes:
 
     def similarity(self, asked: Question) -> Json:
         """The relation is that of the first text alone."""
-        run, space = self._run, asked.space
-        tree = run.read(asked.query, relation=asked.relation, space=space).tree
-        first = f"={tree}" if isinstance(tree, str) else tree
+        run, space, first = self._run, asked.space, asked.query
+        if asked.relation:
+            tree = run.read(first, relation=asked.relation, space=space).tree
+            first = f"={tree}" if isinstance(tree, str) else tree
         found = run.ask(run.similarity, first, asked.other, model=asked.model, space=space)
-        return {"similarity": found.value, "notes": run.read(asked.other, space=space).notes}
+        notes = Embedder(run.contents, asked.model, space).read(asked.other).notes
+        return {"similarity": found.value, "notes": notes}
 
     def substitutes(self, asked: Question) -> Json:
         run, k = self._run, min(asked.k, 50)
@@ -169,7 +172,7 @@ class Routes:
             | {"examples": list(map(_line, each.examples if asked.sense in (None, n) else ()))}
             for n, each in enumerate(found.value)
         ]
-        return {"key": found.trees[0], "senses": senses, "notes": found.notes[-1:]}
+        return {"key": found.trees[0], "senses": senses, "notes": found.notes}
 
     def idioms(self, asked: Question) -> Json:
         """Those with a word; or the one phrase that was typed."""
