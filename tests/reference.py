@@ -24,6 +24,17 @@ def read_conllu(text):
     return sentences
 
 
+def written_tokens(block):
+    """Give each word of a sentence the number and the form of the token that it was written in."""
+    rows = [line.split("\t") for line in block.split("\n") if re.match(r"[\d-]+\t", line)]
+    tokens = {int(row[0]): (int(row[0]), row[1]) for row in rows if row[0].isdigit()}
+    for row in rows:
+        if "-" in row[0]:
+            first, last = map(int, row[0].split("-"))
+            tokens |= dict.fromkeys(range(first, last + 1), (first, row[1]))
+    return list(tokens.values())
+
+
 def write_conllu(sentences):
     return "".join(
         "".join(

@@ -2,7 +2,7 @@
 # Raise one when a change to the code changes what such an artefact holds.
 tokens:
   version: 3
-  change: reading now notes the class of a verb's particle, and passes over line breaks in comments
+  change: reading now keeps multiword tokens and spacing, notes the class of a verb's particle, and passes over line breaks in comments
 words:
   version: 3
   change: a word now has one key however it was typeset, and the corpus's counts repair its lemmas
@@ -15,6 +15,9 @@ report:
 forms:
   version: 2
   change: the table of forms now counts negations, numbers and modals
+examples:
+  version: 2
+  change: examples are now quoted as they were written
 reader:
   version: 2
   change: the reader now learns short clauses, and words in their rarer classes

@@ -14,8 +14,9 @@ from distcomp.counting.coding import CodedShard
 from distcomp.counting.vocabulary import summed, word_hashes
 from distcomp.grammar.operators import find_operators
 from distcomp.grammar.relations import Occurrences
-from distcomp.grammar.spacing import NO_SPACE_AFTER, NO_SPACE_BEFORE
+from distcomp.grammar.spacing import quote
 from distcomp.store.shard import Shard
+from distcomp.store.writing import Writing
 
 _SHORTEST, _LONGEST = 12, 28  # tokens of a sentence that makes a good example
 _AROUND = 25  # tokens kept on each side of the phrase
@@ -92,26 +93,23 @@ def best_occurrences(occurrences: Array, most: int) -> Array:
     return ordered[:, places < most]
 
 
-def sentences_around(shard: Shard, first: Array, second: Array) -> dict[str, pa.Array]:
+def sentences_around(
+    shard: Shard, writing: Writing, first: Array, second: Array
+) -> dict[str, pa.Array]:
     """The text around each pair of tokens, and where in it each of the two starts and stops."""
     left, right = np.minimum(first, second), np.maximum(first, second)
     sentences = np.searchsorted(shard.starts, left, "right") - 1
     starts = np.maximum(shard.starts[sentences], left - _AROUND)
+    while (is_cut := writing.continues_multiword(starts)).any():
+        starts[is_cut] -= 1
     lengths = np.minimum(shard.starts[sentences + 1], right + _AROUND + 1) - starts
-    bounds = offsets(lengths)
-    entries = shard.words[ranges(starts, lengths)]
-    forms = shard.lexicon["form"].combine_chunks()
-    closes, opens = (
-        pc.match_substring_regex(forms, pattern).to_numpy(zero_copy_only=False)[entries]
-        for pattern in (NO_SPACE_BEFORE, NO_SPACE_AFTER)
-    )
-    spaced = ~closes & ~np.roll(opens, 1)
-    spaced[bounds[:-1]] = False
-    pieces = pc.binary_join_element_wise(pc.if_else(spaced, " ", ""), forms.take(entries), "")
-    places = offsets(pc.utf8_length(pieces).to_numpy())
-    columns = {"sentence": pc.binary_join(pa.ListArray.from_arrays(bounds, pieces), "")}
-    for name, tokens in (("first", left), ("second", right)):
-        at, origins = bounds[:-1] + tokens - starts, places[bounds[:-1]]
-        columns[f"{name}_start"] = places[at] + spaced[at] - origins
-        columns[f"{name}_stop"] = places[at + 1] - origins
+    bounds, tokens = offsets(lengths), ranges(starts, lengths)
+    forms = shard.lexicon["form"].combine_chunks().take(shard.words[tokens])
+    marks = writing.of(tokens)
+    quotes = quote(pc.coalesce(marks["written"], forms), marks["after"], bounds)
+    columns = {"sentence": quotes.sentences}
+    for name, words in (("first", left), ("second", right)):
+        places = bounds[:-1] + words - starts
+        columns[f"{name}_start"] = quotes.starts[places]
+        columns[f"{name}_stop"] = quotes.stops[places]
     return columns

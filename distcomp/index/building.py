@@ -22,6 +22,9 @@ from distcomp.store.location import Location
 from distcomp.store.pages import write_pages
 from distcomp.store.shard import read_documents
 from distcomp.store.tables import write_table
+from distcomp.store.writing import Writing
+
+_SPELLING = ["form", *Writing._fields]  # tokens that differ in any of these have different codes
 
 
 class Part(NamedTuple):
@@ -47,7 +50,7 @@ def build_segment(
 ) -> None:
     """The file `words` comes last, and says that the others are there."""
     typer = ArcTyper(list(relations.values()))
-    shards = [_read(CodedShard(part.shard, style, True), words, typer) for part in parts]
+    shards = [_read(part.shard, style, words, typer) for part in parts]
     entries = pa.concat_tables(shard.entries for shard in shards).combine_chunks()
     ids, rare, hashes = _number_words(entries, len(words))
     codes, forms = _number_forms(entries, ids)
@@ -66,7 +69,7 @@ def build_segment(
         first += len(own)
     frames["hits"] = write_pages(place / "hits.pages", HITS, hits)
 
-    write_table(place / "forms.parquet", entries.select(["form"]).take(forms))
+    write_table(place / "forms.parquet", entries.select(_SPELLING).take(forms))
     write_table(place / "rare.parquet", entries.select(["key"]).take(rare))
     write_table(place / "documents.parquet", _documents(parts, shards))
     sentences = {
@@ -82,7 +85,8 @@ def build_segment(
     write_arrays(place / "words.safetensors.zst", arrays)
 
 
-def _read(coded: CodedShard, words: Index, typer: ArcTyper) -> _Read:
+def _read(stored: StoredShard, style: KeyStyle, words: Index, typer: ArcTyper) -> _Read:
+    coded = CodedShard(stored, style, True)
     shard, lexicon, rows = coded.shard, coded.lexicon, coded.entry_places(words)
     is_word = rows >= 0
     plain = lexicon.plain_keys(coded.style).filter(~is_word) if coded.style.tagged else None
@@ -93,7 +97,8 @@ def _read(coded: CodedShard, words: Index, typer: ArcTyper) -> _Read:
     entries = pa.table({**columns, "form": lexicon.table["form"], "count": lexicon.table["count"]})
     arcs = typer.arcs_of(shard, lexicon, rows, is_word)
     ratings = rate_sentences(shard, lexicon, rows, is_word)
-    return _Read(entries, shard.words, arcs, np.diff(shard.starts).astype(np.uint16), ratings)
+    entries, tokens = Writing.read(stored.place, stored.tokens).split(entries, shard.words)
+    return _Read(entries, tokens, arcs, np.diff(shard.starts).astype(np.uint16), ratings)
 
 
 def _hashes(strings: pa.ChunkedArray) -> Array:
@@ -116,7 +121,10 @@ def _number_words(entries: pa.Table, known: int) -> tuple[Array, Array, Array]:
 def _number_forms(entries: pa.Table, ids: Array) -> tuple[Array, Array]:
     """Each entry's code, and an entry for each code. Small codes are common, and pack well."""
     senses = 8 * ids.astype(np.int64) + entries["class"].to_numpy()
-    _, firsts, places = np.unique(_hashes(entries["form"]) ^ senses, True, True)
+    spellings = pc.binary_join_element_wise(
+        *entries.select(_SPELLING).columns, "\t", null_handling="replace", null_replacement="\n"
+    )
+    _, firsts, places = np.unique(_hashes(spellings) ^ senses, True, True)
     order = np.lexsort((ids[firsts], -np.bincount(places, entries["count"].to_numpy())))
     codes = np.empty(len(order), np.uint32)
     codes[order] = np.arange(len(order))

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array, offsets, ranges
 from distcomp.core.vocabulary import Vocabulary
+from distcomp.grammar.spacing import Quotes, quote
 from distcomp.index.layout import HITS, LINK, PARTNER, POSITION, TEXT, ArcTypes
 from distcomp.index.relation_names import RelationNames
 from distcomp.store.artefact import Artefact
@@ -65,9 +67,30 @@ class Text:
         lengths = self.starts[sentences + 1] - starts
         return offsets(lengths), (tokens := ranges(starts, lengths)), self.codes(tokens)
 
+    def quote(self, bounds: Array, codes: Array) -> Quotes:
+        """Write out whole sentences, as `around` gives them."""
+        return quote(self.written.take(codes), self.after.take(codes), bounds)
+
+    @cached_property
+    def _spellings(self) -> pa.Table:
+        return read_table(self._place / "forms.parquet")
+
     @cached_property
     def forms(self) -> pa.Array:
-        return read_table(self._place / "forms.parquet")["form"].combine_chunks()
+        return self._spellings["form"].combine_chunks()
+
+    @cached_property
+    def written(self) -> pa.Array:
+        """Each code's text. A multiword token is on its first word, and its others have none."""
+        return pc.coalesce(self._spellings["written"].combine_chunks(), self.forms)
+
+    @cached_property
+    def after(self) -> pa.Array:
+        """What follows each code: "" for no space, and null where the corpus does not say.
+
+        What follows a multiword token is on its last word, and its others have "".
+        """
+        return self._spellings["after"].combine_chunks()
 
     @cached_property
     def _documents(self) -> dict[str, list[int]]:
@@ -172,6 +195,7 @@ class CorpusIndex:
     def __init__(self, index: Artefact, vocabulary: Vocabulary, files: Sequence[str]) -> None:
         self.vocabulary, self.files = vocabulary, files
         self.relations: list[str] = index.info["relations"]
+        self.predates_spacing: bool = index.info.get("predates_spacing", False)
         self.texts = lru_cache(_TEXTS_KEPT)(Text)
         places = (index / f"segment-{number}" for number in range(index.info["segments"]))
         self.segments = [Segment(self, place) for place in places]

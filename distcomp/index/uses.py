@@ -7,9 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from distcomp.core.arrays import Array, offsets, ranges
-from distcomp.grammar.spacing import joined, pieces
+from distcomp.grammar.spacing import pieces
 from distcomp.index.matching import Hit
 from distcomp.index.segment import CorpusIndex, Ends, Segment
+
+_REJOINED = "lines are rejoined from tokens, so their spacing may differ from the text"
+_UNMARKED = f"{_REJOINED}: the corpus does not mark it"
+_OUTDATED = f"{_REJOINED}; repeat the run's command to keep any spacing that the corpus marks"
 
 
 class Line(NamedTuple):
@@ -27,6 +31,12 @@ class Line(NamedTuple):
     def pieces(self) -> list[str]:
         """Other text and those words, by turns."""
         return pieces(self.sentence, self.spans)
+
+
+class Lines(list[Line]):
+    """Some lines, with what their reader should know of them."""
+
+    notes: Sequence[str] = ()
 
 
 class Uses(NamedTuple):
@@ -49,19 +59,23 @@ def _by_segment(index: CorpusIndex, hits: Sequence[Hit]) -> Iterator[tuple[Segme
         yield index.segments[number], own, np.array([hits[at].positions for at in own.tolist()])
 
 
-def lines(index: CorpusIndex, hits: Sequence[Hit]) -> list[Line]:
-    found = {}
-    for segment, own, positions in _by_segment(index, hits):
+def lines(index: CorpusIndex, hits: Sequence[Hit]) -> Lines:
+    """Quote the sentence of each hit. A note says so if any could not be quoted as written."""
+    by_hit, is_rejoined = {}, False
+    for segment, numbers, positions in _by_segment(index, hits):
         text = segment.text
-        (bounds, tokens, codes), sentences = text.around(positions[:, 0]), text.sentences(positions)
-        forms = text.forms.take(codes).to_pylist()
-        for at, (start, stop) in enumerate(pairwise(bounds.tolist())):
-            sentence, starts = joined(forms[start:stop])
-            words = sorted((positions[at] - tokens[start]).tolist())
-            spans = [(starts[word], starts[word] + len(forms[start + word])) for word in words]
-            file, name, title = text.source(sentences[at, 0])
-            found[own[at]] = Line(sentence, spans, index.files[file], name or None, title or None)
-    return [found[at] for at in range(len(hits))]
+        bounds, tokens, codes = text.around(positions[:, 0])
+        quotes, sentences = text.quote(bounds, codes), text.sentences(positions[:, 0])
+        is_rejoined |= quotes.is_rejoined
+        for at, quoted in enumerate(quotes.sentences.to_pylist()):
+            spans = quotes.spans(bounds[at] + positions[at] - tokens[bounds[at]])
+            file, name, title = text.source(sentences[at])
+            source = index.files[file], name or None, title or None
+            by_hit[numbers[at]] = Line(quoted, spans, *source)
+    in_order = Lines(by_hit[at] for at in range(len(hits)))
+    if is_rejoined:
+        in_order.notes = [_OUTDATED if index.predates_spacing else _UNMARKED]
+    return in_order
 
 
 def uses(index: CorpusIndex, hits: Sequence[Hit], keys: Sequence[str]) -> Uses:

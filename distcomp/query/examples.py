@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-from distcomp.grammar.spacing import pieces
+from distcomp.grammar.spacing import distinct_spans, pieces
 from distcomp.store.artefact import Artefact
 from distcomp.store.tables import read_table
 
@@ -29,7 +29,9 @@ class Examples:
         return [
             Example(
                 line["sentence"],
-                sorted({(line[f"{w}_start"], line[f"{w}_stop"]) for w in ("first", "second")}),
+                distinct_spans(
+                    (line[f"{w}_start"], line[f"{w}_stop"]) for w in ("first", "second")
+                ),
             )
             for line in lines.to_pylist()
         ]

@@ -1,7 +1,7 @@
 """Integer-coded tokens with their own dictionaries, in memory and in Parquet."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -28,11 +28,14 @@ class Shard:
     heads: Array = field(default_factory=_nothing)  # from 1 within the sentence; 0 is none
     labels: Array = field(default_factory=_nothing)
     documents: Sequence[Mark] = ()  # only written; `read_documents` has them
+    writing: Mapping[str, pa.Array] = field(default_factory=dict)  # likewise, for `Writing.read`
 
     def write(self, folder: Location) -> None:
-        tokens = pa.table({"word": self.words, "head": self.heads, "label": self.labels})
+        codes = {"word": self.words, "head": self.heads, "label": self.labels}
+        tokens = pa.table({**codes, **self.writing})
         tokens = tokens.replace_schema_metadata({"labels": json.dumps(self.label_names)})
-        write_table(folder / "tokens.parquet", tokens, use_byte_stream_split=True)
+        encodings = {"use_byte_stream_split": list(codes), "use_dictionary": list(self.writing)}
+        write_table(folder / "tokens.parquet", tokens, **encodings)
         write_table(folder / "lexicon.parquet", self.lexicon, use_dictionary=["pos", "tag"])
         lengths = np.diff(self.starts).astype(np.int32)
         write_table(folder / "sentences.parquet", pa.table({"length": lengths}))

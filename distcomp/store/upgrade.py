@@ -18,7 +18,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 import xxhash
@@ -27,6 +27,9 @@ from pydantic import BaseModel
 from distcomp.core.arrays import Array
 from distcomp.core.errors import DistcompError
 from distcomp.store.location import STORE, Location
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Json = dict[str, Any]
 Content = TypeVar("Content")
@@ -284,3 +287,21 @@ def add_types_of_arcs(arrays: dict[str, Array], place: Location) -> dict[str, Ar
     kinds[15 : 15 + relations] = 0
     masks[15 : 15 + relations] = 1 << np.arange(relations)
     return {**arrays, "type_kinds": kinds, "type_members": masks, "type_phrases": masks}
+
+
+@migration("index/*/segment-*/forms.parquet")
+def add_unknown_spacing(forms: "pa.Table", place: Location) -> "pa.Table":
+    """0.1.0 kept no multiword tokens and no spacing, so its text is like a corpus without them."""
+    import pyarrow as pa
+
+    for name in ("written", "after"):
+        if name not in forms.column_names:
+            forms = forms.append_column(name, pa.nulls(len(forms), pa.string()))
+    return forms
+
+
+@migration("index/*/manifest.json", before_version=2)
+def note_that_spacing_was_not_read(manifest: Json, place: Location) -> Json:
+    """The corpus of such an index may well mark its spacing, which a new reading would keep."""
+    manifest["info"]["predates_spacing"] = True
+    return manifest

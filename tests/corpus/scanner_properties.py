@@ -19,7 +19,7 @@ from distcomp.corpus.formats.layout import Layout, ReadSettings
 from distcomp.corpus.formats.scanner import scan_piece
 from distcomp.files.streams import Stream
 
-CONLLU = Layout("conllu", 10, index=0, form=1, lemma=2, pos=3, tag=4, head=6, label=7)
+CONLLU = Layout("conllu", 10, index=0, form=1, lemma=2, pos=3, tag=4, head=6, label=7, misc=9)
 LAYOUTS = [
     CONLLU,
     replace(CONLLU, spaced=True),
@@ -45,6 +45,7 @@ WORDS = [
     "12345678",
     "x" * 17,
     "<s",
+    "SpacesAfter=\\n",
 ]
 NOISE = [
     b"\t",
@@ -144,7 +145,7 @@ def in_blocks(data, size):
     return Stream((data[at : at + size] for at in range(0, len(data), size)), None)
 
 
-def compiled_read(open_stream, layout, piece_size, lanes):
+def scan_in_lanes(open_stream, layout, piece_size, lanes):
     pieces = {}
     for lane in range(lanes):
         stream = open_stream()
@@ -153,8 +154,12 @@ def compiled_read(open_stream, layout, piece_size, lanes):
             pieces[number] = scan_piece(stream, layout, READING, *span)
             if pieces[number].at_end:
                 break
+    return [piece for _, piece in sorted(pieces.items())]
+
+
+def compiled_read(open_stream, layout, piece_size, lanes):
     sentences, faults, lines = [], [], 0
-    for _, piece in sorted(pieces.items()):
+    for piece in scan_in_lanes(open_stream, layout, piece_size, lanes):
         shard, entries = piece.shard, piece.shard.lexicon.drop_columns("count").to_pylist()
         tokens = [
             (*entries[word].values(), shard.label_names[label], head)
@@ -179,7 +184,7 @@ def generate(random, layout):
         if random.random() < 0.3:
             lines += ["", "# text = a", *random.choices(["dog", "", "1 dog", "a\tdog"], k=2)]
         lines += random.choices(
-            ["", "</s>", '<s n="1">', "<g/>", "# note", " ", "1-2" + "\t_" * 9], k=2
+            ["", "</s>", '<s n="1">', "<g/>", "# note", " ", "1-2\tab" + "\t_" * 8], k=2
         )
     return random.choice(["\n", "\r\n"]).join(lines).encode()
 
@@ -215,6 +220,52 @@ def test_columns(random, layout, damaged):
 def test_noise(parts, layout):
     data = b"".join(parts)
     assert compiled_read(lambda: in_blocks(data, 11), layout, 50, 2) == plain_read(data, layout)
+
+
+MISC = {
+    "_": " ",
+    "SpaceAfter=No": "",
+    "A=b|SpaceAfter=No|C=d": "",
+    "CorrectSpaceAfter=No": " ",
+    "SpaceAfter=Not": " ",
+    "SpacesAfter=\\s\\p": " |",
+    "SpacesAfter=\\u2009|SpaceAfter=No": "\u2009",
+}
+
+
+def marked_sentence(random):
+    """Give its lines, and for each word how it is written and what follows it."""
+    lines, words = [], []
+    for _ in range(random.randint(1, 3)):
+        size, misc, first = random.choice([1, 1, 2, 3]), random.choice([*MISC]), len(words) + 1
+        if size == 1:
+            lines.append(f"{first}\tw" + "\t_" * 7 + f"\t{misc}")
+            words.append((None, MISC[misc]))
+            continue
+        form = random.choice(["au", "zum", "é" * 20])
+        lines.append(f"{first}-{first + size - 1}\t{form}" + "\t_" * 7 + f"\t{misc}")
+        lines += [f"{first + n}\tw" + "\t_" * 8 for n in range(size)]
+        words += [(form, ""), *[("", "")] * (size - 2), ("", MISC[misc])]
+    return lines, words
+
+
+@settings(max_examples=400)
+@given(st.randoms(use_true_random=True))
+def test_writing_is_kept_wherever_the_pieces_meet(random):
+    lines, expected = [], []
+    for _ in range(random.randint(1, 8)):
+        its_lines, words = marked_sentence(random)
+        lines += [*its_lines, *random.choice([[], [""], ["", "# text = a"]])]
+        if len(words) <= READING.max_sentence:
+            expected += words
+    data = random.choice(["\n", "\r\n"]).join(lines).encode()
+    block, size = random.choice([7, 64, 10_000]), random.randint(5, 300)
+    layout, kept = replace(CONLLU, spacing="marks"), []
+    for piece in scan_in_lanes(lambda: in_blocks(data, block), layout, size, random.randint(1, 3)):
+        columns = {name: column.to_pylist() for name, column in piece.shard.writing.items()}
+        written = columns.get("written", [None] * len(piece.shard.words))
+        kept += zip(written, columns.get("after", []), strict=True)
+    assert kept == expected
 
 
 def test_tables_grow():

@@ -11,7 +11,7 @@ from math import log2
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from reference import Token, phrases_of, read_conllu, write_conllu
+from reference import Token, phrases_of, read_conllu, write_conllu, written_tokens
 
 import distcomp
 from distcomp import InputError
@@ -24,12 +24,20 @@ from distcomp.query.patterns import Patterns
 ALL = 10**6
 
 
+class Sentence(list):
+    """The words of a block of CoNLL-U, with the tokens that they were written in."""
+
+    def __init__(self, block):
+        super().__init__(read_conllu(block)[0])
+        self.written = written_tokens(block)
+
+
 @pytest.fixture(scope="module")
 def treebank(data):
     """Each sentence with its document's id."""
     parts = re.split(r"# newdoc id = (.*)", (data / "corpora/en_ewt-ud-dev.conllu").read_text())
     named = zip(parts[1::2], parts[2::2], strict=True)
-    return [(name, sentence) for name, text in named for sentence in read_conllu(text)]
+    return [(name, Sentence(block)) for name, text in named for block in text.strip().split("\n\n")]
 
 
 def lemma(token):
@@ -37,7 +45,8 @@ def lemma(token):
 
 
 def plain(name, sentence, places):
-    return name, "".join(t.form for t in sentence), [sentence[at].form for at in sorted(places)]
+    covered = sorted({sentence.written[at] for at in places})
+    return name, "".join(t.form for t in sentence), [form for _, form in covered]
 
 
 def shown(line):

@@ -216,6 +216,13 @@ def test_a_stored_model_keeps_the_value_that_it_had_before_a_setting_existed(sto
     assert distcomp.load_model(fit.folder.path).strength == 0.125
 
 
+def test_an_index_without_spacing_says_that_its_lines_are_rejoined(stored):
+    run = distcomp.open(stored("2/plain").root.path)
+    answer = run.ask(run.concordance, "car")
+    assert all(line.sentence.endswith(".") and " ." not in line.sentence for line in answer.value)
+    assert any("rejoined" in note and "repeat the run's command" in note for note in answer.notes)
+
+
 @pytest.mark.parametrize("name", ["2/plain", "2/best"])
 def test_an_index_without_types_keeps_its_phrases_and_all_its_arcs(stored, name):
     run = distcomp.open(stored(name).root.path)

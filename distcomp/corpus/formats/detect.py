@@ -17,6 +17,7 @@ SAMPLE_BYTES = 1 << 19
 _MOSTLY_IDS = 0.8  # the share of numbers in a column of ids, which may have a header and marks
 _BLOCKS = ("s", "doc", "text", "p", "head", "div", "seg", "u", "item", "file", "title")
 _CONLL = {"index": 0, "form": 1, "lemma": 2, "pos": 3, "tag": 4, "head": 6, "label": 7}
+_MISC = 9  # CoNLL-U with tags of its own is taken for CoNLL-X, so both have this column
 _LEMPOS = re.compile(r"-[a-z]$")
 _FINAL = (".", "!", "?", "。", "！", "？", "।", "؟", "։", "።")
 _XML = Layout("xml", width=3, lemma=1, tag=2, blank_breaks=False, own_lines=False)
@@ -203,7 +204,9 @@ def _named(sample: Sample, name: str) -> Layout:
             # Some writers leave out the last two columns, or add their own.
             width = sample.width if sample.width >= 8 and sample.regular else 10
             padded = any(line.count("\t") == 9 for line in sample.lines[:50]) and width < 10
-            return Layout(name, 10 if padded else width, **_CONLL)  # type: ignore[arg-type]
+            width = 10 if padded else width
+            misc = _MISC if width > _MISC else -1
+            return Layout(name, width, misc=misc, **_CONLL)  # type: ignore[arg-type]
         case "conll2008":
             # The parse is over the split tokens, which have no gold tag of their own.
             form, lemma, tag = gold_or(5, 1), gold_or(6, 2), gold_or(3, 4)

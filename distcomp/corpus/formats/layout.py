@@ -2,7 +2,7 @@
 
 import codecs
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -14,7 +14,7 @@ FORMATS = (
     "auto", "conllu", "conllx", "conll2008", "conll2009", "corenlp", "wacky", "vertical", "bnc",
     "xml", "text", *shipped_data("formats/corpora"),
 )  # fmt: skip
-FIELDS = ("index", "form", "lemma", "pos", "tag", "head", "label")
+FIELDS = ("index", "form", "lemma", "pos", "tag", "head", "label", "misc")
 FIELD_ALIASES = {"id": "index", "word": "form", "upos": "pos", "xpos": "tag", "deprel": "label"}
 FIELD_ALIASES |= {"ref": "index", "baseform": "lemma", "dephead": "head"}
 
@@ -78,6 +78,7 @@ class Layout:
     tag: int = -1
     head: int = -1
     label: int = -1
+    misc: int = -1  # as in CoNLL-U, where it has SpaceAfter
     spaced: bool = False  # runs of spaces separate the columns
     breaks: tuple[str, ...] = ("s",)  # elements whose start and end also end a sentence
     blank_breaks: bool = True
@@ -86,6 +87,9 @@ class Layout:
     attributes: tuple[str, ...] = ()  # in XML: of the lemma and the tag
     long_lines: bool = False  # they are no sentences, and are read in pieces
     lempos: bool = False  # lemmas look like `player-n`
+    # How the file shows where its text had no space, if it does: by SpaceAfter or <g/>, by TEI's
+    # attribute, or by the spaces in and between its elements, as in the BNC.
+    spacing: Literal["", "marks", "join", "inline"] = ""
 
     @property
     def entities(self) -> bool:

@@ -12,6 +12,7 @@ from distcomp.corpus.files import CorpusFile
 from distcomp.corpus.formats.detect import SAMPLE_BYTES, detect
 from distcomp.corpus.formats.layout import Layout, ReadSettings
 from distcomp.corpus.formats.rewriting import in_pieces, rewritten
+from distcomp.corpus.formats.spacing_marks import with_spacing
 from distcomp.files.streams import Stream, open_text
 from distcomp.grammar.particles import with_particles
 from distcomp.store.artefact import Artefact, read_stamped, sealed
@@ -29,7 +30,8 @@ _PIECE = 1_000  # tokens, of a corpus that is one long line
 @contextmanager
 def open_corpus(path: str, reading: ReadSettings) -> Iterator[tuple[Stream, Layout]]:
     with open_text(path, reading.encoding) as stream:
-        layout = detect(path, stream.peek(SAMPLE_BYTES), reading)
+        head = stream.peek(SAMPLE_BYTES)
+        layout = with_spacing(detect(path, head, reading), head)
         yield in_columns(path, stream, layout, reading), layout
 
 
@@ -38,7 +40,7 @@ def in_columns(path: str, stream: Stream, layout: Layout, reading: ReadSettings)
     if layout.attributes:
         from distcomp.corpus.formats.xml_words import as_columns
 
-        stream = as_columns(path, stream, layout.attributes, reading.max_line)
+        stream = as_columns(path, stream, layout.attributes, reading.max_line, layout.spacing)
     if layout.long_lines:
         stream = in_pieces(stream, min(_PIECE, reading.max_sentence))
     return rewritten(stream, layout.rewrite) if layout.rewrite else stream

@@ -5,9 +5,13 @@ its kind, its code, then for each field the length and the bytes. `slots` is an 
 hash table over the pool. `scan` stages entries in the same form, with the token's place for the
 code, and each one's hash and size in `tags`; `intern` looks them up. The caller makes room in
 every array before each call.
+
+The form of a multiword token and a value of `SpacesAfter` are rare. They are staged as *notes*,
+which are numbered as they come. A token's places in `written` and `after` hold FIRST_NOTE plus such
+a number, or one of the constants before it.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -18,17 +22,23 @@ from distcomp.native.intrinsics import LANES, matches, pointer, prefetch
 
 TAB, LF, CR, SPACE = 9, 10, 13, 32
 SENTENCE_MARK = 0x1E  # before a line, says that a sentence starts there
-WORD, LABEL = 0, 1
+WORD, LABEL, NOTE = 0, 1, 2
+UNMARKED, NOTHING, ONE_SPACE, FIRST_NOTE = -1, 0, 1, 2
 COLUMNS, INDEX, HEAD, TOO_LONG = 1, 2, 3, 4  # why a sentence is skipped
 _ABSENT, _NOT_A_NUMBER, _NO_TOKEN = -1, -2, -3
 _LOW, _AHEAD = 0xFFFFFFFF, 12
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+# "SpaceAfter=No" and "SpacesAfter=", each as its first eight bytes and its last eight.
+_SPACE_AFTER, _AFTER_NO, _SPACES_AFTER, _AFTER_IS = np.frombuffer(
+    b"SpaceAftAfter=NoSpacesAfesAfter=", "<u8"
+)
 
 STATE = np.dtype(
     [
         (name, np.int64)
         for name in (
             "seeking",  # passing over the end of a sentence that the previous piece owns
+            "looking_back",  # at the line before the piece, which matters only if it is a range
             "stopped",
             "long_line",
             "lines",
@@ -40,9 +50,18 @@ STATE = np.dtype(
             "staged",
             "words",
             "labels",
+            "notes",
+            "distinct_notes",
             "marks",
+            "usual_after",  # what follows a token that has no mark
+            "range_first",  # 0 unless the last line was a range, which these four describe
+            "range_last",
+            "range_form",
+            "range_after",
             "in_comment",  # there was a comment before the sentence, and no token since
             "length",  # this and the rest describe the open sentence
+            "multiword_last",  # the last word of its latest multiword token, and what follows that
+            "multiword_after",
             "first_line",
             "furthest_head",
             "furthest_line",
@@ -59,6 +78,7 @@ class Rules(NamedTuple):
     wider: bool
     index_column: int
     head_column: int
+    misc_column: int
     spaced: bool
     tokenised: bool
     comments: bool
@@ -96,6 +116,79 @@ def _number(text: Array, start: int, stop: int) -> int:
             return _NO_TOKEN if range_or_empty_node else _NOT_A_NUMBER
         value = value * 10 + digit
     return value
+
+
+@inlined
+def _range(text: Array, start: int, stop: int) -> tuple[int, int]:
+    """Read the first and last word of a range such as 2-3. Anything else gives 0 as the first."""
+    dash = start
+    while dash < stop and text[dash] != 45:  # -
+        dash += 1
+    first, last = _number(text, start, dash), _number(text, min(dash + 1, stop), stop)
+    return (first if 0 < first < last else 0), last
+
+
+@inlined
+def _spaces_after(text: Array, eights: Array, start: int, stop: int) -> tuple[int, int]:
+    """Find the value of `SpacesAfter` in a MISC column. It is empty for `SpaceAfter=No`.
+
+    Without either, it starts at -1.
+    """
+    value_start = value_stop = -1
+    while stop - start > 12:
+        end = start
+        while end < stop and text[end] != 124:  # |
+            end += 1
+        opening = eights[np.uint64(start)]
+        if opening == _SPACES_AFTER and eights[np.uint64(start + 4)] == _AFTER_IS:
+            value_start, value_stop = start + 12, end
+        elif opening == _SPACE_AFTER and end == start + 13 and value_start < 0:
+            is_no = eights[np.uint64(start + 5)] == _AFTER_NO
+            value_start = value_stop = end if is_no else -1
+        start = end + 1
+    return value_start, value_stop
+
+
+@inlined
+def _is_glue(text: Array, start: int, stop: int) -> bool:
+    """Say whether a line of markup is `<g/>` or `<g />`."""
+    is_short = stop - start == 4 or (stop - start == 5 and text[start + 2] == SPACE)
+    return bool(is_short and text[start + 1] == 103 and text[stop - 2] == 47)
+
+
+@inlined
+def _stage_field(
+    eights: Array, start: int, stop: int, staged: Array, cell: int, mixed: np.uint64
+) -> tuple[int, np.uint64]:
+    """Copy a field's length and bytes. Return the next free cell, and the entry's hash so far."""
+    staged[cell] = stop - start
+    cell += 1
+    while start < stop:
+        unwanted = np.uint64(64 - 8 * min(stop - start, 8))
+        staged[cell] = eight = eights[np.uint64(start)] << unwanted >> unwanted
+        mixed = (mixed ^ eight) * _MIX
+        mixed ^= mixed >> np.uint64(32)
+        cell += 1
+        start += 8
+    return cell, mixed
+
+
+@inlined
+def _tag(mixed: np.uint64, cells: int) -> int:
+    return as_int((mixed * _MIX) >> np.uint64(33)) << 32 | cells
+
+
+@inlined
+def _stage_note(
+    eights: Array, start: int, stop: int, staged: Array, tags: Array, entry: int, state: Any
+) -> tuple[int, int]:
+    """Return the next free cell, and what stands for the note in `written` or `after`."""
+    cell, mixed = _stage_field(eights, start, stop, staged, entry + 2, np.uint64(NOTE))
+    staged[entry], staged[entry + 1] = NOTE, state.notes
+    tags[state.staged] = _tag(mixed, cell - entry)
+    state.staged += 1
+    state.notes += 1
+    return cell, FIRST_NOTE + state.notes - 1
 
 
 @inlined
@@ -163,6 +256,8 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
     staged_array: Array,
     tag_array: Array,
     heads: Array,
+    written: Array,
+    after: Array,
     lengths: Array,
     faults: Array,
 ) -> int:
@@ -201,7 +296,7 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
         if next_line - line > rules.max_line + 1:
             state.long_line = 1
             return line
-        written = fields
+        untrimmed = fields
         while fields:
             last = fields - 1
             while stops[last] > starts[last] and text[stops[last] - 1] in (CR, SPACE):
@@ -210,7 +305,7 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
                 break
             fields = last
 
-        is_token = False
+        is_token = is_glue = False
         first = stop = 0
         is_boundary = rules.tokenised or (fields == 0 and rules.blank_breaks)
         fault = 0
@@ -224,16 +319,17 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
                 markup = markup and text[stop - 1] == 62
             if markup and (fields == 1 or rules.spaced):
                 is_boundary = _is_break(text, first, stop, breaks)
+                is_glue = _is_glue(text, first, stop)
             elif text[first] == 35 and (rules.comments or fields == 1 < rules.width):  # #
                 state.in_comment = rules.comments and not rules.spaced and state.length == 0
             elif (
                 not state.in_comment
-                or written >= rules.width
+                or untrimmed >= rules.width
                 or _is_first_token(text, first, stop, rules.width)
             ):
                 is_token = True
                 state.in_comment = 0
-                if written < rules.width or (fields > rules.width and not rules.wider):
+                if untrimmed < rules.width or (fields > rules.width and not rules.wider):
                     fault = COLUMNS
                 elif rules.index_column >= 0:
                     index = _number(text, starts[rules.index_column], stops[rules.index_column])
@@ -256,7 +352,35 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
                 lengths[state.sentences] = state.length
                 state.sentences += 1
                 state.tokens += state.length
-            state.length = state.fault = state.furthest_head = 0
+            state.length = state.fault = state.furthest_head = state.multiword_last = 0
+
+        if is_glue and state.length and not state.fault:
+            after[state.tokens + state.length - 1] = NOTHING
+        follows = state.usual_after
+        misc = rules.misc_column
+        if misc >= 0 and (index == _NO_TOKEN or (is_token and not fault)):
+            value_start, value_stop = _spaces_after(text, eights, starts[misc], stops[misc])
+            if value_start < value_stop:
+                used, follows = _stage_note(
+                    eights, value_start, value_stop, staged, tags, used, state
+                )
+            elif value_start >= 0:
+                follows = NOTHING
+        opens_multiword = 0 < state.range_first == index
+        state.range_first = 0
+        if index == _NO_TOKEN:
+            form_start, form_stop = starts[columns[0]], stops[columns[0]]
+            if form_stop > form_start + 1 or (form_stop > form_start and text[form_start] != 95):
+                state.range_first, state.range_last = _range(
+                    text, starts[rules.index_column], stops[rules.index_column]
+                )
+                used, state.range_form = _stage_note(
+                    eights, form_start, form_stop, staged, tags, used, state
+                )
+                state.range_after = follows
+        if state.looking_back:
+            continue
+
         may_cut = index == 1 if rules.comments else is_boundary
         if may_cut:
             state.seeking = 0
@@ -296,6 +420,14 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
 
             at = state.tokens + state.length - 1
             heads[at] = head if head > 0 and head != state.length else 0
+            written[at], after[at] = UNMARKED, follows
+            if state.length <= state.multiword_last:
+                written[at] = NOTHING
+                is_last = state.length == state.multiword_last
+                after[at] = state.multiword_after if is_last else NOTHING
+            elif opens_multiword:
+                written[at], after[at] = state.range_form, NOTHING
+                state.multiword_last, state.multiword_after = state.range_last, state.range_after
             for kind in range(2):
                 entry, cell = used, used + 2
                 mixed = np.uint64(kind)
@@ -304,17 +436,9 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
                     start, stop = 0, 0
                     if column >= 0:
                         start, stop = starts[column + token], stops[column + token]
-                    staged[cell] = stop - start
-                    cell += 1
-                    while start < stop:
-                        unwanted = np.uint64(64 - 8 * min(stop - start, 8))
-                        staged[cell] = eight = eights[np.uint64(start)] << unwanted >> unwanted
-                        mixed = (mixed ^ eight) * _MIX
-                        mixed ^= mixed >> np.uint64(32)
-                        cell += 1
-                        start += 8
+                    cell, mixed = _stage_field(eights, start, stop, staged, cell, mixed)
                 staged[entry], staged[entry + 1], used = kind, at, cell
-                tags[state.staged] = as_int((mixed * _MIX) >> np.uint64(33)) << 32 | cell - entry
+                tags[state.staged] = _tag(mixed, cell - entry)
                 state.staged += 1
     return next_line
 
@@ -328,6 +452,7 @@ def intern(
     pool_array: Array,
     words: Array,
     labels: Array,
+    notes: Array,
 ) -> None:
     """Give each staged entry its code. Done apart, the waits for memory can be begun early."""
     state, staged, tags = states[0], pointer(staged_array), pointer(tag_array)
@@ -354,14 +479,22 @@ def intern(
             slots[slot] = held = tag << 32 | state.cells
             for offset in range(size):
                 pool[state.cells + offset] = staged[entry + offset]
-            pool[state.cells + 1] = state.words if kind == WORD else state.labels
-            state.words += kind == WORD
-            state.labels += kind == LABEL
+            if kind == WORD:
+                pool[state.cells + 1] = state.words
+                state.words += 1
+            elif kind == LABEL:
+                pool[state.cells + 1] = state.labels
+                state.labels += 1
+            else:
+                pool[state.cells + 1] = state.distinct_notes
+                state.distinct_notes += 1
             state.cells += size
         if kind == WORD:
             words[staged[entry + 1]] = pool[(held & _LOW) + 1]
-        else:
+        elif kind == LABEL:
             labels[staged[entry + 1]] = pool[(held & _LOW) + 1]
+        else:
+            notes[staged[entry + 1]] = pool[(held & _LOW) + 1]
         entry += size
     state.staged = 0
 

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from distcomp.core.arrays import Array, offsets
 from distcomp.corpus.formats import scan_kernel
 from distcomp.corpus.formats.documents import OPENINGS, read_mark
 from distcomp.corpus.formats.layout import Layout, ReadSettings
+from distcomp.corpus.formats.spacing_marks import spaces_after
 from distcomp.files.streams import Stream, decode
 from distcomp.native.intrinsics import LANES
 from distcomp.store.documents import Mark, followed
@@ -22,6 +23,7 @@ from distcomp.store.shard import Shard
 MAX_FAULTS = 1_000  # listed for each file; all are counted
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _STEP = 1 << 18  # small enough to stay in the processor's cache between the two passes
+_LOOK_BACK = 1 << 16  # bytes before a piece, which is far more than the line of a range takes
 
 
 class Fault(NamedTuple):
@@ -53,20 +55,24 @@ def scan_piece(
     Pieces that meet therefore share no sentence and lose none, wherever they are cut.
     """
     scanner = _Scanner(layout, reading)
+    scanner.expect_spacing(layout)
     if start:
-        scanner.state["seeking"] = 1
-        _skip_to_line(stream, start)
+        scanner.look_back(_skip_past_line(stream, start - 1))
     return scanner.finish(at_end=_scan(scanner, stream, stop))
 
 
 def scan_together(
-    streams: Iterable[Stream], layout: Layout, reading: ReadSettings
+    files: Iterable[tuple[Stream, Layout]], layout: Layout, reading: ReadSettings
 ) -> tuple[Scanned, Array]:
-    """Whole files as one shard. For each, its first sentence and the faults before it."""
+    """Read whole files as one shard. Their own layouts may differ from `layout` in spacing only.
+
+    The array has each file's first sentence, and the faults before it.
+    """
     scanner, bounds = _Scanner(layout, reading), [(0, 0)]
-    for stream in streams:
+    for stream, file_layout in files:
+        scanner.expect_spacing(file_layout)
         scanner.state["stopped"] = 0  # as closing the last file's sentence left it
-        scanner.state["in_comment"] = 0
+        scanner.state["in_comment"] = scanner.state["range_first"] = 0
         scanner.documents.append(Mark(bounds[-1][0], "", ""))
         _scan(scanner, stream, 1 << 62)
         bounds.append((int(scanner.state["sentences"]), int(scanner.state["skipped"])))
@@ -74,7 +80,7 @@ def scan_together(
 
 
 def _scan(scanner: "_Scanner", stream: Stream, stop: int) -> bool:
-    """Whether the end came before `stop`."""
+    """Say whether the end came before `stop`. If not, leave the stream at the last line read."""
     text = b""
     while block := stream.read():
         if len(block) > _STEP:
@@ -84,28 +90,35 @@ def _scan(scanner: "_Scanner", stream: Stream, stop: int) -> bool:
         used = scanner.feed(text, text.rfind(b"\n") + 1, stop - position)
         text = text[used:]
         if scanner.state["stopped"]:
-            stream.unread(text)
+            stream.unread(scanner.last_line + text)
             return False
         if scanner.state["long_line"] or len(text) > scanner.reading.max_line:
             raise LongLineError(position + used)
     if text:
         scanner.feed(text + b"\n", len(text) + 1, stop - stream.position + len(text))
         if scanner.state["stopped"]:
-            stream.unread(text)
+            stream.unread(scanner.last_line + text)
             return False
     if scanner.state["length"]:  # close the last sentence
         scanner.feed(b"\n", 1, 0, scanner.rules._replace(blank_breaks=True, comments=False))
     return True
 
 
-def _skip_to_line(stream: Stream, start: int) -> None:
-    if stream.position >= start:  # the previous piece stopped here, at the start of a line
-        return
-    stream.skip_to(start - 1)
+def _skip_past_line(stream: Stream, position: int) -> bytes:
+    """Return the line that holds a position, or the next line if the stream is further on."""
+    stream.skip_to(position - _LOOK_BACK)
+    passed = b""
     while block := stream.read():
-        if (end := block.find(b"\n")) >= 0:
-            stream.unread(block[end + 1 :])
-            return
+        passed = passed[-_LOOK_BACK:] + block
+        end = passed.find(b"\n", max(0, position - stream.position + len(passed)))
+        if end >= 0:
+            stream.unread(passed[end + 1 :])
+            return _last_line(passed, end + 1)
+    return b""
+
+
+def _last_line(text: bytes, size: int) -> bytes:
+    return text[text.rfind(b"\n", 0, size - 1) + 1 : size]
 
 
 class _Scanner:
@@ -117,6 +130,7 @@ class _Scanner:
             layout.wider,
             layout.index,
             layout.head,
+            layout.misc,
             layout.spaced,
             layout.format == "text",
             layout.comments,
@@ -140,6 +154,19 @@ class _Scanner:
         self.separators, self.starts, self.stops = (np.empty(0, np.int64) for _ in range(3))
         self.words, self.labels, self.lengths = (np.empty(0, np.int32) for _ in range(3))
         self.heads = np.empty(0, np.uint16)
+        self.written, self.after, self.notes = (np.empty(0, np.int32) for _ in range(3))
+        self.last_line = b""
+
+    def expect_spacing(self, layout: Layout) -> None:
+        usual = scan_kernel.ONE_SPACE if layout.spacing else scan_kernel.UNMARKED
+        self.state["usual_after"] = usual
+
+    def look_back(self, line: bytes) -> None:
+        """Begin in the middle of a file, after a line that may be the range of the next token."""
+        self.state["seeking"] = self.state["looking_back"] = 1
+        self.feed(line, len(line), 0)
+        self.state["looking_back"] = self.state["long_line"] = 0  # the piece before reports that
+        self.last_line = line
 
     def feed(
         self, lines: bytes, size: int, stop_at: int, rules: scan_kernel.Rules | None = None
@@ -166,6 +193,8 @@ class _Scanner:
             self.staged,
             self.tags,
             self.heads,
+            self.written,
+            self.after,
             self.lengths,
             self.faults,
         )
@@ -173,7 +202,9 @@ class _Scanner:
             self.documents += filter(None, [read_mark(sentence, lines[start:stop])])
         self.state["marks"] = 0
         tables = self.staged, self.tags, self.slots, self.pool
-        scan_kernel.intern(self.states, *tables, self.words, self.labels)
+        scan_kernel.intern(self.states, *tables, self.words, self.labels, self.notes)
+        if used:
+            self.last_line = _last_line(lines, used)
         return used
 
     def _make_room(self, size: int, separators: int) -> None:
@@ -182,14 +213,16 @@ class _Scanner:
         tokens = state["tokens"] + min(state["length"], self.reading.max_sentence) + most
         self.words, self.labels = _grown(self.words, tokens), _grown(self.labels, tokens)
         self.heads, self.marks = _grown(self.heads, tokens), _grown(self.marks, size)
+        self.written, self.after = _grown(self.written, tokens), _grown(self.after, tokens)
+        self.notes = _grown(self.notes, state["notes"] + 2 * most)
         self.lengths = _grown(self.lengths, state["sentences"] + most)
         self.starts, self.stops = (_grown(a, separators + 1) for a in (self.starts, self.stops))
-        # A token's two entries take 4 cells, and each of 5 fields its length and its bytes.
-        cells = 14 * most + 5 * (size // 8 + 1)
+        # A token's three entries take 6 cells, and each of 6 fields its length and its bytes.
+        cells = 18 * most + 6 * (size // 8 + 1)
         self.pool = _grown(self.pool, state["cells"] + cells)
         self.staged = _grown(self.staged, cells)
-        self.tags = _grown(self.tags, 2 * most)
-        entries = state["words"] + state["labels"] + 2 * most
+        self.tags = _grown(self.tags, 3 * most)
+        entries = state["words"] + state["labels"] + state["distinct_notes"] + 3 * most
         if 2 * entries > len(self.slots):
             slots = np.full(1 << int(2 * entries).bit_length(), -1, np.int64)
             scan_kernel.rehash(self.slots, slots)
@@ -218,6 +251,7 @@ class _Scanner:
             heads=self.heads[: len(words)],
             labels=self.labels[: len(words)],
             documents=list(followed(self.documents, (None, None))),
+            writing=self._writing(),
         )
         faults = [
             Fault(line, self._describe(fault, value))
@@ -226,6 +260,27 @@ class _Scanner:
         totals = (int(state[name]) for name in ("lines", "skipped", "skipped_tokens"))
         lines, skipped, lost = totals
         return Scanned(shard, lines, skipped, lost, faults, int(counts[recoded].sum()), at_end)
+
+    def _writing(self) -> dict[str, pa.Array]:
+        """Make those columns of `Writing` that say anything."""
+        state, columns = self.state, {}
+        notes = self._strings(scan_kernel.NOTE, 0, np.zeros(state["distinct_notes"]))
+        notes = _unescaped(notes) if self.layout.entities else notes
+        decoders: dict[str, Callable[[str], str]] = {"written": str, "after": spaces_after}
+        for name, codes in (("written", self.written), ("after", self.after)):
+            codes = codes[: state["tokens"]]
+            is_unmarked = codes == scan_kernel.UNMARKED
+            if is_unmarked.all():
+                continue
+            noted = np.flatnonzero(codes >= scan_kernel.FIRST_NOTE)
+            numbers = self.notes[codes[noted] - scan_kernel.FIRST_NOTE]
+            distinct, places = np.unique(numbers, return_inverse=True)
+            strings = {"": scan_kernel.NOTHING, " ": scan_kernel.ONE_SPACE}
+            texts = map(decoders[name], notes.take(distinct).to_pylist())
+            new_codes = np.array([strings.setdefault(text, len(strings)) for text in texts], int)
+            codes[noted] = new_codes[places]
+            columns[name] = pa.DictionaryArray.from_arrays(codes, list(strings), is_unmarked)
+        return columns
 
     def _strings(self, kind: int, field: int, recoded: Array) -> pa.Array:
         pool = self.pool[: self.state["cells"]]

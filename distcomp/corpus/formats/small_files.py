@@ -24,6 +24,7 @@ from distcomp.corpus.formats.reader import (
     summarise,
 )
 from distcomp.corpus.formats.scanner import LongLineError, Scanned, scan_together
+from distcomp.corpus.formats.spacing_marks import with_spacing
 from distcomp.files.streams import Stream, open_text
 from distcomp.store.artefact import Artefact
 from distcomp.store.shard import Shard, encoded
@@ -91,10 +92,11 @@ def _scan(
     with suppress(InputError, LongLineError):
         longest = max(texts, key=lambda number: len(texts[number]))
         layout = detect(files[longest].path, texts[longest][:SAMPLE_BYTES], reading)
-        streams = (
-            in_columns(files[number].path, Stream(iter([text]), None), layout, reading)
-            for number, text in texts.items()
-        )
+        streams = []
+        for number, text in texts.items():
+            spaced = with_spacing(layout, text[:SAMPLE_BYTES])
+            stream = in_columns(files[number].path, Stream(iter([text]), None), spaced, reading)
+            streams.append((stream, spaced))
         return layout, *scan_together(streams, layout, reading)
     return None
 

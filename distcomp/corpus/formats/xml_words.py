@@ -1,8 +1,8 @@
 """Rewrite XML with an element for each word (BNC, TEI, OPUS) as columns, as it streams past.
 
-A token becomes `form TAB lemma TAB tag`, the start or end of a sentence `<s>`, and each line end
-of the XML a blank line. Only XML's own five entities and numeric references are decoded: a DTD
-is never read.
+A token becomes `form TAB lemma TAB tag`, the start or end of a sentence `<s>`, the lack of a space
+`<g/>`, and each line end of the XML a blank line. Only XML's own five entities and numeric
+references are decoded: a DTD is never read.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,30 +15,37 @@ from distcomp.files.streams import Stream
 from distcomp.native.compiled import as_int, inlined, kernel
 
 _LT, _GT, _SLASH, _AMPERSAND, _SEMICOLON, _HASH, _COLON = b"<>/&;#:"
-_DEPTH, _IN_HEADER, _WRITTEN = range(3)
+_DEPTH, _IN_HEADER, _WRITTEN, _AFTER_SPACE = range(4)
+_LEFT, _RIGHT, _BOTH = b"lrb"  # how the values of `join` begin
 _ENTITIES = np.frombuffer(b"&amp;\0<lt;\0\0>gt;\0\0\"quot;'apos;", np.uint8).reshape(5, 6)
 _HEADER, _COMMENT, _END_COMMENT, _SENTENCE = (
     np.frombuffer(text, np.uint8) for text in (b"teiHeader", b"<!--", b"-->", b"<s>\n")
 )
+_GLUE, _GLUE_NAME, _JOIN = (np.frombuffer(text, np.uint8) for text in (b"<g/>\n", b"g ", b"join"))
 _TOKENS, _SENTENCES, _ASIDES = (
     np.frombuffer(names, np.uint8)
     for names in (b"w c pc tok token ", b"s sentence p head ", b"reg corr expan del note fw ")
 )
 
 
-def as_columns(path: str, stream: Stream, attributes: Sequence[str], max_line: int) -> Stream:
-    """`attributes` are those of the lemma and the tag."""
-    return Stream(_transcode(path, stream, attributes, max_line), None)
+def as_columns(
+    path: str, stream: Stream, attributes: Sequence[str], max_line: int, spacing: str = ""
+) -> Stream:
+    """`attributes` are those of the lemma and the tag, and `spacing` is as in a `Layout`."""
+    return Stream(_transcode(path, stream, attributes, max_line, spacing), None)
 
 
-def _transcode(path: str, stream: Stream, names: Sequence[str], max_line: int) -> Iterator[bytes]:
+def _transcode(
+    path: str, stream: Stream, names: Sequence[str], max_line: int, spacing: str
+) -> Iterator[bytes]:
     lemma, tag = (np.frombuffer(name.encode(), np.uint8) for name in names)
-    state = np.zeros(3, np.int64)
+    has_joins, is_inline = spacing == "join", spacing == "inline"
+    state = np.zeros(4, np.int64)
     text, line = b"", 1
     for block in stream:
         text += block
-        out = np.empty(2 * len(text) + 16, np.uint8)
-        used = _rewrite(np.frombuffer(text, np.uint8), lemma, tag, out, state)
+        out = np.empty(3 * len(text) + 16, np.uint8)
+        used = _rewrite(np.frombuffer(text, np.uint8), lemma, tag, has_joins, is_inline, out, state)
         line += text.count(b"\n", 0, used)
         text = text[used:]
         if len(text) > max_line:
@@ -189,7 +196,31 @@ def _copy_word(text: Array, at: int, out: Array, written: int) -> int:
 
 
 @kernel
-def _rewrite(text: Array, lemma: Array, tag: Array, out: Array, state: Array) -> int:
+def _put(line: Array, out: Array, written: int) -> int:
+    for byte in line:
+        out[written] = byte
+        written += 1
+    return written
+
+
+@kernel
+def _joined_sides(text: Array, name: int, end: int, out: Array, free: int) -> tuple[bool, bool]:
+    """Say whether TEI's `join` ties a token to the one before it, and to the one after it."""
+    has_value = _copy_attribute(text, name, end, _JOIN, out, free) > free
+    side = out[free] if has_value else 0
+    return side in (_LEFT, _BOTH), side in (_RIGHT, _BOTH)
+
+
+@kernel
+def _rewrite(
+    text: Array,
+    lemma: Array,
+    tag: Array,
+    has_joins: bool,
+    is_inline: bool,
+    out: Array,
+    state: Array,
+) -> int:
     """Rewrite the elements that are whole, and return how many bytes they took."""
     at = written = 0
     while at < len(text):
@@ -202,25 +233,34 @@ def _rewrite(text: Array, lemma: Array, tag: Array, out: Array, state: Array) ->
             name = _local_name(text, at, end)
             in_text = not state[_IN_HEADER]
             if in_text and not (closing or empty) and _is_among(text, name, end, _TOKENS):
-                filled = _copy_word(text, end, out, written)
+                glued_before = is_inline and not state[_AFTER_SPACE]
+                glued_before = glued_before and end < len(text) and text[end] > 32
+                glued_after = False
+                if has_joins:
+                    glued_before, glued_after = _joined_sides(text, name, end, out, written)
+                start = _put(_GLUE, out, written) if glued_before else written
+                filled = _copy_word(text, end, out, start)
                 if filled < 0:
                     break
                 before, written = written, filled
-                is_blank = written == before  # a space, or a word that holds others
+                is_blank = filled == start  # a space, or a word that holds others
                 out[written] = 9
                 written = _copy_attribute(text, name, end, lemma, out, written + 1)
                 out[written] = 9
                 written = _copy_attribute(text, name, end, tag, out, written + 1)
                 out[written] = 10
-                written = before if is_blank else written + 1
+                written = _put(_GLUE, out, written + 1) if glued_after else written + 1
+                written = before if is_blank else written
             elif in_text and _is_among(text, name, end, _SENTENCES):
-                for byte in _SENTENCE:
-                    out[written] = byte
-                    written += 1
+                written = _put(_SENTENCE, out, written)
+            elif in_text and empty and end - name <= 4 and _is_among(text, name, end, _GLUE_NAME):
+                written = _put(_GLUE, out, written)  # with attributes, TEI's <g> is a glyph
             elif _starts(text, name, _HEADER):
                 state[_IN_HEADER] = not closing and not empty
             if text[at + 1] not in (33, 63) and not empty:  # not <! or <?
                 state[_DEPTH] += -1 if closing else 1
+        else:
+            state[_AFTER_SPACE] = text[at] <= 32
         for place in range(at, end):
             if text[place] == 10:
                 out[written] = 10

@@ -19,6 +19,7 @@ from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.shard import Shard
 from distcomp.store.tables import read_keys, write_table
+from distcomp.store.writing import Writing
 
 _PLACES = [f"{word}_{end}" for word in ("first", "second") for end in ("start", "stop")]
 _EXAMPLES = pa.schema(
@@ -107,6 +108,8 @@ def _quote(share: tuple[dict[int, StoredShard], Array]) -> pa.Table:
     tables = [schema.empty_table()]
     for number in np.unique(occurrences[2]).tolist():
         rows, ratings, _, first, second = occurrences[:, occurrences[2] == number]
-        texts = usage.sentences_around(Shard.read(shards[number].place, False), first, second)
+        place, tokens, _ = shards[number]
+        shard, writing = Shard.read(place, False), Writing.read(place, tokens)
+        texts = usage.sentences_around(shard, writing, first, second)
         tables.append(pa.table({"row": rows, **texts, "rating": ratings}).cast(schema))
     return pa.concat_tables(tables)

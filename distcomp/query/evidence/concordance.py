@@ -32,10 +32,9 @@ def concordance(
         raise InputError(f"k is {k} and the offset {offset}, but they should be at least 1 and 0.")
     hits, tree, notes = Patterns(run, parser).find(text, relation)
     most = 1 << 62
-    page = Concordance(
-        lines(run.index, hits.page(order, min(offset, most), min(k, most - 1), seed or 0))
-    )
+    quoted = lines(run.index, hits.page(order, min(offset, most), min(k, most - 1), seed or 0))
+    page = Concordance(quoted)
     page.total = hits.quick_total()
     count = "many lines" if page.total is None else plural(page.total, "line")
     shown = f"{offset + 1:,} to {offset + len(page):,} of " * bool(page)
-    return Answer(page, [*notes, shown + count], trees=[tree] if tree else [])
+    return Answer(page, [*notes, *quoted.notes, shown + count], trees=[tree] if tree else [])

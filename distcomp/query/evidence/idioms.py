@@ -168,12 +168,12 @@ class Idioms:
                 and form != plain(words[side]).lower()
             ):
                 words[side] = form
-        short, wordings = " ".join(relation.in_typed_order(*words)), Counter[str]()
+        short, wordings = " ".join(relation.in_typed_order(*words)), []
         for own, head_first in found:
             is_usual = head_first == (relation.typed == "head-first") or not is_verbal
             if len(own) <= self._settings.longest_wording and is_usual:
                 if is_verbal and head_first:
                     own = [plain(phrase.head), *own[1:]]
-                wordings[joined(own)[0]] += 1
-        wording, count = (wordings.most_common(1) or [(short, 0)])[0]
+                wordings.append(own)
+        wording, count = (Counter(joined(wordings)).most_common(1) or [(short, 0)])[0]
         return short, wording if count > self._settings.usual_wording * len(found) else short
