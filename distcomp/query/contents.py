@@ -184,7 +184,8 @@ class RunContents:
 
     def default_label(self, space: str) -> str:
         chosen, labels = self.record.recommended, self.labels(space)
-        return chosen.label if chosen and chosen.label in labels else "add"
+        serves_this_space = chosen and (chosen.label in labels or chosen.label == CONTEXT)
+        return chosen.label if chosen and serves_this_space else "add"
 
     def find_relation(self, name: str) -> str:
         known = {known.lower(): known for known in self.relations}

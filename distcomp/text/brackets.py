@@ -8,6 +8,7 @@ from distcomp.core.errors import InputError, excerpt
 from distcomp.core.phrase import Relation
 
 DEEPEST = 100
+_LONGEST_PHRASE = 4  # words; in a longer text, plain round brackets hold an aside
 _MARKS = re.compile(r"(?:(?<![^\s(\[])([^\s()\[\]]+))?([(\[])|([)\]])")
 Named = Callable[[str], str | None]  # the relation that a label stands for, if any
 
@@ -54,6 +55,16 @@ def from_brackets(text: str, named: Named, relations: Mapping[str, Relation]) ->
             raise _too_deep()
     stack[0].parts.extend(text[end:].split())
     return stack[0] if end and len(stack) == 1 else None
+
+
+def is_prose(text: str, group: Group) -> bool:
+    """Say whether a text's brackets are those of a sentence: "The dog (a terrier) bit the man"."""
+    return "[" not in text and len(text.split()) > _LONGEST_PHRASE and not _names_a_relation(group)
+
+
+def _names_a_relation(group: Group) -> bool:
+    inner = (part for part in group.parts if isinstance(part, Group))
+    return bool(group.relation) or any(map(_names_a_relation, inner))
 
 
 def from_tuple(given: Sequence[Any], named: Named, depth: int = 0) -> Group:

@@ -18,7 +18,7 @@ from distcomp.grammar.tree import Branch, Tree, Use, Word, flattened, of_sentenc
 from distcomp.store.artefact import Artefact
 from distcomp.text import texts
 from distcomp.text.assembly import assemble
-from distcomp.text.brackets import Group, from_brackets, from_tuple
+from distcomp.text.brackets import Group, from_brackets, from_tuple, is_prose
 from distcomp.text.completion import complete, may_bear_meaning
 from distcomp.text.compounds import with_closed_compounds
 from distcomp.text.fallback import FallbackParser
@@ -210,9 +210,10 @@ class Reader:
         has_brackets = ("(" in text or "[" in text) and len(text) <= MAX_STRUCTURED
         if has_brackets and not self.forms.of_key(text.strip()):
             with nullcontext() if strict else suppress(InputError):
-                if group := from_brackets(text, self._named, self.space.links):
+                group = from_brackets(text, self._named, self.space.links)
+                if group and not is_prose(text, group):
                     return self._read_group(group, relation)
-        elif self.spacy and len(chunks) > 1:
+        if self.spacy and len(chunks) > 1:
             return self._read_given(texts.from_doc(self.spacy(" ".join(chunks))), relation)
         return self._tokens(chunks)
 

@@ -54,3 +54,14 @@ def test_the_explorer_compares_as_python_does_and_says_what_a_model_left_out(bes
     for model, is_left_out in (("add", True), ("context", False)):
         asked = Question(text=phrases[0], other=f"negation(not [{phrases[0]}])", model=model)
         assert ("found no use for 'not'" in routes.similarity(asked)["notes"]) == is_left_out
+
+
+def test_round_brackets_in_a_sentence_are_punctuation(demo_run):
+    reader = demo_run.contents.reader("svd")
+    text = "The dog (a terrier) chased the cat"
+    assert reader.read(text).tree == reader.readings([text.ljust(2_000)])[0].tree
+    assert reader.read("red (soup pot)").tree == reader.read("red [soup pot]").tree
+
+
+def test_the_recommended_model_serves_a_space_of_counts(demo_run):
+    assert demo_run.similarity("dog chases cat", "dog does not chase cat", space="ppmi") < 0.95

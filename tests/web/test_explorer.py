@@ -150,7 +150,8 @@ def test_empty_unknown_long_and_markup_input(visit, demo_run, view, blank):
     assert "'violinn' is not among" in page.ask("violinn")
     page.click("[role=alert] a")
     assert (page.page.input_value("#text"), page.texts("[role=alert]")) == ("violin", [])
-    assert "the limit is 1,000" in page.ask("x" * 50_000)
+    is_pattern = view in ("sketch", "senses", "concordance")
+    assert ("the limit is 1,000" if is_pattern else "is not among") in page.ask("x" * 50_000)
     for text in ("x" * 900, "red car " * 120, MARKUP, "</script>&amp;#%", "car\ud800"):
         page.ask(text)
         assert not page.page.locator("#answer img, #answer script").count()
