@@ -27,6 +27,16 @@ tasks:
   subject: subject
   verb: verb
   object: object
+compositionality:  # the score is the first of `score`, `rating` and `figure` that the header has
+  phrase: (phrase|compound|nouncompound|expression|idiom|mwe)s?(lemma|surface|form)?|question|stem|query
+  first: (word|phrase|term|item|sentence|text)[1a]
+  second: (word|phrase|term|item|sentence|text)[2b]
+  dependent: dependent|modifier
+  head: head
+  score: (mean|avg|average)?(compositionality|literality|literalness)(mean|avg|score|rating)?|cpdmean
+  rating: *score
+  figure: *figure
+  relation: relation|rel
 word-in-context:  # either column of a word may hold it as it is written, or its lemma
   first: (sentence|text|context|example)[1a]
   second: (sentence|text|context|example)[2b]

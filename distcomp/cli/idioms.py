@@ -45,7 +45,7 @@ def idioms(
         print_note(*(listed := read_list(items, column, header)).notes)
         texts = [*(texts or ()), *listed.items]
     if evaluate:
-        scored = run.ask(run.evaluate_idioms, evaluate, model=model, space=space)
+        scored = run.ask(run.evaluate_idioms, evaluate, model=model, space=space, column=column)
         rows, notes = list(scored.rows), scored.notes
     else:
         found = run.ask(

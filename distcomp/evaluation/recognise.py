@@ -29,6 +29,14 @@ def read_any_task(
     name: str, path: str, relations: Mapping[str, Relation]
 ) -> tuple[Task, list[str]]:
     """The task, and notes that say what it was taken for."""
+    if published := read_as_published(name, path):
+        return published
+    task, notes = read_user_task(name, kind := _kind_of(path), path, relations)
+    return task, [f"{path} was taken for {kind}; --kind names another.", *notes]
+
+
+def read_as_published(name: str, path: str) -> tuple[Task, list[str]] | None:
+    """Read a file that is a published task, or has the layout of one."""
     texts = read_lines(path)[0]
     checksums = [hashlib.sha256(end.join(texts).encode()).hexdigest() for end in ("\n", "\r\n")]
     if same := next((task for task in PUBLISHED.values() if task.sha256 in checksums), None):
@@ -36,8 +44,7 @@ def read_any_task(
     if layout := _published_layout([text.strip() for text in texts if text.strip()][:LOOK_AHEAD]):
         task: Task = getattr(layouts, f"read_{layout}")(name, path)
         return task, [f"{path} was read in the published layout of {layout}."]
-    task, notes = read_user_task(name, kind := _kind_of(path), path, relations)
-    return task, [f"{path} was taken for {kind}; --kind names another.", *notes]
+    return None
 
 
 def _published_layout(texts: list[str]) -> str | None:

@@ -11,6 +11,7 @@ from distcomp.core.phrase import SIDES, Phrase, Relation
 from distcomp.evaluation.choice import MultipleChoice, Question
 from distcomp.evaluation.probe import Probe, SplitProbe
 from distcomp.evaluation.ranking import Judgement, Ranking
+from distcomp.evaluation.rating_columns import with_rating_columns, words_of_pair
 from distcomp.evaluation.similarity import Compositionality, RatedPair, Similarity, gather
 from distcomp.evaluation.substitution import Blank, Plausibility, Substitution
 from distcomp.evaluation.task import Task, Term, Text, Typed, Word
@@ -48,7 +49,7 @@ def read_task_sheet(path: str, kind: str) -> Sheet:
     wanted, _, _, headings, others = KINDS[kind]
     usual = {} if "score" in wanted else {**_HEADINGS, "other": "text|type"}
     needs = [set(names.split()) for names in (" ".join(wanted), *others)]
-    stand_ins = ["figure", "label"] if kind in SIMILARITY_KINDS else ["figure"]
+    stand_ins = ["figure", "label"] if kind in SIMILARITY_KINDS else ["rating", "figure"]
     needs += [need - {"score"} | {name} for need in needs if "score" in need for name in stand_ins]
     sheet = read_sheet(path, headings, needs, usual, SEPARATORS + ":" * (kind == "word-similarity"))
     score = next((name for name in ("score", *stand_ins) if name in sheet.meanings), "score")
@@ -61,9 +62,18 @@ def is_yes_or_no(cell: str) -> bool:
 
 
 def read_user_task(
-    name: str, kind: str, path: str, relations: Mapping[str, Relation], train: str | None = None
+    name: str,
+    kind: str,
+    path: str,
+    relations: Mapping[str, Relation],
+    train: str | None = None,
+    column: str | None = None,
 ) -> tuple[Task, list[str]]:
-    """The task, and notes on its file. With `train`, the file holds a classifier's test items."""
+    """Return the task, and notes on its file.
+
+    With `train`, the file holds a classifier's test items. `column` is that of the ratings of how
+    literal phrases are.
+    """
     if train:
         (test, notes), (rest, more) = (
             read_user_task(name, kind, p, relations) for p in (path, train)
@@ -73,6 +83,8 @@ def read_user_task(
         held_out = [False] * len(rest.items) + [True] * len(test.items)
         return SplitProbe(name, [*rest.items, *test.items], held_out), notes + more
     wanted, sheet = KINDS[kind].columns, read_task_sheet(path, kind)
+    if kind == "compositionality" and sheet.lines:
+        sheet = with_rating_columns(sheet, column)
     if "score" in wanted and (scores := sheet.meanings.count("score")) > 1:
         raise InputError(
             f"{path} has {scores} columns that could be the score.\n"
@@ -114,6 +126,7 @@ def _choice(reader: "_Reader", name: str) -> Task:
 
 
 def _compositionality(reader: "_Reader", name: str) -> Task:
+    reader.drop_semantic_relations()
     ratings: dict[Term, list[float]] = defaultdict(list)
     for line in reader.lines:
         ratings[reader.stem(line, words=2)].append(reader.score(line))
@@ -180,7 +193,11 @@ KINDS = {
         others=_of_pairs("answer"),
     ),
     "compositionality": Kind(
-        ["phrase", "score"], "phrase, score", _compositionality, others=_of_pairs("score")
+        ["phrase", "score"],
+        "phrase, score",
+        _compositionality,
+        _OWN_HEADINGS["compositionality"],
+        _of_pairs("score"),
     ),
     "classification": Kind(["phrase", "label"], "phrase, label", _classification, others=_LABELLED),
     "plausibility": Kind(
@@ -248,6 +265,16 @@ class _Reader:
         self.kind, self.relations = kind, relations
         self.lines, self.notes = sheet.lines, sheet.notes
 
+    def drop_semantic_relations(self) -> None:
+        """Pass over a column `relation` in which no cell names a relation of the run."""
+        given = {keyword(line.cell(self.columns.get("relation"))) for line in self.lines} - {""}
+        if given and given.isdisjoint(map(keyword, self.relations)):
+            place = self.columns.pop("relation")
+            self.notes.append(
+                f"{self.lines[0].path}: passed over column {place + 1}, which names none of the "
+                f"relations {', '.join(self.relations)}"
+            )
+
     def cell(self, line: Line, column: str) -> str:
         if not (text := line.cell(self.columns[column])):
             raise line.error(
@@ -282,7 +309,8 @@ class _Reader:
 
     def stem(self, line: Line, words: int | None = None) -> Term:
         if "phrase" in self.columns:
-            parts = self.cell(line, "phrase").split()
+            phrase = self.cell(line, "phrase")
+            parts = words_of_pair(phrase) if words == 2 else phrase.split()
         elif {"subject", "verb", "object"} <= self.columns.keys():
             subject, verb, object_ = (self.cell(line, c) for c in ("subject", "verb", "object"))
             return Branch("SV", subject, Branch("VO", object_, verb))

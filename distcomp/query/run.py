@@ -367,13 +367,18 @@ class Run:
         *,
         model: str | None = None,
         space: str | None = None,
+        column: str | int | None = None,
     ) -> Answer["pandas.DataFrame"]:
-        """Score `idioms` against ratings of how literal phrases are, beside two baselines."""
+        """Score `idioms` against ratings of how literal phrases are, beside two baselines.
+
+        In a file, `column` is the heading of the ratings, or their column's number from 1.
+        """
         import pandas
 
         from distcomp.query.evidence.idiom_scores import score_idioms
 
-        rows, notes = score_idioms(self.contents, os.fspath(task), model, space)
+        chosen = None if column is None else str(column)
+        rows, notes = score_idioms(self.contents, os.fspath(task), model, space, chosen)
         return Answer(pandas.DataFrame(rows), notes, notes, rows)
 
     def explain(

@@ -219,7 +219,7 @@ def test_a_users_task_as_a_spreadsheet_saves_it(file, content):
             "line 2: a question needs its answer",
         ),
         ("classification", "phrase,label\nred car,x\nred car,y\n", "line 2: a later line"),
-        ("compositionality", "No,Expr,Literal\n1,olive oil,3\n", "line 2: it is unclear"),
+        ("compositionality", "No,Expr,A,B\n1,olive oil,3,4\n", "could be the ratings: 3 .*, 4 "),
         ("classification", "noun compound,relation\nolive oil,FROM\n", "line 1: it is unclear"),
         ("multiple-choice", "phrase,option1,option2,answer\nblack bird,crow,,1\n", "written out"),
         ("phrase-similarity", "phrase1,phrase2,rating,rating\na b,c d,1,2\n", "2 columns"),

@@ -117,6 +117,42 @@ def test_the_ranking_is_scored_beside_two_baselines(cli, demo_run, tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "column"),
+    [
+        ("", "{u}_{v} {rating}", None),
+        ("", "{u}_{v}\t{rating}\tseen", None),
+        ("", "{u} {v},{other},{rating}", 3),
+        ("", "{u}\t{v}\t{rating}\t{other}", "3"),
+        ("id,Expr,Literal,notes", "{n},{u}_{v},{rating},to check", None),
+        ("compound_lemma\thead\tmean\tcompositionality", "{u}_{v}\t{other}\t1\t{rating}", None),
+        ("compound;relation;rating;sd", "{u} {v};MADE OF;{rating};{other}", None),
+        ("compound,score,second round", "{u}_{v},{other},{rating}", "Second round"),
+        ("NC,avgHead,avgWhole", "{u}_{v},{other},{rating}", "avgWhole"),
+        ("#word\tmeans", "{u}-n {v}-n\t1 1 1 1 {rating} 1 {other}", None),
+    ],
+)
+def test_ratings_are_read_as_they_are_published(demo_run, tmp_path, header, row, column):
+    chosen = demo_run.idioms(1_000, relation="AN")[::10]
+    ratings, others = np.random.default_rng(0).random((2, len(chosen))).round(3)
+    lines = [
+        row.format(n=n + 1, u=each.keys[1], v=each.keys[2], rating=ratings[n], other=others[n])
+        for n, each in enumerate(chosen)
+    ]
+    (tmp_path / "r.txt").write_text("\n".join([header, *lines]).strip())
+    rows = demo_run.ask(demo_run.evaluate_idioms, tmp_path / "r.txt", column=column).rows
+    expected = spearmanr([-idiom.score for idiom in chosen], ratings).statistic
+    assert (rows[0]["value"], rows[0]["coverage"]) == (pytest.approx(expected), 1)
+
+
+def test_ratings_are_not_guessed_among_several_numbers(cli, demo_run, tmp_path):
+    (tmp_path / "r.csv").write_text("NC,avgHead,avgWhole\nred_tape,1,2\nred_car,5,4\n")
+    command = "idioms", demo_run.path, "--evaluate", tmp_path / "r.csv"
+    assert "the ratings: 2 ('avgHead'), 3 ('avgWhole')" in cli(*command).stderr
+    assert "Did you mean 'avgWhole'" in cli(*command, "--column", "avgWhol").stderr
+    assert "no column 4" in cli(*command, "--column", 4).stderr
+
+
 def test_a_list_of_the_users_own(cli, best_run, tmp_path):
     (tmp_path / "l.txt").write_text("red car\nRed tape\nzzz car\npurple car\n")
     done = cli("idioms", best_run.path, "kicked the bucket", "--list", tmp_path / "l.txt", "--json")

@@ -1,14 +1,18 @@
 """Score the idiom ranking against ratings of how literal phrases are, beside two baselines."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 
 from distcomp.core.errors import InputError, plural
 from distcomp.evaluation.measures import Row, rated
 from distcomp.evaluation.published import PUBLISHED
+from distcomp.evaluation.recognise import read_as_published
 from distcomp.evaluation.similarity import Compositionality
-from distcomp.evaluation.task import Text
+from distcomp.evaluation.task import Task, Text
+from distcomp.evaluation.user_tasks import read_user_task
 from distcomp.query.contents import RunContents
 from distcomp.query.evidence.idiom_evidence import IdiomEvidence
 from distcomp.query.evidence.idioms import Idioms
@@ -16,12 +20,11 @@ from distcomp.query.scores.scoring import load_task
 
 
 def score_idioms(
-    run: RunContents, name: str, model: str | None, space_name: str | None
+    run: RunContents, name: str, model: str | None, space_name: str | None, column: str | None
 ) -> tuple[list[Row], list[str]]:
     """The rows, those of a subset on the same phrases, and warnings."""
     ranking, space = Idioms(run, model, space_name), run.space(space_name)
-    is_file = name not in PUBLISHED and os.path.exists(name)
-    task, notes = load_task(run, name, "compositionality" if is_file else None)
+    task, notes = _ratings(run, name, column)
     if not isinstance(task, Compositionality):
         raise InputError(f"{task.name} does not rate how literal phrases are. Try reddy2011.")
     candidate = run.candidate(run.untrained("add", space.name))
@@ -53,3 +56,16 @@ def score_idioms(
         for method, values in methods.items()
         if subset != "all" or method != "cosine to addition"
     ], notes
+
+
+def _ratings(run: RunContents, name: str, column: str | None) -> tuple[Task, list[str]]:
+    if name in PUBLISHED or not os.path.exists(name):
+        if column:
+            raise InputError(f"a column is chosen only in a file of ratings, and {name} is none.")
+        return load_task(run, name, None)
+    stem = Path(name).stem
+    with suppress(InputError):  # the file may only resemble a task of another kind
+        published = None if column else read_as_published(stem, name)
+        if published and isinstance(published[0], Compositionality):
+            return published
+    return read_user_task(stem, "compositionality", name, run.relations, column=column)
