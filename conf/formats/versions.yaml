@@ -7,8 +7,8 @@ words:
   version: 3
   change: a word now has one key however it was typeset, and the corpus's counts repair its lemmas
 index:
-  version: 2
-  change: the index now stores an arc once, with all the relations that accept it
+  version: 3
+  change: the index now holds the classes of an arc's words, and the collocates of common words
 report:
   version: 2
   change: the verdict now counts each task once, and corrects for the number of tests

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 import distcomp
-from distcomp.cli.options import AsCsv, AsJson, ParserName, RunPath, SpaceName
+from distcomp.cli.options import AsCsv, AsJson, AsLatex, ParserName, RunPath, SpaceName, WordClass
 from distcomp.cli.output import print_note, print_rows, print_table
 
 Word = Annotated[str, typer.Argument(metavar="WORD")]
@@ -65,28 +65,34 @@ def sketch(
     path: RunPath,
     word: Word,
     other: Annotated[str | None, typer.Argument(help="A word to set against it.")] = None,
-    k: Annotated[int, typer.Option("-k", help="How many for each relation and role.")] = 10,
+    k: Annotated[int, typer.Option("-k", help="How many in each list; 0 for all.")] = 10,
     relation: Relation = None,
-    min_count: Annotated[int, typer.Option(help="Leave out rarer collocates.")] = 1,
+    pos: WordClass = None,
+    min_count: Annotated[
+        int | None,
+        typer.Option(help="Leave out rarer collocates. By default 2, unless the word has few."),
+    ] = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
+    as_latex: AsLatex = False,
 ) -> None:
-    """List a word's collocates by relation; with another word, how the two differ."""
-    from distcomp.query.evidence.sketch import heading
+    """List the collocates of a word or a phrasal verb; with another, how the two differ."""
+    from distcomp.query.evidence.sketch import heading, written
 
     run = distcomp.open(path)
-    found = run.ask(run.sketch, word, other, k, relation=relation, min_count=min_count)
+    found = run.ask(run.sketch, word, other, k, relation=relation, min_count=min_count, pos=pos)
     print_note(*found.notes)
-    if print_rows([row._asdict() for row in found.value], as_json, as_csv):
+    keys, rows = list(map(written, found.trees)), list[Any](found.value)
+    caption = f"Collocates of {' and '.join(keys)}"
+    if print_rows([row._asdict() for row in rows], as_json, as_csv, as_latex, caption):
         return
-    keys, rows = list(map(str, found.trees)), list[Any](found.value)
     groups = {own: list(rows) for own, rows in groupby(rows, lambda row: row[:2])}
     sizes = {
         own: sum(row.count + row.other_count for row in rows) if other else rows[0].total
         for own, rows in groups.items()
     }
     least, usual = _SMALLEST_SHOWN * sum(sizes.values()), run.contents.index.relations
-    shown = [own for own in groups if sizes[own] >= least or own[0] in usual]
+    shown = [own for own in groups if sizes[own] >= least or own[0] in usual or not k]
     for name, role in shown:
         own, title = groups[name, role], heading(name, role, "/".join(keys))
         print(f"{title} ({name}, {role}{'' if other else f', {own[0].total:,}'})")

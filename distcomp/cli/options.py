@@ -8,6 +8,10 @@ RunPath = Annotated[str, typer.Argument(metavar="RUN", help="The run's folder.")
 RunOrBundle = Annotated[str, typer.Argument(metavar="RUN", help="The run's folder, or a bundle.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print every row as CSV.")]
+AsLatex = Annotated[bool, typer.Option("--latex", help="Print LaTeX tables.")]
+WordClass = Annotated[
+    str | None, typer.Option("--pos", metavar="CLASS", help="noun, verb, adjective or adverb.")
+]
 Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting; may be repeated."),

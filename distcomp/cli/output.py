@@ -30,8 +30,16 @@ def print_json(content: Any) -> None:
     print(json.dumps(content, indent=1, allow_nan=False))
 
 
-def print_rows(rows: Sequence[dict[str, Any]], as_json: bool, as_csv: bool) -> bool:
-    """Whether they were asked for in one of these forms."""
+def print_rows(
+    rows: Sequence[dict[str, Any]],
+    as_json: bool,
+    as_csv: bool,
+    as_latex: bool = False,
+    caption: str = "",
+) -> bool:
+    """Print the rows if they were asked for in one of these forms, and say whether they were."""
+    if as_latex and (as_json or as_csv):
+        raise InputError("choose one of --json, --csv and --latex.")
     if as_json and as_csv:
         raise InputError("choose one of --json and --csv.")
     if as_json:
@@ -40,7 +48,11 @@ def print_rows(rows: Sequence[dict[str, Any]], as_json: bool, as_csv: bool) -> b
         from distcomp.results import tables
 
         sys.stdout.write(tables.as_csv(rows))
-    return as_json or as_csv
+    elif as_latex and rows:
+        from distcomp.results import latex, tables
+
+        sys.stdout.write(latex.table_as_latex(tables.table_of_rows(caption, rows)))
+    return as_json or as_csv or as_latex
 
 
 def print_note(*texts: str) -> None:

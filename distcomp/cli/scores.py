@@ -7,11 +7,9 @@ from typing import Annotated, Any
 import typer
 
 import distcomp
-from distcomp.cli.options import AsCsv, AsJson, ParserName, RunOrBundle
+from distcomp.cli.options import AsCsv, AsJson, AsLatex, ParserName, RunOrBundle
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import InputError
-
-AsLatex = Annotated[bool, typer.Option("--latex", help="Print LaTeX tables.")]
 
 
 def _print_rows(rows: list[dict[str, Any]], warnings: Sequence[str], *forms: bool) -> None:

@@ -5,9 +5,11 @@ from typing import Protocol
 import numpy as np
 
 from distcomp.core.arrays import Array
+from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.core.phrase import Relation
 
 CLASSES = "nvjr"  # a sense is a word in one of these: 4 × its row + the class's place
+CLASS_NAMES = ("noun", "verb", "adjective", "adverb")
 ARC_RELATIONS = (
     "subject",
     "object",
@@ -28,6 +30,15 @@ NAMED_PREPOSITIONS = 30
 NOISE_POWER = 0.75  # a word is drawn as a negative by this power of its frequency
 # A role is the part that a word plays in an arc: twice the relation's number, plus 1 for the head.
 ROLES = 2 * (len(ARC_RELATIONS) + NAMED_PREPOSITIONS)
+
+
+def class_letter(name: str) -> str:
+    """Give the letter in CLASSES of a class that a user has named."""
+    if str(name).lower() not in CLASS_NAMES:
+        raise InputError(
+            f"unknown word class {excerpt(str(name))}. {suggest(str(name), CLASS_NAMES)}"
+        )
+    return CLASSES[CLASS_NAMES.index(name.lower())]
 
 
 def arc_relation(relation: Relation | None) -> int:

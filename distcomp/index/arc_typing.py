@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from distcomp.core.arcs import SUBJECT_OF_OBJECT
+from distcomp.core.arcs import CLASSES, SUBJECT_OF_OBJECT
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError
 from distcomp.core.links import OBLIQUE, PARTICLE
@@ -15,7 +17,7 @@ from distcomp.grammar.lexicon import Lexicon
 from distcomp.grammar.particles import absorbed
 from distcomp.grammar.relations import RelationFilters
 from distcomp.index import kernels
-from distcomp.index.layout import FURTHEST, KINDS, MOST_TYPES, NAMED_ROWS, ArcTypes
+from distcomp.index.layout import FURTHEST, KINDS, MOST_TYPES, NAMED_ROWS, ArcTypes, class_pair
 from distcomp.store.shard import Shard
 
 
@@ -61,8 +63,12 @@ class ArcTyper:
         is_kept &= (kinds != 0) | (members != 0)
         is_kept &= abs(arcs.dependents - arcs.heads) <= FURTHEST
         kept = np.flatnonzero(is_kept)
-        types = self._numbered(ArcTypes(kinds[kept], members[kept], phrases[kept]))
-        return np.stack([types, arcs.dependents[kept], arcs.heads[kept]])
+        dependents, heads = arcs.dependents[kept], arcs.heads[kept]
+        of_entries = pc.index_in(lexicon.letters, pa.array(CLASSES)).fill_null(-1).to_numpy()
+        classes = of_entries.astype(np.int8).take(shard.words)
+        pairs = class_pair(classes.take(dependents), classes.take(heads))
+        types = self._numbered(ArcTypes(kinds[kept], members[kept], phrases[kept], pairs))
+        return np.stack([types, dependents, heads])
 
     def _numbered(self, arcs: ArcTypes) -> Array:
         numbers, self._count = kernels.number_types(arcs, self._types, self._count)

@@ -1,12 +1,27 @@
-"""Count a word's arcs by relation, role and partner, and score them by logDice (Rychlý 2008)."""
+"""Count a word's arcs by relation, role and partner, and score them by logDice (Rychlý 2008).
+
+The commonest words are counted once, as the index is built, so that no sketch reads many arcs.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array, summed_ids
+from distcomp.core.links import PARTICLE
 from distcomp.index.layout import KINDS, LINK, PARTNER
 from distcomp.index.segment import CorpusIndex, Segment
+from distcomp.store.dense import read_arrays, write_arrays
+from distcomp.store.location import Location
+
+
+class Headword(NamedTuple):
+    """The uses of a word that are sketched."""
+
+    key: str
+    part_of_speech: str | None = None  # one of CLASSES
+    particle: str | None = None  # the key of the one that makes it a phrasal verb
 
 
 class Collocations(NamedTuple):
@@ -24,13 +39,39 @@ class Collocations(NamedTuple):
     repeats: Array  # whether the role is a kind, all of whose arcs the run's relations list too
 
 
-def collocations(index: CorpusIndex, key: str) -> Collocations:
+def collocations(index: CorpusIndex, word: Headword) -> Collocations:
     """Count a word's arcs under every relation, kind and preposition that accepts them."""
-    parts = [np.zeros((4, 0), np.int64)]
+    row = index.vocabulary.rows.get(word.key)
+    if row is not None and row in index.info["common"] and word.particle is None:
+        return Collocations(**read_arrays(_stored_at(index, row, word.part_of_speech)))
+    return _scored(index, _counted(index, word), word.part_of_speech)
+
+
+def store_collocations(index: CorpusIndex, row: int) -> None:
+    """Write the collocations of a word, and those of its uses in each class."""
+    counted = _counted(index, Headword(index.vocabulary.keys[row]))
+    for part_of_speech in (None, *CLASSES):
+        scored = _scored(index, counted, part_of_speech)
+        write_arrays(_stored_at(index, row, part_of_speech), scored._asdict())
+
+
+def _stored_at(index: CorpusIndex, row: int, part_of_speech: str | None) -> Location:
+    return index.artefact / f"collocations/{row}-{part_of_speech or 'all'}.safetensors.zst"
+
+
+def _counted(index: CorpusIndex, word: Headword) -> Array:
+    """Return rows of: a role, a partner, a count, whether it repeats another's, and a class."""
+    parts = [np.zeros((5, 0), np.int64)]
     for segment in index.segments:
-        if (word := segment.id_of(key)) is not None and segment.arcs[word]:
-            parts += _count_in_segment(index, segment, key)
-    roles, partners, counts, is_repeated = np.hstack(parts)
+        if (number := segment.id_of(word.key)) is not None and segment.arcs[number]:
+            parts += _count_in_segment(index, segment, word)
+    return np.hstack(parts)
+
+
+def _scored(index: CorpusIndex, counted: Array, part_of_speech: str | None) -> Collocations:
+    if part_of_speech:
+        counted = counted[:, counted[-1] == CLASSES.index(part_of_speech)]
+    roles, partners, counts, is_repeated, _ = counted
     has_new_arcs = np.bincount(roles, is_repeated == 0) > 0
 
     # Rare partners come first among the distinct ones, and those with rows after them.
@@ -48,21 +89,34 @@ def collocations(index: CorpusIndex, key: str) -> Collocations:
     return Collocations(roles, distinct[places], counts, totals, scores, ~has_new_arcs[roles])
 
 
-def _count_in_segment(index: CorpusIndex, segment: Segment, key: str) -> list[Array]:
-    """Make tables with rows of: a role, a partner, a count, and whether it repeats another's."""
-    partners, links = segment.columns(key, [PARTNER, LINK])
+def _arcs(index: CorpusIndex, segment: Segment, word: Headword) -> list[Array]:
+    """Read the partners and the links of a word. A phrasal verb's particle is no partner."""
+    if word.particle is None:
+        return segment.columns(word.key, [PARTNER, LINK])
+    ends = segment.ends(word.key)
+    to_particle = ends.partners == segment.id_of(word.particle)
+    is_particle = segment.types.kinds == index.names.number_of(PARTICLE)
+    to_particle &= is_particle[ends.types] & (ends.sides == 1)
+    ends = ends.where(np.isin(ends.positions, ends.positions[to_particle]) & ~to_particle)
+    return [ends.partners, ends.links]
+
+
+def _count_in_segment(index: CorpusIndex, segment: Segment, word: Headword) -> list[Array]:
+    partners, links = _arcs(index, segment, word)
     ids, counts = np.unique((links >> 16).astype(np.int64) << 32 | partners, return_counts=True)
     types, sides, partners = ids >> 33, ids >> 32 & 1, ids & 0xFFFFFFFF
     is_rare = partners >= len(index.vocabulary)
     partners[is_rare] = ~segment.hashes[partners[is_rare] - len(index.vocabulary)]
 
+    classes = segment.types.classes_of(sides, types)
+
     tables, relations = [], index.names.of_relations
     for relation in relations:
-        table = np.stack([2 * relation + sides, partners, counts, np.zeros_like(counts)])
+        table = np.stack([2 * relation + sides, partners, counts, np.zeros_like(counts), classes])
         tables.append(table[:, segment.types_in(relation)[types]])
     kinds = segment.types.kinds[types]
     is_repeated = (kinds < len(KINDS)) & (segment.types.members[types] != 0)
-    table = np.stack([2 * kinds + sides, partners, counts, is_repeated])
+    table = np.stack([2 * kinds + sides, partners, counts, is_repeated, classes])
     return [*tables, table[:, (kinds != 0) & ~np.isin(kinds, relations)]]
 
 

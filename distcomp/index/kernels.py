@@ -3,7 +3,7 @@
 import numpy as np
 
 from distcomp.core.arrays import Array
-from distcomp.index.layout import ArcTypes
+from distcomp.index.layout import CLASS_PAIRS, ArcTypes
 from distcomp.native.compiled import kernel
 from distcomp.native.intrinsics import prefetch
 
@@ -29,15 +29,17 @@ def number_types(arcs: ArcTypes, types: Array, count: int) -> tuple[Array, int]:
 
     A type that is not there yet is added. A count beyond the table says that it was full.
     """
-    # The types of each kind form a list, which is hardly ever longer than a few.
-    newest = np.zeros(1 << 16, np.int32)
+    # The types of each kind and pair of classes form a list, which is seldom longer than a few.
+    newest = np.zeros(CLASS_PAIRS << 16, np.int32)
     older = np.zeros(types.shape[1], np.int32)
     for number in range(1, count):
-        older[number], newest[types[0, number]] = newest[types[0, number]], number
+        listed = CLASS_PAIRS * types[0, number] + types[3, number]
+        older[number], newest[listed] = newest[listed], number
     numbers = np.empty(len(arcs.kinds), np.int32)
     for arc in range(len(numbers)):
         kind, members, phrases = arcs.kinds[arc], arcs.members[arc], arcs.phrases[arc]
-        number = newest[kind]
+        listed = CLASS_PAIRS * kind + arcs.classes[arc]
+        number = newest[listed]
         while number and (types[1, number] != members or types[2, number] != phrases):
             number = older[number]
         if not number:
@@ -45,7 +47,8 @@ def number_types(arcs: ArcTypes, types: Array, count: int) -> tuple[Array, int]:
                 return numbers, count + 1
             number, count = count, count + 1
             types[0, number], types[1, number], types[2, number] = kind, members, phrases
-            older[number], newest[kind] = newest[kind], number
+            types[3, number] = arcs.classes[arc]
+            older[number], newest[listed] = newest[listed], number
         numbers[arc] = number
     return numbers, count
 

@@ -8,7 +8,9 @@ for a relation is to choose some types.
 from collections.abc import Mapping
 from typing import NamedTuple, Self
 
-from distcomp.core.arcs import ARC_RELATIONS
+import numpy as np
+
+from distcomp.core.arcs import ARC_RELATIONS, CLASSES
 from distcomp.core.arrays import Array
 from distcomp.core.links import OBLIQUE, PARTICLE
 from distcomp.store.pages import Layout
@@ -26,12 +28,27 @@ KINDS = ("", *ARC_RELATIONS[:-1], OBLIQUE, PARTICLE)
 NAMED_ROWS = 30_000  # the arcs of a rarer preposition are just OBLIQUE
 
 
+_CLASSES = len(CLASSES) + 1  # one is for all other words
+CLASS_PAIRS = 1 + _CLASSES**2
+
+
+def class_pair(dependents: Array, heads: Array) -> Array:
+    """Number pairs of places in CLASSES from 1. An index that did not record them has 0."""
+    return np.asarray(1 + _CLASSES * (dependents + 1) + (heads + 1))
+
+
 class ArcTypes(NamedTuple):
     """A segment's types of arc. A mask has a bit for each of the run's relations."""
 
     kinds: Array  # the number of its kind or preposition, as `RelationNames` has it
     members: Array  # a mask of the relations that such an arc belongs to
     phrases: Array  # a mask of those of which it is a phrase, as training counts them
+    classes: Array  # of its dependent and its head, as `class_pair` numbers them
+
+    def classes_of(self, sides: Array, types: Array) -> Array:
+        """Give the place in CLASSES of the word on each side of each type of arc, or -1."""
+        pairs = self.classes[types].astype(int) - 1
+        return np.asarray(np.where(sides, pairs % _CLASSES, pairs // _CLASSES) - 1)
 
     def as_arrays(self) -> dict[str, Array]:
         return {f"type_{name}": column for name, column in self._asdict().items()}

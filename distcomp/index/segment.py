@@ -1,9 +1,9 @@
 """Read an index: each part only when a question needs it."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -192,12 +192,20 @@ class Segment:
 
 
 class CorpusIndex:
-    def __init__(self, index: Artefact, vocabulary: Vocabulary, files: Sequence[str]) -> None:
+    def __init__(
+        self,
+        index: Artefact,
+        vocabulary: Vocabulary,
+        files: Sequence[str],
+        info: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`info` is for an index that is being built, and so has no manifest yet."""
+        self.artefact, self.info = index, info or index.info
         self.vocabulary, self.files = vocabulary, files
-        self.relations: list[str] = index.info["relations"]
-        self.predates_spacing: bool = index.info.get("predates_spacing", False)
+        self.relations: list[str] = self.info["relations"]
+        self.predates_spacing: bool = self.info.get("predates_spacing", False)
         self.texts = lru_cache(_TEXTS_KEPT)(Text)
-        places = (index / f"segment-{number}" for number in range(index.info["segments"]))
+        places = (index / f"segment-{number}" for number in range(self.info["segments"]))
         self.segments = [Segment(self, place) for place in places]
 
     def count(self, key: str) -> int:

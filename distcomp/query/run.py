@@ -328,10 +328,23 @@ class Run:
         k: int = 10,
         *,
         relation: str | None = None,
-        min_count: int = 1,
+        min_count: int | None = None,
+        pos: str | None = None,
     ) -> Answer[list[Collocate] | list[Contrast]]:
-        """A word's k best collocates in each relation and role; with another, how they differ."""
-        return sketch(self.contents, word, other, k, relation, min_count)
+        """List a word's best collocates in each relation and role, or how two words differ.
+
+        Parameters
+        ----------
+        word, other
+            Each is a word, or a phrasal verb such as "give up".
+        k
+            How many collocates each list has; 0 gives all.
+        min_count
+            By default, collocates seen once are left out if the word has k others.
+        pos
+            Counts only the uses as a `noun`, `verb`, `adjective` or `adverb`.
+        """
+        return sketch(self.contents, word, other, k, relation, min_count, pos)
 
     @question
     def senses(

@@ -163,6 +163,18 @@ def full_table(task: str, rows: Sequence[Row]) -> Table:
     return Table(f"{task}: every score and test", [*shown, *figures], list(lines.values()))
 
 
+def table_of_rows(title: str, rows: Sequence[Row]) -> Table:
+    """Set out rows that all have the same keys, and hold only text and numbers."""
+
+    def cell(value: str | float | None) -> Cell:
+        if isinstance(value, str):
+            return value
+        return Figure(value, ",.2f" if isinstance(value, float) else ",")
+
+    header = [name.replace("_", " ") for name in rows[0]]
+    return Table(title, header, [list(map(cell, row.values())) for row in rows])
+
+
 def as_csv(rows: Sequence[Row]) -> str:
     columns = list(dict.fromkeys(column for row in rows for column in row))
     return _csv([columns, *([row.get(column) for column in columns] for row in rows)])

@@ -305,3 +305,16 @@ def note_that_spacing_was_not_read(manifest: Json, place: Location) -> Json:
     """The corpus of such an index may well mark its spacing, which a new reading would keep."""
     manifest["info"]["predates_spacing"] = True
     return manifest
+
+
+@migration("index/*/segment-*/words.safetensors.zst")
+def add_classes_of_arcs(arrays: dict[str, Array], place: Location) -> dict[str, Array]:
+    """0.1.0 did not record the classes of an arc's words, which is what 0 says."""
+    return {"type_classes": np.zeros_like(arrays["type_kinds"]), **arrays}
+
+
+@migration("index/*/manifest.json")
+def list_no_common_words(manifest: Json, place: Location) -> Json:
+    """0.1.0 stored no word's collocates, so all are counted when they are asked for."""
+    manifest.get("info", {}).setdefault("common", [])
+    return manifest

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
 from distcomp.pipeline.steps import ingest
+from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.tables import read_keys
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from distcomp.index.building import Part
 
 SEGMENT_TOKENS = 16_000_000  # a question looks into each segment, and a task holds one
+COMMON_FROM = 200_000  # tokens and arcs of a word; any fewer are counted when it is sketched
+_COMMON_AT_ONCE = 16  # words for a task, which has to open every segment
 
 
 class IndexStep(RunStep):
@@ -58,10 +61,36 @@ class IndexStep(RunStep):
         task = partial(_segment, into, plan["words"], plan.config.style, plan.relations)
         sizes = Sizes([int(tokens[start:stop].sum()) for start, stop in bounds], "tokens")
         session.stream("indexing", task, list(enumerate(parts[a:b] for a, b in bounds)), sizes)
-        into.commit({"segments": len(bounds), "relations": list(plan.relations)})
+        info = {"segments": len(bounds), "relations": list(plan.relations)}
+        into.commit(info | {"common": _store_collocations(plan, session, info)})
 
     def summary(self, plan: Plan) -> list[str]:
         return [f"indexed the text in {plural(plan['index'].info['segments'], 'segment')}"]
+
+
+def _store_collocations(plan: Plan, session: Session, info: Mapping[str, Any]) -> list[int]:
+    """Count the collocates of the commonest words ahead, and return those words' rows."""
+    from distcomp.index.segment import CorpusIndex
+
+    index = CorpusIndex(plan["index"], read_vocabulary(plan["words"]), [], info)
+    tokens = sum(each.tokens[: len(index.vocabulary)].astype(np.int64) for each in index.segments)
+    rows: list[int] = np.flatnonzero(tokens + index.arcs >= COMMON_FROM).tolist()
+    tasks = -(-len(rows) // _COMMON_AT_ONCE)
+    if tasks:
+        task = partial(_collocations, plan["index"], plan["words"], info)
+        session.map("counting collocates", task, [rows[first::tasks] for first in range(tasks)])
+    return rows
+
+
+def _collocations(
+    into: Artefact, words: Artefact, info: Mapping[str, Any], rows: list[int]
+) -> None:
+    from distcomp.index.collocations import store_collocations
+    from distcomp.index.segment import CorpusIndex
+
+    index = CorpusIndex(into, read_vocabulary(words), [], info)
+    for row in rows:
+        store_collocations(index, row)
 
 
 def _segment(

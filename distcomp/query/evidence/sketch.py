@@ -1,23 +1,30 @@
 """A word's collocates for each relation and role, and how two words differ in them."""
 
+import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from distcomp.core.arcs import class_letter
 from distcomp.core.arrays import Array, descending, unit
-from distcomp.core.errors import InputError
+from distcomp.core.errors import InputError, excerpt, plural
 from distcomp.core.evidence_settings import SketchSettings
-from distcomp.core.links import USUAL
+from distcomp.core.links import LINKS, PARTICLE, USUAL
 from distcomp.core.phrase import SIDES
 from distcomp.core.space import Space
 from distcomp.files.shipped import shipped_data
-from distcomp.index.collocations import Collocations, collocations, key_of
+from distcomp.grammar.tree import Branch, Tree, typed_words
+from distcomp.index.collocations import Collocations, Headword, collocations, key_of
 from distcomp.index.segment import CorpusIndex
 from distcomp.query.answer import Answer
 from distcomp.query.contents import RunContents
 from distcomp.query.patterns import Patterns
+
+_BELOW_ANY_SCORE = 100  # logDice lies between about -50 and 14
 
 
 class Collocate(NamedTuple):
@@ -42,52 +49,122 @@ class Contrast(NamedTuple):
 
 
 def sketch(
-    run: RunContents, word: str, other: str | None, k: int, relation: str | None, min_count: int
+    run: RunContents,
+    word: str,
+    other: str | None,
+    k: int,
+    relation: str | None,
+    min_count: int | None,
+    pos: str | None,
 ) -> Answer[list[Collocate] | list[Contrast]]:
-    if k < 1:
-        raise InputError(f"k is {k}, but should be at least 1.")
+    if k < 0:
+        raise InputError(f"k is {k}, but should be at least 1, or 0 for every collocate.")
     patterns, index = Patterns(run), run.index
     typed = [word] if other is None else [word, other]
-    keys = list(map(patterns.key, typed))
-    tables = [collocations(index, key) for key in keys]
-    wanted = patterns.relation(relation) if relation else None
-    roles = _roles_to_list(index, tables, wanted)
-    least = min_count if other is None else 1
-    parts = [
-        (index.name_of(role // 2), SIDES[role % 2], [_of_role(t, role, least) for t in tables])
-        for role in roles
-    ]
-    notes = [
-        f"took {text!r} for {key!r}" for text, key in zip(typed, keys, strict=True) if text != key
-    ]
-    notes += [f"{key} occurs {index.count(key):,} times" for key in keys]
+    words = [_headword(run, patterns, text, pos) for text in typed]
+    trees = list(map(_tree_of, words))
+    tables = [collocations(index, each) for each in words]
+    notes = []
+    for text, tree in zip(typed, trees, strict=True):
+        if text != written(tree):
+            notes.append(f"took {text!r} for {written(tree)!r}")
+        notes.append(f"{written(tree)} occurs {plural(patterns.of_tree(tree).total, 'time')}")
+    if pos:
+        notes[-1] += f" in all classes; the sketch has only the {pos}"
     if not any(len(table.roles) for table in tables):
         notes.append("no arc of the corpus joins it to another word; `concordance` shows its lines")
-    if other is None:
-        rows = [row for name, role, (own,) in parts for row in _best(run, name, role, own, k)]
-        return Answer(rows, notes, trees=keys)
-    contrasts = [
-        row for name, role, own in parts for row in _contrasts(run, name, role, own, k, min_count)
-    ]
-    return Answer(contrasts, notes, trees=keys)
+    if min_count is None:
+        min_count = 1
+        if k and max(np.count_nonzero(table.counts > 1) for table in tables) >= k:
+            min_count = 2
+            notes.append("left out the collocates seen once; --min-count 1 lists them last")
+
+    k = k or sys.maxsize
+    rows: list[Any] = []
+    for role in _roles_to_list(index, tables, patterns.relation(relation) if relation else None):
+        name, side = index.name_of(role // 2), SIDES[role % 2]
+        lists = [_of_role(table, role) for table in tables]
+        if other is None:
+            rows += _best(run, name, side, lists[0], k, min_count)
+        else:
+            rows += _contrasts(run, name, side, lists, k, min_count)
+    return Answer(rows, notes, trees=trees)
+
+
+def _headword(run: RunContents, patterns: Patterns, text: str, pos: str | None) -> Headword:
+    """Read one word, or a verb and its particle."""
+    letter = class_letter(pos) if pos else None
+    if letter and not all(each.types.classes[1:].all() for each in run.index.segments):
+        raise InputError(
+            "the index of this run does not know its words' classes.\n"
+            f"Build it again with `distcomp run -o {run.folder.shown}`."
+        )
+    if isinstance(text, str) and len(parts := text.split()) == 2:
+        verbs, particles = (_possible_keys(run, patterns, part) for part in parts)
+        readings = [Headword(verb, letter, each) for verb in verbs for each in particles]
+        totals = [patterns.of_tree(_tree_of(reading)).total for reading in readings]
+        if any(totals):
+            return readings[totals.index(max(totals))]
+        try:
+            return Headword(patterns.key(text), letter)  # a key may hold a space
+        except InputError:
+            raise InputError(
+                f"{excerpt(text)} should be one word, or a verb and a particle that it has in the "
+                "corpus.\nFor a verb's preposition, give that as the relation."
+            ) from None
+    key, vocabulary = patterns.key(text), run.index.vocabulary
+    if letter and (usual := vocabulary.parts_of_speech) and not text.startswith("="):
+        # As a noun, "leaves" is a form of `leaf`, and not of `leave`.
+        known = [each for each in _possible_keys(run, patterns, text) if each in vocabulary.rows]
+        key = next((each for each in known if usual[vocabulary.rows[each]] == letter), key)
+    return Headword(key, letter)
+
+
+def _possible_keys(run: RunContents, patterns: Patterns, word: str) -> list[str]:
+    """List the keys that a word may be a form of, the likeliest first."""
+    keys = run.reader(run.space().name).keys_for(word.strip())
+    with suppress(InputError):
+        keys = [patterns.key(word), *keys]
+    return list(dict.fromkeys(keys))
+
+
+def _tree_of(word: Headword) -> Tree:
+    return word.key if word.particle is None else Branch(PARTICLE, word.particle, word.key)
+
+
+def written(headword: Tree) -> str:
+    """Write out one of the `trees` of a sketch's answer."""
+    return " ".join(typed_words(headword, LINKS))
 
 
 def _roles_to_list(index: CorpusIndex, tables: list[Collocations], wanted: str | None) -> list[int]:
     """Put the run's relations first, and the commonest first. Leave out a kind that they cover."""
-    both = Collocations(*map(np.hstack, zip(*tables, strict=True)))
-    sizes = np.bincount(both.roles, both.counts)
-    is_listed = both.roles // 2 == index.names.number_of(wanted) if wanted else ~both.repeats
-    roles: list[int] = np.unique(both.roles[is_listed]).tolist()
-    return sorted(roles, key=lambda role: (role // 2 not in index.names.of_relations, -sizes[role]))
+    sizes, listed = Counter[int](), set()
+    for table in tables:
+        for first in np.flatnonzero(np.diff(table.roles, prepend=-1)).tolist():
+            role = int(table.roles[first])
+            sizes[role] += int(table.totals[first])
+            if role // 2 == index.names.number_of(wanted) if wanted else not table.repeats[first]:
+                listed.add(role)
+    relations = index.names.of_relations
+    return sorted(listed, key=lambda role: (role // 2 not in relations, -sizes[role], role))
 
 
-def _of_role(table: Collocations, role: int, min_count: int) -> Collocations:
-    own = np.arange(*np.searchsorted(table.roles, [role, role + 1]))
-    return Collocations(*(column[own[table.counts[own] >= min_count]] for column in table))
+def _of_role(table: Collocations, role: int) -> Collocations:
+    start, stop = np.searchsorted(table.roles, [role, role + 1])
+    return Collocations(*(column[start:stop] for column in table))
 
 
-def _best(run: RunContents, name: str, role: str, own: Collocations, k: int) -> Iterator[Collocate]:
-    places = list(islice(descending(own.scores), min(k, len(own.scores))))
+def _merits(counts: Array, scores: Array) -> Array:
+    """One chance meeting with a rare word has a high logDice, so it comes after all the others."""
+    return np.where(counts > 1, scores, scores - _BELOW_ANY_SCORE)
+
+
+def _best(
+    run: RunContents, name: str, role: str, own: Collocations, k: int, min_count: int
+) -> Iterator[Collocate]:
+    often = np.flatnonzero(own.counts >= min_count)
+    places = often[list(islice(descending(_merits(own.counts[often], own.scores[often])), k))]
     keys = [key_of(run.index, partner) for partner in own.partners[places].tolist()]
     pos = run.space().classes_in(name)[role == "dependent"]
     groups = grouped(run.space(), keys, pos, run.settings_of("sketch", SketchSettings))
@@ -127,7 +204,8 @@ def _contrasts(
         counts[side, places], scores[side, places] = own.counts, own.scores
     differences = -np.diff(scores.clip(0), axis=0)[0]
     often = np.flatnonzero(counts.max(axis=0) >= min_count)
-    ranks = np.argsort(np.argsort(-scores[:, often], kind="stable"))  # each word's best, by turns
+    merits = _merits(counts[:, often], scores[:, often])
+    ranks = np.argsort(np.argsort(-merits, kind="stable"))  # each word's best, by turns
     best = often[np.argsort(ranks.min(axis=0), kind="stable")[:k]]
     for at in sorted(best, key=lambda at: -differences[at]):
         first, second = (float(scores[side, at]) if counts[side, at] else None for side in (0, 1))

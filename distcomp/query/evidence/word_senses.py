@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from distcomp.composition.context.words import word_weights
+from distcomp.core.arcs import CLASS_NAMES
 from distcomp.core.arrays import Array, Matrix, descending, unit
 from distcomp.core.errors import InputError, plural
 from distcomp.core.evidence_settings import SenseSettings
@@ -25,7 +26,7 @@ from distcomp.query.patterns import Patterns
 MOST_SENSES = 30
 _SHOWN = 8
 _LINES_FOR_AN_EXAMPLE = 4  # since some are the same sentence
-_CLASS_NAMES = dict(enumerate(("noun", "verb", "adjective", "adverb")))
+_CLASS_NAMES = dict(enumerate(CLASS_NAMES))
 
 
 class SenseCollocate(NamedTuple):

@@ -8,3 +8,4 @@ program default_models  was: The default models now include context.
 program (run|bundle)_queries /compose/2/: Longer texts are now composed with their negations and roles.
 command neighbours best 'Purple cars' .* /json/: The neighbours of a phrase now reflect both its words.
 program the_page_on_python /ask/0/: The neighbours of a phrase now reflect both its words.
+command sketch best car -k 2 --json /json was: Collocates seen once are now left out.
