@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from reference import Token, read_conllu, write_conllu
+from reference import Token, read_conllu, write_conllu, written_tokens
 from scipy.stats import spearmanr
 
 from distcomp import InputError
@@ -58,15 +58,18 @@ def test_filters_and_forms_of_output(cli, demo_run):
 
 
 def test_examples_are_sentences_of_the_corpus(real_run, data):
-    sentences = read_conllu((data / "corpora/en_ewt-ud-dev.conllu").read_text())
-    text = "\n".join("".join(token.form for token in sentence) for sentence in sentences)
-    forms = {(t.form, t.lemma.lower()) for sentence in sentences for t in sentence}
+    text = (data / "corpora/en_ewt-ud-dev.conllu").read_text()
+    forms = {
+        (written, word.lemma.lower())
+        for block in text.strip().split("\n\n")
+        for word, (_, written) in zip(read_conllu(block)[0], written_tokens(block), strict=True)
+    }
     found = real_run.idioms(1_000)
     assert len(found) > 200
     for idiom in found:
         assert 1 <= len(idiom.examples) <= min(3, idiom.count)
         for sentence, spans in idiom.examples:
-            assert sentence.replace(" ", "") in text
+            assert sentence in text
             for start, stop in spans:
                 assert {(sentence[start:stop], lemma) for lemma in idiom.keys.words} & forms
 
