@@ -7,8 +7,8 @@ words:
   version: 3
   change: a word now has one key however it was typeset, and the corpus's counts repair its lemmas
 index:
-  version: 3
-  change: the index now holds the classes of an arc's words, and the collocates of common words
+  version: 4
+  change: the index now holds lemmas, tags and labels for CQL, the classes of an arc's words, and the collocates of common words
 report:
   version: 2
   change: the verdict now counts each task once, and corrects for the number of tests

@@ -20,8 +20,13 @@ _SMALLEST_SHOWN, _SOURCE = 0.01, 20  # a share of the word's arcs; characters
 
 def concordance(
     path: RunPath,
-    text: Annotated[str, typer.Argument(help='A word, a phrase, or a pattern: "fight *".')],
-    k: Annotated[int, typer.Option("-k", help="How many lines.")] = 20,
+    text: Annotated[
+        str, typer.Argument(metavar="PATTERN", help='Words, "fight *", "secur*" or CQL.')
+    ],
+    k: Annotated[int, typer.Option("-k", help="How many lines; 0 for all.")] = 20,
+    exact: Annotated[bool, typer.Option("--exact", help="Only these forms, side by side.")] = False,
+    pos: WordClass = None,
+    sort: Annotated[str | None, typer.Option(help="left, right or match.")] = None,
     relation: Relation = None,
     offset: Annotated[int, typer.Option(help="How many lines to pass over.")] = 0,
     order: Annotated[str | None, typer.Option(help="corpus (default), best or random.")] = None,
@@ -29,20 +34,28 @@ def concordance(
     parser: ParserName = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
+    as_latex: AsLatex = False,
 ) -> None:
-    """Show the sentences that hold a word or a phrase."""
+    """Show the sentences that hold a word, a phrase or a pattern."""
     run = distcomp.open(path)
     options: dict[str, Any] = {"offset": offset, "order": order, "seed": seed, "parser": parser}
+    options |= {"exact": exact, "pos": pos, "sort": sort}
     found = run.ask(run.concordance, text, k, relation=relation, **options)
     rows = [line._asdict() for line in found.value]
-    if as_csv:
-        parts = ("left", "match", "right")
+    parts = ("left", "match", "right")
+    if as_latex:
+        rows = [
+            dict(zip(parts, line.in_context(), strict=True))
+            | {"source": line.title or line.document or line.file}
+            for line in found.value
+        ]
+    elif as_csv:
         rows = [
             dict(zip(parts, line.in_context(), strict=True))
             | {n: row[n] for n in row if n != "spans"}
             for line, row in zip(found.value, rows, strict=True)
         ]
-    if not print_rows(rows, as_json, as_csv):
+    if not print_rows(rows, as_json, as_csv, as_latex, f"Concordance of {text}"):
         _print_lines(found.value)
     print_note(*found.notes)
 

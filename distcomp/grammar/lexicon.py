@@ -35,11 +35,16 @@ class Lexicon:
         return _plainly_spelt(plain_lemmas(self.table))
 
     @cached_property
+    def repaired_lemmas(self) -> pa.Array:
+        """The given lemmas, but for those that the corpus's counts show to be faults."""
+        if corpus := self.annotation.corpus_lemmas:
+            return corpus.repaired(self.forms, self.inflecting_classes, self.given_lemmas)
+        return self.given_lemmas
+
+    @cached_property
     def lemmas(self) -> pa.Array:
         """The lemmas that keys are made of: repaired, and with any particle that they take in."""
-        lemmas = self.given_lemmas
-        if corpus := self.annotation.corpus_lemmas:
-            lemmas = corpus.repaired(self.forms, self.inflecting_classes, lemmas)
+        lemmas = self.repaired_lemmas
         if not self.takes_particle.any():
             return lemmas
         if self.annotation.particles == "apart":

@@ -12,8 +12,11 @@ from distcomp.core.arrays import Array, offsets
 from distcomp.core.phrase import Relation
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.counting.coding import CodedShard, Index, StoredShard
+from distcomp.grammar.lexicon import Lexicon
+from distcomp.grammar.schemes import Annotation
 from distcomp.index import kernels
 from distcomp.index.arc_typing import ArcTyper
+from distcomp.index.attributes import LabelNumbers, attributes_of
 from distcomp.index.good_examples import rate_sentences
 from distcomp.index.layout import HITS, TEXT
 from distcomp.store.dense import write_arrays
@@ -24,7 +27,8 @@ from distcomp.store.shard import read_documents
 from distcomp.store.tables import write_table
 from distcomp.store.writing import Writing
 
-_SPELLING = ["form", *Writing._fields]  # tokens that differ in any of these have different codes
+# Tokens that differ in any of these have different codes.
+_SPELLING = ["form", *Writing._fields, "lemma", "tag", "pos"]
 
 
 class Part(NamedTuple):
@@ -39,6 +43,7 @@ class _Read(NamedTuple):
     arcs: Array  # rows of types, dependents and heads
     lengths: Array
     ratings: Array
+    labels: Array
 
 
 def build_segment(
@@ -50,7 +55,8 @@ def build_segment(
 ) -> None:
     """The file `words` comes last, and says that the others are there."""
     typer = ArcTyper(list(relations.values()))
-    shards = [_read(part.shard, style, words, typer) for part in parts]
+    label_numbers = LabelNumbers()
+    shards = [_read(part.shard, style, words, typer, label_numbers) for part in parts]
     entries = pa.concat_tables(shard.entries for shard in shards).combine_chunks()
     ids, rare, hashes = _number_words(entries, len(words))
     codes, forms = _number_forms(entries, ids)
@@ -69,7 +75,11 @@ def build_segment(
         first += len(own)
     frames["hits"] = write_pages(place / "hits.pages", HITS, hits)
 
-    write_table(place / "forms.parquet", entries.select(_SPELLING).take(forms))
+    _write_labels(place, np.concatenate([shard.labels for shard in shards]), label_numbers)
+    table = _described(
+        entries.select(_SPELLING).take(forms), np.bincount(text, None, len(forms)), style
+    )
+    write_table(place / "forms.parquet", table, use_dictionary=["tag", "pos"])
     write_table(place / "rare.parquet", entries.select(["key"]).take(rare))
     write_table(place / "documents.parquet", _documents(parts, shards))
     sentences = {
@@ -85,7 +95,24 @@ def build_segment(
     write_arrays(place / "words.safetensors.zst", arrays)
 
 
-def _read(stored: StoredShard, style: KeyStyle, words: Index, typer: ArcTyper) -> _Read:
+def _described(entries: pa.Table, counts: Array, style: KeyStyle) -> pa.Table:
+    """Add each entry's count and its form in lower case, and code its few tags."""
+    in_lower_case = KeyStyle("form", True, style.dotless)
+    forms = Lexicon(entries, Annotation()).plain_keys(in_lower_case)
+    columns = dict(zip(entries.column_names, entries.columns, strict=True))
+    columns |= {name: entries[name].dictionary_encode() for name in ("tag", "pos")}
+    return pa.table({**columns, "lc": forms, "count": counts.astype(np.int32)})
+
+
+def _write_labels(place: Location, labels: Array, numbers: LabelNumbers) -> None:
+    frames = write_pages(place / "labels.pages", TEXT, labels[:, None])
+    write_arrays(place / "labels.safetensors.zst", {"frames": frames})
+    write_table(place / "labels.parquet", numbers.table(labels))
+
+
+def _read(
+    stored: StoredShard, style: KeyStyle, words: Index, typer: ArcTyper, label_numbers: LabelNumbers
+) -> _Read:
     coded = CodedShard(stored, style, True)
     shard, lexicon, rows = coded.shard, coded.lexicon, coded.entry_places(words)
     is_word = rows >= 0
@@ -94,11 +121,13 @@ def _read(stored: StoredShard, style: KeyStyle, words: Index, typer: ArcTyper) -
     is_word[~is_word] = spelt.to_numpy(zero_copy_only=False)
     classes = pc.index_in(lexicon.letters, pa.array(CLASSES)).fill_null(-1).cast(pa.int8())
     columns = {"key": coded.keys, "row": rows, "is_word": is_word, "class": classes}
+    columns |= attributes_of(lexicon, is_word)
     entries = pa.table({**columns, "form": lexicon.table["form"], "count": lexicon.table["count"]})
     arcs = typer.arcs_of(shard, lexicon, rows, is_word)
     ratings = rate_sentences(shard, lexicon, rows, is_word)
     entries, tokens = Writing.read(stored.place, stored.tokens).split(entries, shard.words)
-    return _Read(entries, tokens, arcs, np.diff(shard.starts).astype(np.uint16), ratings)
+    lengths = np.diff(shard.starts).astype(np.uint16)
+    return _Read(entries, tokens, arcs, lengths, ratings, label_numbers.of_tokens(shard, lexicon))
 
 
 def _hashes(strings: pa.ChunkedArray) -> Array:

@@ -22,6 +22,9 @@ HITS = Layout(16_384, 3, rising=True)
 POSITION, PARTNER, LINK = range(3)
 MOST_TYPES = FURTHEST = (1 << 15) - 1
 TEXT = Layout(4_096, 1)
+# What patterns may ask of a token. The label varies from token to token, and the rest by entry.
+LABEL = "deprel"
+ATTRIBUTES = ("word", "lc", "lemma", "tag", "pos", LABEL)
 
 # The kinds of arcs, by number. The last of ARC_RELATIONS is here OBLIQUE, and 0 is no kind.
 KINDS = ("", *ARC_RELATIONS[:-1], OBLIQUE, PARTICLE)

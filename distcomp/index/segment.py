@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from distcomp.core.arrays import Array, offsets, ranges
 from distcomp.core.vocabulary import Vocabulary
 from distcomp.grammar.spacing import Quotes, quote
+from distcomp.index.entries import Entries, Stream
 from distcomp.index.layout import HITS, LINK, PARTNER, POSITION, TEXT, ArcTypes
 from distcomp.index.relation_names import RelationNames
 from distcomp.store.artefact import Artefact
@@ -21,6 +22,7 @@ from distcomp.store.pages import Pages
 from distcomp.store.tables import read_table
 
 _TEXTS_KEPT = 64
+_STREAMS_KEPT = 4  # each takes up to 9 bytes for a token
 
 
 class Ends(NamedTuple):
@@ -53,7 +55,8 @@ class Ends(NamedTuple):
 class Text:
     def __init__(self, place: Location) -> None:
         arrays = read_arrays(place / "text.safetensors.zst")
-        self._place, self.codes = place, Pages(place / "text.pages", TEXT, arrays["frames"]).take
+        self._place, self.pages = place, Pages(place / "text.pages", TEXT, arrays["frames"])
+        self.codes = self.pages.take
         self.starts = offsets(arrays["lengths"]).astype(np.uint32)
         self.ratings, self.ids, self.classes = (arrays[n] for n in ("ratings", "ids", "classes"))
 
@@ -72,17 +75,18 @@ class Text:
         return quote(self.written.take(codes), self.after.take(codes), bounds)
 
     @cached_property
-    def _spellings(self) -> pa.Table:
-        return read_table(self._place / "forms.parquet")
+    def table(self) -> pa.Table:
+        """A row for each code, with its spelling and its attributes."""
+        return read_table(self._place / "forms.parquet").combine_chunks()
 
     @cached_property
     def forms(self) -> pa.Array:
-        return self._spellings["form"].combine_chunks()
+        return self.table["form"].combine_chunks()
 
     @cached_property
     def written(self) -> pa.Array:
         """Each code's text. A multiword token is on its first word, and its others have none."""
-        return pc.coalesce(self._spellings["written"].combine_chunks(), self.forms)
+        return pc.coalesce(self.table["written"].combine_chunks(), self.forms)
 
     @cached_property
     def after(self) -> pa.Array:
@@ -90,7 +94,7 @@ class Text:
 
         What follows a multiword token is on its last word, and its others have "".
         """
-        return self._spellings["after"].combine_chunks()
+        return self.table["after"].combine_chunks()
 
     @cached_property
     def _documents(self) -> dict[str, list[int]]:
@@ -108,7 +112,7 @@ class Segment:
 
     def __init__(self, index: "CorpusIndex", place: Location) -> None:
         arrays = read_arrays(place / "words.safetensors.zst")
-        self._index, self._place = index, place
+        self.index, self.place = index, place
         self._pages = Pages(place / "hits.pages", HITS, arrays["frames"])
         self.starts = offsets(arrays["rows"]).astype(np.uint32)
         self.tokens, self.arcs, self.hashes = (arrays[n] for n in ("tokens", "ends", "hashes"))
@@ -118,44 +122,51 @@ class Segment:
 
     @property
     def text(self) -> Text:
-        return self._index.texts(self._place)
+        return self.index.texts(self.place)
+
+    @property
+    def entries(self) -> Entries:
+        return self.index.entries(self)
+
+    @property
+    def stream(self) -> Stream:
+        return self.index.streams(self)
 
     @cached_property
     def rare(self) -> pa.Array:
-        return read_table(self._place / "rare.parquet")["key"].combine_chunks()
+        return read_table(self.place / "rare.parquet")["key"].combine_chunks()
 
     def _id_of(self, key: str) -> int | None:
-        if (row := self._index.vocabulary.rows.get(key)) is not None:
+        if (row := self.index.vocabulary.rows.get(key)) is not None:
             return row
         place: int = self.rare.index(key.encode(errors="replace").decode()).as_py()
-        return None if place < 0 else len(self._index.vocabulary) + place
-
-    def keys_of(self, form: str) -> list[str]:
-        spellings = (form, form.lower(), form.title())
-        codes = (self.text.forms.index(s.encode(errors="replace").decode()) for s in spellings)
-        words = (int(self.text.ids[code.as_py()]) for code in codes if code.as_py() >= 0)
-        return list(dict.fromkeys(self.key_of(word) for word in words if word >= 0))
+        return None if place < 0 else len(self.index.vocabulary) + place
 
     def key_of(self, word: int) -> str:
-        keys = self._index.vocabulary.keys
+        keys = self.index.vocabulary.keys
         return keys[word] if word < len(keys) else str(self.rare[word - len(keys)].as_py())
 
     def count(self, key: str) -> int:
         return 0 if (word := self.id_of(key)) is None else int(self.tokens[word])
 
     def columns(self, key: str, wanted: Sequence[int]) -> list[Array]:
-        word = self.id_of(key)
+        return self._columns_of(self.id_of(key), wanted)
+
+    def _columns_of(self, word: int | None, wanted: Sequence[int]) -> list[Array]:
         start, stop = (0, 0) if word is None else self.starts[word : word + 2].tolist()
         return self._pages.span(start, stop, wanted)
 
     def positions(self, key: str) -> Array:
-        (every,) = self.columns(key, [POSITION])
+        return self.positions_of(self.id_of(key))
+
+    def positions_of(self, word: int | None) -> Array:
+        (every,) = self._columns_of(word, [POSITION])
         return every[np.append(True, every[1:] != every[:-1])] if len(every) else every
 
     @cached_property
     def types(self) -> ArcTypes:
         """Its types of arc, in which kinds that share a name have one number."""
-        kinds = self._index.names.shared_numbers[self._stored_types.kinds]
+        kinds = self.index.names.shared_numbers[self._stored_types.kinds]
         return self._stored_types._replace(kinds=kinds)
 
     def types_in(self, relation: int, phrases_only: bool = False) -> Array:
@@ -163,7 +174,7 @@ class Segment:
 
         `phrases_only` narrows one of the run's relations to its phrases, as training counts them.
         """
-        relations = self._index.names.of_relations
+        relations = self.index.names.of_relations
         is_of_kind: Array = self.types.kinds == relation
         if relation not in relations:
             return is_of_kind
@@ -176,7 +187,7 @@ class Segment:
     def main_relations(self) -> Array:
         """For each type, the number of its kind; failing that, of the first relation with it."""
         numbers: Array = self.types.kinds.copy()
-        for relation in self._index.names.of_relations:
+        for relation in self.index.names.of_relations:
             numbers[(numbers == 0) & self.types_in(relation)] = relation
         return numbers
 
@@ -205,8 +216,15 @@ class CorpusIndex:
         self.relations: list[str] = self.info["relations"]
         self.predates_spacing: bool = self.info.get("predates_spacing", False)
         self.texts = lru_cache(_TEXTS_KEPT)(Text)
+        self.entries = lru_cache(_TEXTS_KEPT)(lambda segment: Entries(segment, segment.text))
+        self.streams = lru_cache(_STREAMS_KEPT)(lambda segment: Stream(segment.place, segment.text))
         places = (index / f"segment-{number}" for number in range(self.info["segments"]))
         self.segments = [Segment(self, place) for place in places]
+
+    @property
+    def attributes(self) -> list[str]:
+        """What patterns may ask of this index's tokens."""
+        return list(self.info["attributes"])
 
     def count(self, key: str) -> int:
         return sum(segment.count(key) for segment in self.segments)

@@ -1,5 +1,6 @@
 """What stands around some occurrences: as text for people, and as words and arcs for vectors."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -53,10 +54,13 @@ class Uses(NamedTuple):
 
 
 def _by_segment(index: CorpusIndex, hits: Sequence[Hit]) -> Iterator[tuple[Segment, Array, Array]]:
-    numbers = np.array([hit.segment for hit in hits], int)
-    for number in np.unique(numbers).tolist():
-        own = np.flatnonzero(numbers == number)
-        yield index.segments[number], own, np.array([hits[at].positions for at in own.tolist()])
+    """Group the hits of one segment and size, and give their numbers and a row for each."""
+    alike = defaultdict(list)
+    for number, hit in enumerate(hits):
+        alike[hit.segment, len(hit.positions)].append(number)
+    for (segment, _), numbers in sorted(alike.items()):
+        positions = np.array([hits[number].positions for number in numbers])
+        yield index.segments[segment], np.array(numbers), positions
 
 
 def lines(index: CorpusIndex, hits: Sequence[Hit]) -> Lines:

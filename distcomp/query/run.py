@@ -31,6 +31,7 @@ from distcomp.query.meaning.word_in_text import (
     use_similarity,
     use_vector,
 )
+from distcomp.query.patterns import Patterns
 from distcomp.text.readings import Interpretation
 from distcomp.text.texts import Text, words_of
 
@@ -313,12 +314,34 @@ class Run:
         order: str | None = None,
         seed: int | None = None,
         parser: str | None = None,
+        exact: bool = False,
+        pos: str | None = None,
+        sort: str | None = None,
     ) -> Answer[Concordance]:
-        """The sentences with a word, a phrase or a pattern such as "fight *".
+        """Find the sentences with a word, a phrase or a pattern.
 
-        `order` is `corpus`, `best` or, as with a `seed`, `random`.
+        Parameters
+        ----------
+        text
+            Words, perhaps with a gap as in "fight *" or a wildcard as in "secur*"; CQL; or a tree.
+        k
+            How many lines to return, or 0 for all. Their `total` counts all in either case.
+        order
+            `corpus`, `best` or, as with a `seed`, `random`.
+        exact
+            Find only the typed forms, side by side, in any letter case.
+        pos
+            The word's class: `noun`, `verb`, `adjective` or `adverb`.
+        sort
+            Sort by the context on the `left` or `right`, or by the `match`.
+
+        Examples
+        --------
+        >>> lines = run.concordance('[lemma="old"] [pos="NOUN"]', k=1, sort="match")
+        >>> left, match, right = lines[0].in_context()
         """
-        return concordance(self.contents, text, k, relation, offset, order, seed, parser)
+        found = Patterns(self.contents, parser).find(text, relation, exact=exact, pos=pos)
+        return concordance(found, k, offset, order, seed, sort)
 
     @question
     def sketch(

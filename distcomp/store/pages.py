@@ -99,3 +99,36 @@ class Pages(NamedTuple):
             return np.frombuffer(zstd.decompress(frame), np.uint8).reshape(4, -1)
         except (zstd.ZstdError, ValueError) as error:
             raise self.place.damaged(error) from None
+
+
+class KeptColumn:
+    """The first column of some pages, of which each is read when it is first needed, and kept."""
+
+    def __init__(self, pages: Pages, length: int) -> None:
+        self._pages, self._rows = pages, pages.layout.rows
+        self._values = np.empty(length, np.uint32)  # takes memory only as it is filled
+        self._is_missing = np.ones(-(-length // self._rows), bool)
+
+    def take(self, rows: Array) -> Array:
+        """Give the values of some rows."""
+        if self._is_missing.any():
+            is_wanted = np.zeros_like(self._is_missing)
+            is_wanted[rows // self._rows] = True
+            self._fill(is_wanted & self._is_missing)
+        return self._values.take(rows)
+
+    def whole(self) -> Array:
+        """Give the values of all rows."""
+        self._fill(self._is_missing)
+        return self._values
+
+    def _fill(self, is_wanted: Array) -> None:
+        runs = np.flatnonzero(np.diff(is_wanted, prepend=False, append=False)).reshape(-1, 2)
+
+        def read(run: list[int]) -> None:
+            start, stop = run[0] * self._rows, min(run[1] * self._rows, len(self._values))
+            self._values[start:stop] = self._pages.span(start, stop, [0])[0]
+            self._is_missing[run[0] : run[1]] = False
+
+        with ThreadPoolExecutor(16) as threads:  # in S3 the time goes in waiting
+            list((threads.map if self._pages.place.is_remote else map)(read, runs.tolist()))

@@ -246,7 +246,8 @@ def test_patterns(real_run, phrases, treebank):
     assert real_run.concordance("a lot of").total == sum(
         f" {t} ".count(" a lot of ") for t in texts
     )
-    assert real_run.concordance("don't know").total == real_run.concordance("do n't know").total > 3
+    written = real_run.concordance("don't know", exact=True).total
+    assert 3 < written <= real_run.concordance("don't know").total
 
 
 def test_pages_samples_and_good_examples(real_run):
@@ -308,7 +309,6 @@ def test_the_commands(real_run, cli):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda run: run.concordance("fooood"), "Did you mean 'food'"),
         (lambda run: run.concordance("* *"), "holds no word"),
         (lambda run: run.concordance("a " * 13), "the limit is 12"),
         (lambda run: run.concordance("food", order="new"), "Choose from: corpus"),

@@ -234,3 +234,13 @@ def test_an_index_without_types_keeps_its_phrases_and_all_its_arcs(stored, name)
         collocates = run.sketch(f"={index.vocabulary.keys[row]}", k=10**6)
         assert sum(each.count for each in collocates) == index.arcs[row]
         assert not {each.relation for each in collocates} & USUAL.keys()
+
+
+def test_an_index_without_tags_answers_for_forms_and_says_how_to_get_the_rest(stored):
+    run = distcomp.open(stored("2/plain").root.path)
+    forms = [line.in_context()[1] for line in run.concordance("=car", 0)]
+    assert run.concordance('[word="cars"]').total == forms.count("cars") > 0
+    answer = run.ask(run.concordance, "old car")
+    assert answer.value and any("Repeat the run's command" in note for note in answer.notes)
+    with pytest.raises(distcomp.InputError, match="Repeat the run's command"):
+        run.concordance('[pos="NOUN"]')

@@ -11,6 +11,7 @@ from distcomp.core.errors import plural
 from distcomp.core.phrase import Relation
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.counting.coding import Index, StoredShard
+from distcomp.index.layout import ATTRIBUTES
 from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.progress import Sizes
 from distcomp.pipeline.session import Session
@@ -62,7 +63,8 @@ class IndexStep(RunStep):
         sizes = Sizes([int(tokens[start:stop].sum()) for start, stop in bounds], "tokens")
         session.stream("indexing", task, list(enumerate(parts[a:b] for a, b in bounds)), sizes)
         info = {"segments": len(bounds), "relations": list(plan.relations)}
-        into.commit(info | {"common": _store_collocations(plan, session, info)})
+        common = _store_collocations(plan, session, info)
+        into.commit(info | {"common": common, "attributes": list(ATTRIBUTES)})
 
     def summary(self, plan: Plan) -> list[str]:
         return [f"indexed the text in {plural(plan['index'].info['segments'], 'segment')}"]

@@ -1,40 +1,35 @@
-"""The sentences that hold a word, a phrase or a pattern with a gap."""
+"""The sentences that hold a word, a phrase or a pattern."""
 
 from distcomp.core.errors import InputError, plural, suggest
 from distcomp.index.matching import ORDERS
+from distcomp.index.sorting import SORTS
 from distcomp.index.uses import Line, lines
 from distcomp.query.answer import Answer
-from distcomp.query.contents import RunContents
-from distcomp.query.patterns import Patterns
-from distcomp.text.texts import Text
+from distcomp.query.patterns import Found
 
 
 class Concordance(list[Line]):
-    """A page of lines. `total` counts all, unless very common words make that slow."""
+    """A page of lines. `total` counts all of them."""
 
-    total: int | None = None
+    total: int = 0
 
 
 def concordance(
-    run: RunContents,
-    text: Text,
-    k: int,
-    relation: str | None,
-    offset: int,
-    order: str | None,
-    seed: int | None,
-    parser: str | None,
+    found: Found, k: int, offset: int, order: str | None, seed: int | None, sort: str | None
 ) -> Answer[Concordance]:
+    """Give k lines of what a pattern found, or all of them if k is 0."""
     order = order or ("corpus" if seed is None else "random")
     if order not in ORDERS:
         raise InputError(f"lines cannot be in the order {order!r}. {suggest(order, ORDERS)}")
-    if k < 1 or offset < 0:
-        raise InputError(f"k is {k} and the offset {offset}, but they should be at least 1 and 0.")
-    hits, tree, notes = Patterns(run, parser).find(text, relation)
-    most = 1 << 62
-    quoted = lines(run.index, hits.page(order, min(offset, most), min(k, most - 1), seed or 0))
+    if sort is not None and sort not in SORTS:
+        raise InputError(f"lines cannot be sorted by {sort!r}. {suggest(sort, SORTS)}")
+    if k < 0 or offset < 0:
+        raise InputError(f"k is {k} and the offset {offset}, but neither may be below 0.")
+    hits, tree, notes = found
+    quoted = lines(hits.index, hits.page(order, offset, k or hits.total, seed or 0, sort))
     page = Concordance(quoted)
-    page.total = hits.quick_total()
-    count = "many lines" if page.total is None else plural(page.total, "line")
-    shown = f"{offset + 1:,} to {offset + len(page):,} of " * bool(page)
-    return Answer(page, [*notes, *quoted.notes, shown + count], trees=[tree] if tree else [])
+    page.total = hits.total
+    count = plural(page.total, "line")
+    if page:
+        count = f"{offset + 1:,} to {offset + len(page):,} of {count}"
+    return Answer(page, [*notes, *quoted.notes, count], trees=[tree] if tree else [])

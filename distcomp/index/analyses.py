@@ -1,0 +1,94 @@
+"""How the corpus's own annotation mostly analyses a stretch of words."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from distcomp.core.arcs import CLASSES
+from distcomp.core.arrays import Array, ranges
+from distcomp.core.links import PARTICLE
+from distcomp.index.layout import LABEL
+from distcomp.index.matching import Hit, Hits
+from distcomp.index.segment import CorpusIndex, Ends, Segment
+
+SAMPLE = 500  # the places that decide, if there are more
+Arc = tuple[str, int, int]  # a relation, and the places of its dependent and its head
+
+
+class Analysed(NamedTuple):
+    """One token of an analysis."""
+
+    piece: str  # what it adds to the written text, in lower case
+    key: str | None  # None for punctuation
+    word_class: str | None  # one of CLASSES, or None for any other word
+    is_attributive: bool  # a verb that describes a noun, as in "developing countries"
+
+
+class Analysis(NamedTuple):
+    tokens: tuple[Analysed, ...]
+    arcs: tuple[Arc, ...]
+
+
+def usual_analysis(hits: Hits) -> Analysis:
+    """Find the keys and classes that most hits have, and the arcs that most of those have."""
+    places = defaultdict(list)
+    for hit in hits.page("random", 0, SAMPLE):
+        places[hit.segment, len(hit.positions)].append(hit)
+    by_tokens = defaultdict(list)
+    for (number, _), alike in places.items():
+        positions = np.array([hit.positions for hit in alike])
+        for hit, tokens in zip(alike, _tokens(hits.index.segments[number], positions), strict=True):
+            by_tokens[tokens].append(hit)
+    # Ties are broken by the analyses themselves, so that the index's segments do not matter.
+    tokens = max(by_tokens, key=lambda each: (len(by_tokens[each]), repr(each)))
+    counts = _count_arcs(hits.index, by_tokens[tokens], tokens)
+    return Analysis(tokens, max(counts, key=lambda arcs: (counts[arcs], arcs)))
+
+
+def _tokens(segment: Segment, positions: Array) -> list[tuple[Analysed, ...]]:
+    """Describe some hits, of which each is a row of positions."""
+    entries, stream = segment.entries, segment.stream
+    codes = stream.codes.take(positions)
+    is_attributive = segment.text.classes[codes] == CLASSES.index("v")
+    if LABEL in segment.index.attributes and is_attributive.any():
+        labels = stream.labels.take(positions[is_attributive])
+        is_attributive[is_attributive] = entries.labels["modifies"].to_numpy()[labels]
+
+    def analysed(code: int, attributive: int) -> Analysed:
+        number = segment.text.classes[code]
+        word_class = CLASSES[number] if number >= 0 else None
+        piece = entries.pieces[code].as_py()
+        return Analysed(piece, entries.key_of(code), word_class, bool(attributive))
+
+    distinct, places = np.unique(2 * codes + is_attributive, return_inverse=True)
+    described = [analysed(*divmod(each, 2)) for each in distinct.tolist()]
+    return [tuple(described[place] for place in row) for row in places.reshape(codes.shape)]
+
+
+def _count_arcs(
+    index: CorpusIndex, hits: Sequence[Hit], tokens: Sequence[Analysed]
+) -> Counter[tuple[Arc, ...]]:
+    """Count the sets of arcs that join the content words of each hit, and a verb's particle."""
+    counts = Counter[tuple[Arc, ...]]()
+    for number in {hit.segment for hit in hits}:
+        segment = index.segments[number]
+        starts = np.array([hit.positions[0] for hit in hits if hit.segment == number])
+        arcs: list[set[Arc]] = [set() for _ in starts]
+        for head, token in enumerate(tokens):
+            if not (token.key and token.word_class):
+                continue
+            ends, wanted = segment.ends(token.key), (starts + head).astype(np.uint32)
+            first, last = (np.searchsorted(ends.positions, wanted, s) for s in ("left", "right"))
+            ends = Ends(*(column[ranges(first, last - first)] for column in ends))
+            rows = np.repeat(np.arange(len(starts)), last - first)
+            dependents = ends.partner_positions - starts[rows]
+            is_within = (ends.sides == 1) & (dependents >= 0) & (dependents < len(tokens))
+            table = np.column_stack([rows, segment.main_relations[ends.types], dependents])
+            for row, relation, dependent in table[is_within].tolist():
+                name = index.name_of(relation)
+                if name and (tokens[dependent].word_class or name == PARTICLE):
+                    arcs[row].add((name, dependent, head))
+        counts.update(tuple(sorted(each)) for each in arcs)
+    return counts

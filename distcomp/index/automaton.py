@@ -1,0 +1,202 @@
+"""Turn an expression into a finite automaton over the tokens of one segment."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, partial
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from distcomp.core.arrays import Array, groups
+from distcomp.grammar import spacing
+from distcomp.index.conditions import Accepted, accepted
+from distcomp.index.entries import SPACED, UNKNOWN, UNSPACED, Entries
+from distcomp.index.expressions import Choice, Expression, Repeated, Row, Token, Written
+
+START = 0
+_LONGEST_PIECE = 100  # characters of a token that is only a part of a typed word
+_LETTER = rf"[^\W_{spacing.UNSPACED}]"
+# Where the corpus does not record spacing, two tokens that meet so are taken for two words.
+_AMID_A_WORD = re.compile(rf"(?<={_LETTER})(?={_LETTER})(?!n't\b)")
+
+
+class Step(NamedTuple):
+    source: int
+    tokens: Accepted
+    target: int
+
+
+class Automaton(NamedTuple):
+    """Every step takes one token and lies on a way from `START` to a final state."""
+
+    steps: list[Step]
+    finals: set[int]
+
+    def rarest_steps(self) -> list[Step]:
+        """Find steps of which every match takes one, such that the commonest of them is rare."""
+        for threshold in sorted({step.tokens.frequency for step in self.steps}):
+            common = (step for step in self.steps if step.tokens.frequency > threshold)
+            before = _reached([START], ((step.source, step.target) for step in common))
+            if not before & self.finals:
+                return [s for s in self.steps if s.source in before and s.target not in before]
+        return []
+
+
+def automaton_of(expression: Expression, entries: Entries) -> Automaton:
+    """Build the automaton of an expression that needs at least one token."""
+    builder = _Builder(entries)
+    end = builder.add(expression, START)
+    leaving = defaultdict(list)
+    for step in builder.steps:
+        leaving[step.source].append(step)
+
+    # A state takes over the steps of all those that it reaches without a token.
+    steps: list[Step] = []
+    finals = set()
+    for state in sorted({START, *(step.target for step in builder.steps)}):
+        skipped_to = _reached([state], builder.skips)
+        if end in skipped_to:
+            finals.add(state)  # the shortest match is kept, so no step leads on from here
+        else:
+            steps += (s._replace(source=state) for other in skipped_to for s in leaving[other])
+
+    from_start = _reached([START], ((step.source, step.target) for step in steps))
+    to_an_end = _reached(finals, ((step.target, step.source) for step in steps))
+    return Automaton([s for s in steps if s.source in from_start and s.target in to_an_end], finals)
+
+
+def _reached(origins: Iterable[int], links: Iterable[tuple[int, int]]) -> set[int]:
+    following = defaultdict(list)
+    for source, target in links:
+        following[source].append(target)
+    states = set(origins)
+    waiting = list(states)
+    while waiting:
+        new = set(following[waiting.pop()]) - states
+        states |= new
+        waiting += new
+    return states
+
+
+class _Builder:
+    """Thompson's construction. A skip leads to another state without taking a token."""
+
+    def __init__(self, entries: Entries) -> None:
+        self._entries = entries
+        self._accepted = cache(partial(accepted, entries))
+        self._new_state = count(START + 1).__next__
+        self.steps: list[Step] = []
+        self.skips: list[tuple[int, int]] = []
+
+    def add(self, expression: Expression, state: int) -> int:
+        """Add an expression that begins in a state, and return the state in which it ends."""
+        if isinstance(expression, Row):
+            for part in expression.parts:
+                state = self.add(part, state)
+            return state
+        end = self._new_state()
+        if isinstance(expression, Token):
+            self._add_step(state, self._accepted(expression.condition), end)
+        elif isinstance(expression, Choice):
+            for part in expression.parts:
+                self.skips.append((self.add(part, state), end))
+        elif isinstance(expression, Repeated):
+            self._add_repeated(expression, state, end)
+        else:
+            self._add_written(expression, state, end)
+        return end
+
+    def _add_step(self, source: int, tokens: Accepted, target: int) -> None:
+        if tokens.frequency:
+            self.steps.append(Step(source, tokens, target))
+
+    def _add_repeated(self, repeated: Repeated, state: int, end: int) -> None:
+        for copy in range(repeated.copies if repeated.most != 0 else 0):
+            if copy >= repeated.least:
+                self.skips.append((state, end))
+            beginning = self._new_state()
+            self.skips.append((state, beginning))
+            state = self.add(repeated.part, beginning)
+            if repeated.most is None and copy == repeated.copies - 1:
+                self.skips.append((state, beginning))
+        self.skips.append((state, end))
+
+    def _add_written(self, written: Written, state: int, end: int) -> None:
+        """There is a state for each character of the text at which a token may begin."""
+        text, entries = written.text, self._entries
+        states = {0: state, len(text): end}
+        by_piece = self._entries_within(text)
+        for start in range(len(text)):
+            for piece, codes in by_piece.items() if start in states else ():
+                if not text.startswith(piece, start):
+                    continue
+                stop = start + len(piece)
+                following = stop + 1 if text.startswith(" ", stop) else stop
+                spacings = _spacings_at(text, stop)
+                is_unfinished = entries.begins_multiword[codes]
+                finishing = codes[~is_unfinished & np.isin(entries.spacing[codes], spacings)]
+                if written.only_if_cut and piece == text:
+                    finishing = finishing[:0]
+                if len(finishing) or is_unfinished.any():
+                    target = states.setdefault(following, self._new_state())
+                    self._add_step(states[start], self._listed(finishing), target)
+                if is_unfinished.any():
+                    self._add_contraction(states[start], codes[is_unfinished], spacings, target)
+
+    def _add_contraction(self, source: int, codes: Array, spacings: list[int], target: int) -> None:
+        """The first token of "zum" stands for all its letters, and the others for none."""
+        entries, within = self._entries, self._new_state()
+        is_last = entries.continues_multiword & np.isin(entries.spacing, spacings)
+        is_between = entries.continues_multiword & (entries.spacing == UNSPACED)
+        self._add_step(source, self._listed(codes), within)
+        self._add_step(within, Accepted.of_entries(entries, is_between), within)
+        self._add_step(within, Accepted.of_entries(entries, is_last), target)
+
+    def _entries_within(self, text: str) -> dict[str, Array]:
+        """Find the parts of a text that are written as one token, each with its entries."""
+        parts = {text, *text.split()}
+        for start in range(len(text)):
+            parts.update(text[start : start + n + 1] for n in range(_LONGEST_PIECE))
+        listed = sorted(part for part in parts if part == part.strip())
+
+        def look_up() -> Array:
+            places = pc.index_in(self._entries.pieces, pa.array(listed, pa.string()))
+            codes = pc.indices_nonzero(places.is_valid())
+            return np.array([codes.to_numpy(), places.take(codes).to_numpy()], np.int64)
+
+        codes, places = self._entries.remembered(("within", text), look_up)
+        return {listed[places[group[0]]]: codes[group] for group in groups(places)}
+
+    def _listed(self, codes: Array) -> Accepted:
+        table = np.zeros((1, len(self._entries)), bool)
+        table[0, codes] = True
+        return Accepted(table, None, int(self._entries.counts[codes].sum()))
+
+
+def _spacings_at(text: str, place: int) -> list[int]:
+    """What the corpus may have after a token that ends at this place of a typed text."""
+    if place == len(text):
+        return [SPACED, UNSPACED, UNKNOWN]
+    if text[place] == " ":
+        return [SPACED, UNKNOWN]
+    return [UNSPACED] if _AMID_A_WORD.match(text, place) else [UNSPACED, UNKNOWN]
+
+
+def is_amid_a_word(entries: Entries, before: Array, after: Array) -> Array:
+    """Flag the pairs of entries that are written as one run of letters, as "do" and "n't" are."""
+    forms = entries.column("lc")
+    letter = rf"[^\pZ\pP\pS\pC{spacing.UNSPACED}]"
+
+    def has(codes: Array, expression: str) -> Array:
+        distinct = pa.array(codes).dictionary_encode()
+        flags = pc.match_substring_regex(forms.take(distinct.dictionary), expression)
+        return np.asarray(flags.take(distinct.indices).to_numpy(zero_copy_only=False))
+
+    between = entries.spacing[before]
+    is_joined = (between == UNSPACED) & has(before, f"{letter}$") & has(after, f"^{letter}")
+    is_clitic = (between == UNKNOWN) & has(after, "^n't$")
+    return np.asarray(is_joined | is_clitic | entries.continues_multiword[after])

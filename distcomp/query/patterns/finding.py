@@ -1,0 +1,368 @@
+"""Decide what kind of pattern a text is, and find it. docs/evidence.md says what each finds."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from distcomp.core.errors import InputError, excerpt, suggest
+from distcomp.core.links import INVERSES, LINKS
+from distcomp.core.phrase import ANY_RELATION, COMPOUND
+from distcomp.core.vocabulary import KeyStyle
+from distcomp.grammar.tree import Branch, Tree, bracketed, flattened
+from distcomp.index.analyses import usual_analysis
+from distcomp.index.arc_patterns import GAP, ArcPattern, Demand, NarrowedArcs
+from distcomp.index.conditions import AllOf, Among, AnyOf, Condition, Matching, flags_of, leaves
+from distcomp.index.expressions import Expression, Row, Token, Written, conditions_in
+from distcomp.index.layout import ATTRIBUTES
+from distcomp.index.matches import Pattern, Widened
+from distcomp.index.matching import Hits
+from distcomp.index.sequences import SequencePattern
+from distcomp.query.contents import RunContents
+from distcomp.query.patterns.cql import is_cql, parse_cql
+from distcomp.query.patterns.other_forms import other_forms
+from distcomp.query.patterns.parsed import ParsedReadings
+from distcomp.query.patterns.refusal import refusal
+from distcomp.query.patterns.typed import MOST_WORDS, OTHER_GAPS, Kind, Typed, typed_words
+from distcomp.query.patterns.words import Words
+from distcomp.text.texts import Text, check_length, is_conllu, words_of
+
+WORD_CLASSES = {"noun": "n", "verb": "v", "adjective": "j", "adverb": "r"}
+_BRACKETS = re.compile(r"(?<!\\)[(\[].*[)\]]")
+_SIDE_BY_SIDE = "looked for the words side by side"
+
+
+class Found(NamedTuple):
+    hits: Hits
+    tree: Tree | None  # None for words in a row
+    notes: list[str]
+
+
+class Patterns:
+    """Finds the words, trees and patterns of one run's index."""
+
+    def __init__(self, run: RunContents, parser: str | None = None) -> None:
+        self.index, self._space, self._shown_run = run.index, run.space(), run.folder.shown
+        self._reader = run.reader(self._space.name, parser)
+        settings = run.record.settings["vocabulary"]
+        dotless = self._space.vocabulary.language.dotless
+        self._style = KeyStyle(settings["key"], settings["lowercase"], dotless)
+        self._words = Words(self.index, self._reader, self._style)
+        self._parsed = ParsedReadings(self.index, self._space, self._reader, self._words)
+
+    def key(self, word: str) -> str:
+        """Give the key of one word, which need not have a vector."""
+        if not isinstance(word, str):
+            raise InputError(f"{excerpt(words_of(word))} should be one word.")
+        check_length(word)
+        if (key := self._named_key(word)) is not None:
+            return key
+        if is_cql(word):
+            raise refusal(word, 0, "this should be one word. Only a search takes CQL.")
+        for typed in typed_words(word):
+            if typed.kind in (Kind.GAP, Kind.WILDCARD) or typed.text in OTHER_GAPS:
+                problem = "this should be one word. Only a search takes gaps and wildcards."
+                raise refusal(word, typed.place, problem)
+        if (keys := self._words.keys(word.strip())) and keys[0] not in self._space.vocabulary.rows:
+            return keys[0]
+        if not isinstance(tree := self._reader.read(word).tree, str):
+            if len(word.split()) == 1:  # a compound that the corpus lacks
+                raise self._space.vocabulary.unknown(word)
+            raise InputError(f"{excerpt(word)} should be one word.")
+        return tree
+
+    def relation(self, name: str) -> str:
+        """Check the name of a relation, a kind of arc or a preposition, and give its usual one."""
+        names = self.index.names
+        known = [*self.index.relations, *(link for link in LINKS if link in names)]
+        if match := next((each for each in known if each.lower() == name.lower()), None):
+            return names.usual(match)
+        if name != ANY_RELATION and not (self._words.is_function_word(name) and name in names):
+            raise InputError(f"unknown relation {name!r}. {suggest(name, known)} Or a preposition.")
+        return name
+
+    def of_tree(self, tree: Tree) -> Hits:
+        """Find all the arcs of a tree's relations, as a sketch or a concordance counts them."""
+        return Hits(self.index, self._arcs_of(tree))
+
+    def observed(self, tree: Tree) -> Hits:
+        """Find the occurrences that make an observed vector.
+
+        For two words these are the phrases, as training counts them. Where there are none, as
+        for "New York", and for a longer tree, all the arcs serve.
+        """
+        arcs = self._arcs_of(tree)
+        hits = Hits(self.index, arcs)
+        if isinstance(tree, Branch) and not tree.is_nested and tree.relation not in INVERSES:
+            return Hits(self.index, arcs._replace(phrases_only=True)) or hits
+        return hits
+
+    def find(
+        self,
+        text: Text,
+        relation: str | None = None,
+        *,
+        exact: bool = False,
+        pos: str | None = None,
+    ) -> Found:
+        """Find a pattern of any kind.
+
+        Parameters
+        ----------
+        text
+            Words, perhaps with gaps and wildcards; CQL; or a tree or a parse.
+        relation
+            The relation that joins the words, or `any` for words side by side.
+        exact
+            Find only the typed forms, side by side, in any letter case.
+        pos
+            The class of the pattern's one word: noun, verb, adjective or adverb.
+        """
+        relation = self.relation(relation) if relation else None
+        if exact and relation not in (None, ANY_RELATION):
+            raise InputError("an exact search is for words side by side, so it takes no relation.")
+        if pos is not None and pos not in WORD_CLASSES:
+            raise InputError(f"there is no word class {excerpt(pos)}. {suggest(pos, WORD_CLASSES)}")
+        of_class = [Among("class", (WORD_CLASSES[pos],))] if pos else []
+        if not isinstance(text, str) or is_conllu(text):
+            return self._find_tree(text, relation, exact, of_class)
+
+        check_length(text)
+        text = text.encode(errors="replace").decode()  # a shell may pass bytes that are no text
+        if (key := self._named_key(text)) is not None:
+            words = [Typed(f"={key}", Kind.KEY, 0)]
+        elif is_cql(text):
+            if relation or pos:
+                raise InputError('CQL takes no relation or class beside it. Write [pos="NOUN"].')
+            return self._find_cql(text)
+        elif not exact and _BRACKETS.search(text) and not self._as_written(text):
+            return self._find_tree(text, relation, exact, of_class)
+        else:
+            words = typed_words(text)
+        found = self._find_typed(words, relation, exact, of_class)
+        notes = [*found.notes, *self._notes_on_keys(words)]
+        if not found.hits.total:
+            notes = self._lacking(words) or notes
+        if not exact and set(ATTRIBUTES) - set(self.index.attributes):
+            notes.append(f"this index has no lemmas or tags, so it may miss forms. {self._remedy}")
+        return found._replace(notes=notes)
+
+    @property
+    def _remedy(self) -> str:
+        return f"Repeat the run's command to add them: `distcomp run -o {self._shown_run}`."
+
+    def _named_key(self, text: str) -> str | None:
+        """The key that a text such as "=found" names, which may have spaces or signs in it."""
+        return text[1:] if text.startswith("=") and self.index.count(text[1:]) else None
+
+    def _as_written(self, text: str) -> Hits:
+        written = Written(" ".join(self._words.fold(text).split()))
+        return Hits(self.index, SequencePattern(written))
+
+    def _find_cql(self, text: str) -> Found:
+        expression, notes = parse_cql(text), []
+        comparisons = (leaf for each in conditions_in(expression) for leaf in leaves(each))
+        for leaf in dict.fromkeys(comparisons):
+            if leaf.attribute not in self.index.attributes:
+                known = " and ".join(self.index.attributes)
+                problem = f"this index has only the attributes {known}, and not the others."
+                raise refusal(text, text.index(leaf.attribute), f"{problem} {self._remedy}")
+            is_met = (flags_of(segment.entries, leaf).any() for segment in self.index.segments)
+            if isinstance(leaf, Matching) and not any(is_met):
+                notes.append(f"no token has the {leaf.attribute} {excerpt(leaf.expression)}")
+                if " " in leaf.expression:
+                    notes.append("a value in quotes is one token; type several words without them")
+        return Found(Hits(self.index, SequencePattern(expression)), None, notes)
+
+    def _find_tree(
+        self, text: Text, relation: str | None, exact: bool, of_class: Sequence[Condition]
+    ) -> Found:
+        if exact or of_class:
+            raise InputError(
+                "a tree is found by its arcs, so it can be neither exact nor of a class."
+            )
+        if tree := self._tree_of_keys(text):
+            return Found(self.of_tree(tree), tree, [])
+        of_phrases = relation if relation in self.index.relations else None
+        tree, left_out = self._parsed.read(text, of_phrases)
+        notes = [f"read as {self._shown(tree)}"]
+        if left_out:
+            notes.append(f"the tree has no place for {', '.join(map(repr, left_out))}")
+        arcs = self._arcs_of(tree)
+        for name, _, _ in arcs.arcs:
+            if name in LINKS and name not in self.index.names:
+                raise InputError(
+                    f"{excerpt(words_of(text))} is read as {self._shown(tree)}, but the index has "
+                    f"no arcs of the kind {name}. Type the words alone, or use CQL."
+                )
+        lacking = [key for key in arcs.words if key != GAP and not self.index.count(key)]
+        return Found(Hits(self.index, arcs), tree, [*notes, *map(self._lacks, lacking)])
+
+    def _find_typed(
+        self, words: list[Typed], relation: str | None, exact: bool, of_class: Sequence[Condition]
+    ) -> Found:
+        text = " ".join(word.text for word in words)
+        if not exact and any(w.text in OTHER_GAPS for w in words) and not self._as_written(text):
+            words = typed_words(" ".join(GAP if w.text in OTHER_GAPS else w.text for w in words))
+        kinds = {word.kind for word in words}
+        if kinds == {Kind.WORD} and len(words) > 1 and not exact and self._is_a_key(text):
+            words = [Typed(text, Kind.WORD, 0)]
+        if of_class and sum(word.kind is not Kind.GAP for word in words) > 1:
+            raise InputError('a class is that of one word. For several, use CQL: [pos="NOUN"].')
+        is_related = relation not in (None, ANY_RELATION)
+        for word in words:
+            if is_related and word.kind is Kind.WILDCARD:
+                raise refusal(text, text.index(word.text), "a wildcard takes no relation.")
+
+        if is_related:
+            if len(words) == 1:
+                words = [*words, Typed(GAP, Kind.GAP, len(text))]
+            return self._find_parsed(words, relation, of_class)
+        if exact or Kind.WILDCARD in kinds or (relation == ANY_RELATION and len(words) > 1):
+            return Found(Hits(self.index, self._in_a_row(words, exact, of_class)), None, [])
+        if kinds == {Kind.KEY} and len(words) == 1:
+            key = words[0].text[1:]
+            demands = [Demand(0, 0, condition) for condition in of_class]
+            return Found(Hits(self.index, NarrowedArcs(ArcPattern([key]), demands)), key, [])
+        if kinds == {Kind.WORD} and (found := self._find_written(words, of_class)):
+            return found
+        return self._find_parsed(words, None, of_class)
+
+    def _is_a_key(self, text: str) -> bool:
+        """Whether several words are one, as "học sinh" is, or "ruft an" for `anrufen`."""
+        return bool(self._reader.keys_for(text) or self.index.count(self._style.normalise(text)))
+
+    def _in_a_row(
+        self, words: Sequence[Typed], exact: bool, of_class: Sequence[Condition]
+    ) -> SequencePattern:
+        expression: Expression
+        if exact and not of_class and all(word.kind is Kind.WORD for word in words):
+            expression = Written(self._words.fold(" ".join(word.text for word in words)))
+        else:
+            expression = Row(tuple(self._words.expression(w, exact, of_class) for w in words))
+        return SequencePattern(expression, whole_words=exact)
+
+    def _find_written(self, words: Sequence[Typed], of_class: Sequence[Condition]) -> Found | None:
+        """Find plain words where the text has them, and in the reading of most of those places."""
+        text = " ".join(word.text for word in words)
+        folded = self._words.fold(text)
+        if len(words) > 1:
+            typed = self._as_written(text)
+        else:
+            typed = Hits(self.index, SequencePattern(Written(folded, only_if_cut=True)))
+            keys = self._words.keys_by_count(text, *of_class)
+            is_mostly_whole = sum(count for _, count in keys) >= typed.total
+            if is_mostly_whole or of_class or " " in text:
+                key = keys[0][0] if keys else next(iter(self._words.keys(text)), None)
+                return self._find_word(text, key, typed, of_class)
+        if not typed.total:
+            return None
+        others, tree = other_forms(usual_analysis(typed), folded, self._words)
+        if len(words) == 1:  # in some places the tokeniser may have left it whole
+            others = [Widened(SequencePattern(Token(self._words.spelt(text))), others)]
+        hits = Hits(self.index, Widened(typed.pattern, others))
+        if tree is None:
+            return Found(hits, None, [_SIDE_BY_SIDE] if len(words) > 1 else [])
+        notes = [f"read as {self._shown(tree)}", f"{typed.total:,} of the lines have it as typed"]
+        return Found(hits, tree, notes)
+
+    def _find_word(
+        self, word: str, key: str | None, cut: Hits, of_class: Sequence[Condition]
+    ) -> Found:
+        """Find a word that is mostly one token, given the places where it is not."""
+        spelt = self._words.spelt(word)
+        forms = AnyOf((spelt, self._words.forms_of(key))) if key else spelt
+        pattern: Pattern = SequencePattern(Token(AllOf((forms, *of_class))))
+        if cut.total and not of_class:
+            pattern = Widened(cut.pattern, [pattern])
+        notes = [f"took {word!r} for {key!r}"] if key and key != word else []
+        return Found(Hits(self.index, pattern), key, notes)
+
+    def _find_parsed(
+        self, words: Sequence[Typed], relation: str | None, of_class: Sequence[Condition]
+    ) -> Found:
+        """Find words in the parser's reading; for a gap, or failing that, in their commonest."""
+        texts = [word.text for word in words]
+        given = [place for place, word in enumerate(words) if word.kind is not Kind.GAP]
+        classes: Mapping[int, Condition] = {given[0]: AllOf(tuple(of_class))} if of_class else {}
+        in_a_row = self._in_a_row(words, False, of_class)
+        readings = [r for r in self._parsed.of(texts, relation) if classes.keys() <= r.keys.keys()]
+        searches = []
+        for reading in readings:
+            first, *others = reading.patterns(self._words, classes)
+            searches.append(
+                (reading, Hits(self.index, Widened(first, others) if others else first))
+            )
+        seen = [(reading, hits) for reading, hits in searches if hits.total]
+        if not seen:
+            if relation and searches:
+                tree = readings[0].tree
+                return Found(searches[0][1], tree, [f"read as {self._shown(tree)}"])
+            if relation:
+                raise InputError(f"{excerpt(' '.join(texts))} cannot be read as {relation}.")
+            return Found(Hits(self.index, in_a_row), None, [_SIDE_BY_SIDE])
+
+        if GAP in texts or seen[0][0] is not readings[0]:
+            seen.sort(key=lambda search: -search[1].total)
+        (reading, hits), *rivals = seen
+        notes = [f"read as {self._shown(reading.tree)}"]
+        if rivals:
+            counted = (f"{self._shown(other.tree)} {its.total:,}" for other, its in rivals)
+            notes.append(f"other readings: {', '.join(counted)}")
+        # "fight *" asks for the partners of a word, but "charge * for" also for words in a row.
+        if not relation and (reading.beside or GAP not in (texts[0], texts[-1])):
+            as_typed = in_a_row if GAP in texts else self._in_a_row(words, True, of_class)
+            hits = Hits(self.index, Widened(as_typed, [hits.pattern]))
+            if GAP in texts:
+                notes.append(f"also {_SIDE_BY_SIDE}")
+        return Found(hits, reading.tree, notes)
+
+    def _notes_on_keys(self, words: Sequence[Typed]) -> list[str]:
+        notes = []
+        for key in (word.text[1:] for word in words if word.kind is Kind.KEY):
+            counts = self._words.keys_by_count(key)
+            if counts and counts[0][0] != key:
+                (usual, count), total = counts[0], sum(count for _, count in counts)
+                notes.append(
+                    f"={key} is that key alone; in {count:,} of its {total:,} places, "
+                    f"{key!r} is a form of {usual!r}"
+                )
+        return notes
+
+    def _lacking(self, words: Sequence[Typed]) -> list[str]:
+        """Name the words that occur nowhere, in any form."""
+        given = [word for word in words if word.kind is not Kind.GAP]
+        searches = (Hits(self.index, self._in_a_row([word], False, [])) for word in given)
+        return [self._lacks(w.text) for w, hits in zip(given, searches, strict=True) if not hits]
+
+    def _lacks(self, word: str) -> str:
+        note = f"the corpus has no {excerpt(word)}"
+        near = self._space.vocabulary.unknown(word).near
+        return f"{note}. Did you mean {' or '.join(map(repr, near))}?" if near else note
+
+    def _arcs_of(self, tree: Tree) -> ArcPattern:
+        flat = flattened(self._closed(tree), self._space.links)
+        arcs = list(map(self._space.links.upright, flat.arcs))
+        if any(flat.words[dependent] == flat.words[head] == GAP for _, dependent, head in arcs):
+            raise InputError("two gaps cannot be joined. Give a word for one of them.")
+        return ArcPattern(flat.words, arcs)
+
+    def _closed(self, tree: Tree) -> Tree:
+        """A compound that is written as one word is looked for as that word."""
+        if isinstance(tree, str) or tree.relation != COMPOUND or tree.is_nested:
+            return tree
+        row = self._space.observed.row_of(tree.phrase)
+        return tree if row < 0 else self._space.phrase_text(row)
+
+    def _shown(self, tree: Tree) -> str:
+        return bracketed(tree, self._space.links)
+
+    def _tree_of_keys(self, part: Text, depth: int = 0) -> Tree | None:
+        """Take nested tuples as they are, if all their words are keys or gaps."""
+        if isinstance(part, str):
+            return part if depth and (part == GAP or self.index.count(part)) else None
+        if not (isinstance(part, tuple | list) and len(part) == 3 and depth < MOST_WORDS):
+            return None
+        dependent, head = (self._tree_of_keys(side, depth + 1) for side in part[1:])
+        if isinstance(part[0], str) and part[0] in self.index.names and dependent and head:
+            return Branch(part[0], dependent, head)
+        return None

@@ -1,0 +1,148 @@
+"""The other forms and orders of typed words, in one reading of them."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+from distcomp.grammar.tree import Branch, Tree
+from distcomp.index.analyses import Analysed, Analysis, Arc
+from distcomp.index.arc_patterns import GAP, ArcPattern, Demand, NarrowedArcs
+from distcomp.index.conditions import AllOf, Among, Condition
+from distcomp.index.expressions import Expression, Row, Token, Written
+from distcomp.index.matches import Pattern
+from distcomp.index.sequences import SequencePattern
+from distcomp.query.patterns.words import Words
+
+_MOST_VARIANTS = 16  # searches for one reading whose nouns also occur in names
+
+
+class Reading(NamedTuple):
+    """Typed words of which arcs join some. Every place is that of a typed word."""
+
+    tree: Tree
+    keys: Mapping[int, str]  # of the words that arcs join
+    arcs: Sequence[Arc]  # each after the first shares one word with those before it
+    beside: Mapping[int, Condition]  # the other words, but for the prepositions that name arcs
+
+    def demands(self) -> list[Demand]:
+        """Keep each other word beside the next word of the tree, or else after the last."""
+        places, demands = sorted(self.keys), []
+        for place, condition in self.beside.items():
+            anchor = next((later for later in places if later > place), places[-1])
+            demands.append(Demand(places.index(anchor), place - anchor, condition))
+        return demands
+
+    def patterns(self, words: Words, of_classes: Mapping[int, Condition]) -> list[Pattern]:
+        """Give a pattern for the keys, and one for each way of having a noun in a name."""
+        places = sorted(self.keys)
+        arcs = [(name, places.index(one), places.index(other)) for name, one, other in self.arcs]
+        demands = self.demands()
+        demands += (Demand(places.index(at), 0, condition) for at, condition in of_classes.items())
+        choices = [
+            [key] if GAP in self.keys.values() else [key, *words.names_from(key)]
+            for key in map(self.keys.__getitem__, places)
+        ]
+        patterns: list[Pattern] = []
+        for keys in islice(product(*choices), _MOST_VARIANTS):
+            in_names = [
+                Demand(word, 0, words.names_from(choice[0])[key])
+                for word, (key, choice) in enumerate(zip(keys, choices, strict=True))
+                if key != choice[0]
+            ]
+            patterns.append(NarrowedArcs(ArcPattern(keys, arcs), [*demands, *in_names]))
+        return patterns
+
+
+def other_forms(analysis: Analysis, text: str, words: Words) -> tuple[list[Pattern], Tree | None]:
+    """Give the patterns of a text's other forms, and the tree if arcs join its words.
+
+    `text` is in lower case, and `analysis` is how the corpus mostly has it.
+    """
+    keeps_form = _keeping_their_form(analysis.tokens, text)
+    if not any(keeps_form) and (reading := _reading_of(analysis, words)):
+        return reading.patterns(words, {}), reading.tree
+
+    parts: list[Expression] = []
+    start = 0  # of what is yet to be matched as it is written
+    for token, (first, last), keeps in zip(
+        analysis.tokens, _spans(analysis.tokens, text), keeps_form, strict=True
+    ):
+        if not keeps:
+            if written := text[start:first].strip():
+                parts.append(Written(written))
+            parts.append(Token(_any_form(token, words)))
+            start = last
+    if written := text[start:].strip():
+        parts.append(Written(written))
+    return [SequencePattern(Row(tuple(parts)))], None
+
+
+def _spans(tokens: Sequence[Analysed], text: str) -> list[tuple[int, int]]:
+    """Find where each token starts and stops in the text that it was matched to."""
+    spans, stop = [], 0
+    for token in tokens:
+        start = text.index(token.piece, stop)
+        stop = start + len(token.piece)
+        spans.append((start, stop))
+    return spans
+
+
+def _keeping_their_form(tokens: Sequence[Analysed], text: str) -> list[bool]:
+    """Flag the tokens whose other forms would make another word or another reading.
+
+    Those are the parts of "don't", "zum" and "well-known", and the participle of "developing
+    countries". The last noun of "x-ray" inflects as that word does.
+    """
+    flags, padded = [], f" {text} "
+    for place, (token, (start, stop)) in enumerate(zip(tokens, _spans(tokens, text), strict=True)):
+        before, after = padded[start], padded[stop + 1]
+        is_contracted = not all(each.piece for each in tokens[place : place + 2])
+        is_last_noun = before == "-" and token.word_class == "n"
+        is_whole = after == " " and (before == " " or is_last_noun) and not is_contracted
+        is_participle = token.is_attributive and token.piece != token.key
+        flags.append(is_participle or not is_whole)
+    return flags
+
+
+def _any_form(token: Analysed, words: Words) -> Condition:
+    if token.key is None:
+        return words.spelt(token.piece)
+    if token.word_class is None:
+        return Among("key", (token.key,))
+    return AllOf((words.forms_of(token.key), Among("class", (token.word_class,))))
+
+
+def _reading_of(analysis: Analysis, words: Words) -> Reading | None:
+    """Make a reading of the arcs, if they join all the content words."""
+    tokens, arcs = analysis
+    heads = {head for _, _, head in arcs} - {dependent for _, dependent, _ in arcs}
+    if not heads:
+        return None
+    keys: dict[int, str] = {}
+    used: list[Arc] = []
+
+    def tree_from(head: int) -> Tree:
+        keys[head] = str(tokens[head].key)
+        tree: Tree = keys[head]
+        for arc in sorted(arcs, key=lambda arc: abs(arc[1] - arc[2])):
+            name, dependent, its_head = arc
+            if its_head == head and dependent not in keys:
+                used.append(arc)
+                tree = Branch(name, tree_from(dependent), tree)
+        return tree
+
+    tree = tree_from(min(heads))
+    others = [place for place in range(len(tokens)) if place not in keys]
+    if any(tokens[place].word_class for place in others):
+        return None
+    others = without_prepositions(others, [token.piece for token in tokens], used)
+    return Reading(tree, keys, used, {place: _any_form(tokens[place], words) for place in others})
+
+
+def without_prepositions(places: list[int], forms: Sequence[str], arcs: Sequence[Arc]) -> list[int]:
+    """Drop the places of the words that name arcs, since those arcs already require them."""
+    remaining = list(places)
+    for name, dependent, _ in arcs:
+        if naming := [place for place in remaining if forms[place] == name]:
+            remaining.remove(min(naming, key=lambda place: abs(place - dependent)))
+    return remaining
