@@ -71,7 +71,12 @@ def phrases(treebank):
 @pytest.mark.parametrize("word", ["food", "take", "good", "the", "jurist", "Companies"])
 def test_the_lines_of_a_word(real_run, treebank, word):
     key = {"Companies": "company"}.get(word, word)
-    expected = [plain(n, s, [at]) for n, s in treebank for at, t in enumerate(s) if lemma(t) == key]
+    expected = [
+        plain(name, sentence, [at])
+        for name, sentence in treebank
+        for at, token in enumerate(sentence)
+        if lemma(token) == key or token.form.lower() == word.lower()
+    ]
     found = real_run.concordance(word, ALL)
     assert (list(map(shown, found)), found.total) == (expected, len(expected))
     assert found[0].file.endswith("en_ewt-ud-dev.conllu")
