@@ -36,7 +36,10 @@ class Entries:
 
     @cached_property
     def counts(self) -> Array:
-        return np.asarray(self._text.table["count"].to_numpy())
+        """How many tokens each entry has. Where the table does not say, the text does."""
+        if (stored := self._text.table["count"]).null_count:
+            return np.bincount(self._segment.stream.codes.whole(), minlength=len(self))
+        return np.asarray(stored.to_numpy())
 
     @cached_property
     def labels(self) -> pa.Table:

@@ -298,22 +298,17 @@ def list_attributes_of_tokens(manifest: Json, place: Location) -> Json:
 
 @migration("index/*/segment-*/forms.parquet")
 def add_lower_case_and_counts(forms: "pa.Table", place: Location) -> "pa.Table":
-    """0.1.0 stored neither. The forms give the one, and the segment's text the other."""
+    """0.1.0 stored neither. The forms give the one, and the other is left to be counted."""
     import pyarrow as pa
 
     from distcomp.core.vocabulary import fold
-    from distcomp.store.dense import read_arrays
-    from distcomp.store.pages import Layout, Pages
 
     if "lc" in forms.column_names:
         return forms
     written = forms["form"].to_pylist()
     is_turkic = sum("ı" in form for form in written) > len(written) / 20
-    arrays = read_arrays(place.parent / "text.safetensors.zst")
-    pages = Pages(place.parent / "text.pages", Layout(4_096, 1), arrays["frames"])
-    (codes,) = pages.span(0, int(arrays["lengths"].sum()), [0])
     forms = forms.append_column("lc", pa.array([fold(form, is_turkic) for form in written]))
-    return forms.append_column("count", pa.array(np.bincount(codes, minlength=len(forms))))
+    return forms.append_column("count", pa.nulls(len(forms), pa.int32()))
 
 
 @migration("index/*/segment-*/forms.parquet")

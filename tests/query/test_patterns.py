@@ -247,6 +247,23 @@ def test_what_a_pattern_finds(little_run, pattern, options, expected):
     assert [line.in_context()[1] for line in lines] == expected
 
 
+def test_a_multiword_token_is_found_as_it_is_written(tmp_path):
+    sentence = (
+        "1\tva\taller\tVERB\t_\t_\t0\troot\t_\t_\n{}"
+        "2\tà\tà\tADP\t_\t_\t4\tcase\t_\t_\n"
+        "3\tle\tle\tDET\t_\t_\t4\tdet\t_\t_\n"
+        "4\tmarché\tmarché\tNOUN\t_\t_\t1\tobl\t_\tSpaceAfter=No\n"
+        "5\t.\t.\tPUNCT\t_\t_\t1\tpunct\t_\t_\n\n"
+    )
+    fused = sentence.format("2-3\tau" + "\t_" * 8 + "\n")
+    (tmp_path / "c").write_text(fused * 2 + sentence.format(""))
+    run = indexed(tmp_path / "c", tmp_path, **{"vocabulary.min_count": 1})
+    for pattern in ("au marché", "AU", "va au *"):
+        assert [line.sentence for line in run.concordance(pattern)] == ["va au marché."] * 2
+    assert run.concordance("à le marché", exact=True).total == 1
+    assert run.concordance("à le marché").total == run.concordance('"à" "le"').total == 3
+
+
 def test_notes_and_the_command(little_run, cli):
     assert "is a form of 'find'" in cli("concordance", little_run.path, "=found").stderr
     lacking = cli("concordance", little_run.path, "plant treees", "--json")
