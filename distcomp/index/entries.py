@@ -1,8 +1,8 @@
-"""A segment's distinct tokens with their attributes, and the text as their codes."""
+"""A segment's distinct tokens with their attributes."""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -10,24 +10,32 @@ import pyarrow.compute as pc
 
 from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array
-from distcomp.index.layout import LABEL, TEXT
-from distcomp.store.dense import read_arrays
+from distcomp.index.layout import LABEL
+from distcomp.index.text import Stream, Text
 from distcomp.store.location import Location
-from distcomp.store.pages import KeptColumn, Pages
 from distcomp.store.tables import read_table
-
-if TYPE_CHECKING:
-    from distcomp.index.segment import Segment, Text
 
 _COMPARISONS_KEPT = 16  # a page, the next page and a sample ask the same
 SPACED, UNSPACED, UNKNOWN = range(3)  # what the text has after a token
 
 
+class Source(Protocol):
+    """What entries need of their segment."""
+
+    place: Location
+
+    @property
+    def id_of(self) -> Callable[[str], int | None]: ...
+    @property
+    def stream(self) -> Stream: ...
+    def key_of(self, word: int) -> str: ...
+
+
 class Entries:
     """An entry is a distinct token. The text has each token as the number of its entry."""
 
-    def __init__(self, segment: "Segment", text: "Text") -> None:
-        self._segment, self._text = segment, text
+    def __init__(self, segment: Source, text: Text, fold: Callable[[str], str]) -> None:
+        self._segment, self._text, self._fold = segment, text, fold
         self.ids = text.ids
         self._remembered: dict[Hashable, Array] = {}
 
@@ -68,9 +76,7 @@ class Entries:
         "John's" is not among them, since it is just two words with no space between them.
         """
         codes = pc.indices_nonzero(self._text.table["written"].chunk(0).is_valid()).to_numpy()
-        wholes = map(
-            self._segment.index.vocabulary.fold, self._text.written.take(codes).to_pylist()
-        )
+        wholes = map(self._fold, self._text.written.take(codes).to_pylist())
         forms = self.column("lc").take(codes).to_pylist()
         kept = {
             code: whole
@@ -125,25 +131,4 @@ class Entries:
             if len(self._remembered) >= _COMPARISONS_KEPT:
                 self._remembered.clear()
             flags = self._remembered[question] = answer()
-        return flags
-
-
-class Stream:
-    """A segment's tokens in their order. A page is unpacked when it is first needed."""
-
-    def __init__(self, place: Location, text: "Text") -> None:
-        self._place, self._sentence_starts = place, text.starts
-        self.length = int(text.starts[-1])
-        self.codes = KeptColumn(text.pages, self.length)
-
-    @cached_property
-    def labels(self) -> KeptColumn:
-        frames = read_arrays(self._place / "labels.safetensors.zst")["frames"]
-        return KeptColumn(Pages(self._place / "labels.pages", TEXT, frames), self.length)
-
-    @cached_property
-    def is_first(self) -> Array:
-        """Whether a sentence begins at each position. The one after the last counts as such."""
-        flags = np.zeros(self.length + 1, bool)
-        flags[self._sentence_starts] = True
         return flags

@@ -1,20 +1,18 @@
 """Read an index: each part only when a question needs it."""
 
-from bisect import bisect
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from distcomp.core.arrays import Array, offsets, ranges
+from distcomp.core.arrays import Array, offsets
 from distcomp.core.vocabulary import Vocabulary
-from distcomp.grammar.spacing import Quotes, quote
-from distcomp.index.entries import Entries, Stream
-from distcomp.index.layout import HITS, LINK, PARTNER, POSITION, TEXT, ArcTypes
+from distcomp.index.entries import Entries
+from distcomp.index.layout import HITS, LINK, PARTNER, POSITION, ArcTypes
 from distcomp.index.relation_names import RelationNames
+from distcomp.index.text import Stream, Text
 from distcomp.store.artefact import Artefact
 from distcomp.store.dense import read_arrays
 from distcomp.store.location import Location
@@ -50,61 +48,6 @@ class Ends(NamedTuple):
         ways = (self.links & 0xFFFF).astype(np.int64)
         found: Array = self.positions + (ways >> 1) * (1 - 2 * (ways & 1))
         return found
-
-
-class Text:
-    def __init__(self, place: Location) -> None:
-        arrays = read_arrays(place / "text.safetensors.zst")
-        self._place, self.pages = place, Pages(place / "text.pages", TEXT, arrays["frames"])
-        self.codes = self.pages.take
-        self.starts = offsets(arrays["lengths"]).astype(np.uint32)
-        self.ratings, self.ids, self.classes = (arrays[n] for n in ("ratings", "ids", "classes"))
-
-    def sentences(self, positions: Array) -> Array:
-        return np.searchsorted(self.starts, positions.astype(np.uint32), "right") - 1
-
-    def around(self, positions: Array) -> tuple[Array, Array, Array]:
-        """The sentences' bounds among their tokens, and each token's position and code."""
-        sentences = self.sentences(positions)
-        starts = self.starts[sentences].astype(np.int64)
-        lengths = self.starts[sentences + 1] - starts
-        return offsets(lengths), (tokens := ranges(starts, lengths)), self.codes(tokens)
-
-    def quote(self, bounds: Array, codes: Array) -> Quotes:
-        """Write out whole sentences, as `around` gives them."""
-        return quote(self.written.take(codes), self.after.take(codes), bounds)
-
-    @cached_property
-    def table(self) -> pa.Table:
-        """A row for each code, with its spelling and its attributes."""
-        return read_table(self._place / "forms.parquet").combine_chunks()
-
-    @cached_property
-    def forms(self) -> pa.Array:
-        return self.table["form"].combine_chunks()
-
-    @cached_property
-    def written(self) -> pa.Array:
-        """Each code's text. A multiword token is on its first word, and its others have none."""
-        return pc.coalesce(self.table["written"].combine_chunks(), self.forms)
-
-    @cached_property
-    def after(self) -> pa.Array:
-        """What follows each code: "" for no space, and null where the corpus does not say.
-
-        What follows a multiword token is on its last word, and its others have "".
-        """
-        return self.table["after"].combine_chunks()
-
-    @cached_property
-    def _documents(self) -> dict[str, list[int]]:
-        return dict(read_table(self._place / "documents.parquet").to_pydict())
-
-    def source(self, sentence: int) -> tuple[int, str, str]:
-        """The number of its file, and its document's id and title."""
-        row = bisect(self._documents["sentence"], sentence) - 1
-        file, name, title = (self._documents[column][row] for column in ("file", "id", "title"))
-        return file, str(name), str(title)
 
 
 class Segment:
@@ -216,7 +159,9 @@ class CorpusIndex:
         self.relations: list[str] = self.info["relations"]
         self.predates_spacing: bool = self.info.get("predates_spacing", False)
         self.texts = lru_cache(_TEXTS_KEPT)(Text)
-        self.entries = lru_cache(_TEXTS_KEPT)(lambda segment: Entries(segment, segment.text))
+        self.entries = lru_cache(_TEXTS_KEPT)(
+            lambda segment: Entries(segment, segment.text, vocabulary.fold)
+        )
         self.streams = lru_cache(_STREAMS_KEPT)(lambda segment: Stream(segment.place, segment.text))
         places = (index / f"segment-{number}" for number in range(self.info["segments"]))
         self.segments = [Segment(self, place) for place in places]

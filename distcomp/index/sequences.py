@@ -15,10 +15,11 @@ from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError
 from distcomp.index.automaton import START, Automaton, automaton_of, is_amid_a_word
 from distcomp.index.conditions import Accepted
-from distcomp.index.entries import SPACED, Stream
+from distcomp.index.entries import SPACED
 from distcomp.index.expressions import Expression
 from distcomp.index.matches import Matches
 from distcomp.index.segment import Segment
+from distcomp.index.text import Stream
 
 MOST_TESTS = 100_000_000  # of one token against one step, in one segment
 _LEAST_CHARGE = 1_000  # tests; what a step costs however few the candidates

@@ -37,6 +37,16 @@ class Found(NamedTuple):
     notes: list[str]
 
 
+def check_no_pattern(text: str) -> None:
+    """Refuse CQL, a gap or a wildcard where a word is asked for."""
+    if is_cql(text):
+        raise refusal(text, 0, "this should be one word. Only a search takes CQL.")
+    for typed in typed_words(text):
+        if typed.kind in (Kind.GAP, Kind.WILDCARD) or typed.text in OTHER_GAPS:
+            problem = "this should be one word. Only a search takes gaps and wildcards."
+            raise refusal(text, typed.place, problem)
+
+
 class Patterns:
     """Finds the words, trees and patterns of one run's index."""
 
@@ -56,12 +66,7 @@ class Patterns:
         check_length(word)
         if (key := self._named_key(word)) is not None:
             return key
-        if is_cql(word):
-            raise refusal(word, 0, "this should be one word. Only a search takes CQL.")
-        for typed in typed_words(word):
-            if typed.kind in (Kind.GAP, Kind.WILDCARD) or typed.text in OTHER_GAPS:
-                problem = "this should be one word. Only a search takes gaps and wildcards."
-                raise refusal(word, typed.place, problem)
+        check_no_pattern(word)
         if (keys := self._words.keys(word.strip())) and keys[0] not in self._space.vocabulary.rows:
             return keys[0]
         if not isinstance(tree := self._reader.read(word).tree, str):
