@@ -22,7 +22,7 @@ from distcomp.index.collocations import Collocations, Headword, collocations, ke
 from distcomp.index.segment import CorpusIndex
 from distcomp.query.answer import Answer
 from distcomp.query.contents import RunContents
-from distcomp.query.patterns import Patterns
+from distcomp.query.patterns import Patterns, check_no_pattern
 
 _BELOW_ANY_SCORE = 100  # logDice lies between about -50 and 14
 
@@ -100,6 +100,7 @@ def _headword(run: RunContents, patterns: Patterns, text: str, pos: str | None) 
             f"Build it again with `distcomp run -o {run.folder.shown}`."
         )
     if isinstance(text, str) and len(parts := text.split()) == 2:
+        check_no_pattern(text)
         verbs, particles = (_possible_keys(run, patterns, part) for part in parts)
         readings = [Headword(verb, letter, each) for verb in verbs for each in particles]
         totals = [patterns.of_tree(_tree_of(reading)).total for reading in readings]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from distcomp.core.arcs import class_letter
 from distcomp.core.errors import InputError, excerpt, suggest
 from distcomp.core.links import INVERSES, LINKS
 from distcomp.core.phrase import ANY_RELATION, COMPOUND
@@ -26,7 +27,6 @@ from distcomp.query.patterns.typed import MOST_WORDS, OTHER_GAPS, Kind, Typed, t
 from distcomp.query.patterns.words import Words
 from distcomp.text.texts import Text, check_length, is_conllu, words_of
 
-WORD_CLASSES = {"noun": "n", "verb": "v", "adjective": "j", "adverb": "r"}
 _BRACKETS = re.compile(r"(?<!\\)[(\[].*[)\]]")
 _SIDE_BY_SIDE = "looked for the words side by side"
 
@@ -125,9 +125,7 @@ class Patterns:
         relation = self.relation(relation) if relation else None
         if exact and relation not in (None, ANY_RELATION):
             raise InputError("an exact search is for words side by side, so it takes no relation.")
-        if pos is not None and pos not in WORD_CLASSES:
-            raise InputError(f"there is no word class {excerpt(pos)}. {suggest(pos, WORD_CLASSES)}")
-        of_class = [Among("class", (WORD_CLASSES[pos],))] if pos else []
+        of_class = [Among("class", (class_letter(pos),))] if pos else []
         if not isinstance(text, str) or is_conllu(text):
             return self._find_tree(text, relation, exact, of_class)
 
