@@ -8,7 +8,13 @@ import distcomp
 from distcomp.cli.options import AsCsv, AsJson, Column, Header, HowMany, RunOrBundle, SpaceName
 from distcomp.cli.output import print_note, print_rows, print_table
 
-_LATER = ("written", "figurative", "dependent", "head")  # columns that follow the examples
+_LATER = (
+    "written",
+    "figurative",
+    "dependent",
+    "head",
+    "observed",
+)  # columns that follow the examples
 
 
 def idioms(

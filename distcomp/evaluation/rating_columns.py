@@ -22,7 +22,8 @@ def with_rating_columns(sheet: Sheet, chosen: str | None) -> Sheet:
     `chosen` is the heading of the ratings, or their column's number from 1. Without it, they must
     be the only numbers, apart from a column that counts the lines.
     """
-    width = len(sheet.meanings) or usual_width(sheet.lines)
+    width = max(len(sheet.header.cells) if sheet.header else 0, usual_width(sheet.lines))
+    width = len(sheet.meanings) or width
     if chosen is None and (sheet.meanings or width < 3):
         return sheet
     meanings = [None if name == "score" else name for name in sheet.meanings] or [None] * width
@@ -40,8 +41,9 @@ def with_rating_columns(sheet: Sheet, chosen: str | None) -> Sheet:
     place = _only_numbers(sheet, width) if chosen is None else _named(sheet, width, chosen)
     if meanings[place] == "phrase":
         raise InputError(f"{sheet.lines[0].path}: column {place + 1} holds the phrases.")
-    if not sheet.meanings:
-        sheet.check_width(width)  # a stray separator would move a line's rating
+    # A stray separator would move a line's rating. Under a header, the last cells may be empty.
+    odd = [line for line in sheet.lines if len(line.cells) > width or not sheet.header]
+    sheet._replace(lines=odd).check_width(width)
     meanings[place] = "score"
     note = f"{sheet.lines[0].path}: took column {_title(sheet, place)} for the ratings"
     return sheet._replace(meanings=meanings, notes=sheet.notes if chosen else [*sheet.notes, note])

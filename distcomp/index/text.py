@@ -61,13 +61,13 @@ class Text:
         return self.table["after"].combine_chunks()
 
     @cached_property
-    def _documents(self) -> dict[str, list[int]]:
+    def documents(self) -> dict[str, list[int]]:
         return dict(read_table(self._place / "documents.parquet").to_pydict())
 
     def source(self, sentence: int) -> tuple[int, str, str]:
         """The number of its file, and its document's id and title."""
-        row = bisect(self._documents["sentence"], sentence) - 1
-        file, name, title = (self._documents[column][row] for column in ("file", "id", "title"))
+        row = bisect(self.documents["sentence"], sentence) - 1
+        file, name, title = (self.documents[column][row] for column in ("file", "id", "title"))
         return file, str(name), str(title)
 
 

@@ -18,6 +18,7 @@ from distcomp.grammar.tree import Branch
 from distcomp.query.answer import Answer, Arguments, Value, question
 from distcomp.query.contents import RESULT_COLUMNS, RunContents
 from distcomp.query.evidence.concordance import Concordance, concordance
+from distcomp.query.evidence.frequency import Counting, Frequency, frequency
 from distcomp.query.evidence.idioms import Idiom, Idioms
 from distcomp.query.evidence.sketch import Collocate, Contrast, sketch
 from distcomp.query.evidence.word_senses import WordSense, word_senses
@@ -342,6 +343,44 @@ class Run:
         """
         found = Patterns(self.contents, parser).find(text, relation, exact=exact, pos=pos)
         return concordance(found, k, offset, order, seed, sort)
+
+    @question
+    def frequency(
+        self,
+        *patterns: Text | list[Text],
+        k: int = 50,
+        of: str | None = None,
+        pos: str | None = None,
+        words: int | None = None,
+        exact: bool = False,
+        plot: str | os.PathLike[str] | None = None,
+    ) -> Answer[list[Frequency]]:
+        """List the commonest words or sequences, or count patterns.
+
+        Parameters
+        ----------
+        patterns
+            Each is what `concordance` takes, or a list of such, and gets a row.
+        k
+            How many rows a list has; 0 gives all.
+        of
+            `form` or `lemma`. With patterns, the rows are those that they matched.
+        pos
+            Counts only each `noun`, `verb`, `adjective` or `adverb`.
+        words
+            Lists the sequences of this many words.
+        exact
+            Counts only the typed forms of each pattern, side by side.
+        plot
+            A .pdf, .png or .svg file, in which the rows are drawn as bars.
+
+        Examples
+        --------
+        >>> run.frequency(words=2, k=1)[0].item
+        'of the'
+        """
+        texts = [text for each in patterns for text in (each if isinstance(each, list) else [each])]
+        return frequency(self.contents, Counting(texts, of, pos, words, exact), k, plot)
 
     @question
     def sketch(

@@ -18,8 +18,8 @@ def test_a_bundle_answers_as_its_run_did(demo_run, tmp_path):
     for ask in (
         lambda run: run.neighbours("dogs chased a cat"),
         lambda run: run.explain("red tape"),
-        # The usual wording comes from the index of sentences, which no bundle has.
-        lambda run: [idiom._replace(written="") for idiom in run.idioms(5)],
+        # The usual wording and the count of lines come from the index, which no bundle has.
+        lambda run: [idiom._replace(written="", count=0) for idiom in run.idioms(5)],
         lambda run: run.search("violin", ["old cars", "cello"]),
         lambda run: run.result_rows(),
     ):

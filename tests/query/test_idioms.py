@@ -33,7 +33,7 @@ def test_the_score_is_what_frequency_does_not_account_for(demo_run):
     pairs = [idiom.keys.words for idiom in found]
     own = np.array([cosines["AN", u, v] for u, v in pairs])
     logs = np.log(
-        [[i.count, counts[u], counts[v], np.e] for i, (u, v) in zip(found, pairs, strict=True)]
+        [[i.observed, counts[u], counts[v], np.e] for i, (u, v) in zip(found, pairs, strict=True)]
     )
     expected = logs @ np.linalg.solve(logs.T @ logs, logs.T @ own) - own
     assert [idiom.score for idiom in found] == pytest.approx(expected, abs=1e-5)
@@ -111,7 +111,7 @@ def test_the_ranking_is_scored_beside_two_baselines(cli, demo_run, tmp_path):
     for method, values in {
         "idioms": [-idiom.score for idiom in chosen],
         "cosine to addition": [idiom.cosine for idiom in chosen],
-        "frequency alone": [idiom.count for idiom in chosen],
+        "frequency alone": [idiom.observed for idiom in chosen],
     }.items():
         assert scores.value[method] == pytest.approx(spearmanr(values, ratings).statistic)
         assert scores.coverage[method] == pytest.approx(len(chosen) / (len(chosen) + 1))
@@ -127,6 +127,7 @@ def test_the_ranking_is_scored_beside_two_baselines(cli, demo_run, tmp_path):
         ("", "{u}_{v}\t{rating}\tseen", None),
         ("", "{u} {v},{other},{rating}", 3),
         ("", "{u}\t{v}\t{rating}\t{other}", "3"),
+        ("Expr,Literal,notes", "{u}_{v},{rating},", None),
         ("id,Expr,Literal,notes", "{n},{u}_{v},{rating},to check", None),
         ("compound_lemma\thead\tmean\tcompositionality", "{u}_{v}\t{other}\t1\t{rating}", None),
         ("compound;relation;rating;sd", "{u} {v};MADE OF;{rating};{other}", None),

@@ -1,7 +1,8 @@
 """Rank the corpus's phrases, or a user's, by how little their words account for their meaning."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -11,16 +12,15 @@ from distcomp.core.errors import InputError, excerpt, plural
 from distcomp.core.phrase import Phrase, typed_text
 from distcomp.grammar.spacing import joined
 from distcomp.grammar.tree import Branch
-from distcomp.index.uses import lines, stretches
+from distcomp.index.uses import stretches
 from distcomp.query.answer import Answer
 from distcomp.query.contents import RunContents
 from distcomp.query.evidence.idiom_evidence import IdiomEvidence, Weighed
 from distcomp.query.examples import Example
 from distcomp.query.meaning.search import texts_of
+from distcomp.query.occurrences import Occurrences, occurrences
 from distcomp.query.patterns import Patterns
 from distcomp.text.texts import Text, words_of
-
-_EXAMPLES = 3
 
 
 class Idiom(NamedTuple):
@@ -28,7 +28,7 @@ class Idiom(NamedTuple):
 
     phrase: str
     relation: str = ""
-    count: int = 0  # type: ignore[assignment]
+    count: int = 0  # type: ignore[assignment]  # the lines of its concordance
     score: float = np.nan
     cosine: float = np.nan  # of its composed and observed vectors
     expected: float = np.nan  # for a phrase and words of these frequencies
@@ -36,6 +36,7 @@ class Idiom(NamedTuple):
     written: str = ""  # with the words that usually stand between its two
     figurative: Sequence[str] = ()
     keys: Phrase | None = None  # None if it cannot be read as two known words
+    observed: int = 0  # the occurrences that make its observed vector, and so its score
 
     def as_json(self) -> dict[str, Any]:
         row = self._asdict()
@@ -47,6 +48,11 @@ class Idiom(NamedTuple):
         del row["keys"]
         row["dependent"], row["head"] = self.keys.words if self.keys else (None, None)
         return row
+
+
+class _LookedUp(NamedTuple):
+    relation: str | None
+    occurrences: Occurrences | None  # None in a run without an index
 
 
 class Idioms:
@@ -78,6 +84,13 @@ class Idioms:
             if len(found) == k:
                 break
         idioms = [self._idiom(observed.phrases[row], weighed, row) for row in found.values()]
+        if self._run.built("index"):
+            hits = (
+                Patterns(self._run).of_tree(Branch(*observed.phrases[n])) for n in found.values()
+            )
+            idioms = [
+                each._replace(count=own.total) for each, own in zip(idioms, hits, strict=True)
+            ]
         notes = ["No observed phrase fits. Try a lower --min-count."] * (not found)
         notes += ["This run holds no example sentences."] * (not self._run.built("examples"))
         return Answer(idioms, notes)
@@ -85,27 +98,45 @@ class Idioms:
     def of_list(self, items: Iterable[Text], relation: str | None) -> Answer[list[Idiom]]:
         """The least literal first, and last those that cannot be scored."""
         texts, name = texts_of(items), self._run.find_relation(relation) if relation else None
-        phrases = [self.phrase_of(text, name) for text in texts]
+        looked_up = [self._look_up(text, name) for text in texts]
+        phrases = [
+            self.phrase_of(text, each.relation) for text, each in zip(texts, looked_up, strict=True)
+        ]
         weighed, rows = self.evidence.of(list(filter(None, phrases))), iter(range(len(texts)))
-        idioms = []
-        for text, phrase in zip(map(words_of, texts), phrases, strict=True):
-            if phrase:
-                idiom = self._idiom(phrase, weighed, next(rows), text)
-            else:
-                idiom = Idiom(text, examples=[])
-            idioms.append(idiom._replace(written=text))
-        idioms.sort(key=lambda each: np.inf if np.isnan(each.score) else -each.score)
+        idioms, doubts = [], defaultdict[str, list[str]](list)
         least = self.evidence.min_count
-        rare = [each for each in idioms if each.keys and each.count < least]
+        for text, phrase, (used, seen) in zip(
+            map(words_of, texts), phrases, looked_up, strict=True
+        ):
+            idiom = self._idiom(phrase, weighed, next(rows), text) if phrase else Idiom(text)
+            if seen and seen.total and not idiom.observed:
+                idiom = Idiom(text)  # its score would be that of a phrase that the corpus lacks
+            if seen:
+                idiom = idiom._replace(count=seen.total, examples=seen.examples)
+            idioms.append(idiom._replace(written=text, examples=list(idiom.examples)))
+            if used != name:
+                doubts[f"never in the relation {name}, so taken in another"].append(text)
+            if not idiom.keys:
+                doubts["cannot be scored as two known words"].append(text)
+            elif idiom.observed < least:
+                doubts[f"observed under {least} times, so the score is unsure"].append(text)
+        idioms.sort(key=lambda each: np.inf if np.isnan(each.score) else -each.score)
         notes = [
-            f"{plural(len(own), 'phrase')} {why}: " + ", ".join(excerpt(e.phrase) for e in own[:3])
-            for why, own in (
-                ("cannot be scored as two known words", [e for e in idioms if not e.keys]),
-                (f"seen under {least} times, so the score is unsure", rare),
-            )
-            if own
+            f"{plural(len(listed), 'phrase')} {why}: " + ", ".join(map(excerpt, listed[:3]))
+            for why, listed in doubts.items()
         ]
         return Answer(idioms, notes, notes)
+
+    def _look_up(self, text: Text, relation: str | None) -> _LookedUp:
+        """Find a text in the relation that was asked for, or else as the corpus has it."""
+        if not self._run.built("index"):
+            return _LookedUp(relation, None)
+        for attempt in dict.fromkeys([relation, None]):
+            # One item that the corpus cannot have must not stop a whole list.
+            with suppress(InputError):
+                if (seen := occurrences(self._run, text, attempt)).total:
+                    return _LookedUp(attempt, seen)
+        return _LookedUp(relation, Occurrences(0, []))
 
     def phrase_of(self, text: Text, relation: str | None) -> Phrase | None:
         """Two words in the relation that the corpus has them in, if it does."""
@@ -129,13 +160,9 @@ class Idioms:
         plain = written = (
             self._space.phrase_text(row) if is_closed else typed_text(phrase, self._space.links)
         )
-        if self._run.built("index") and not is_closed:
+        if self._run.built("index") and not is_closed and not text:
             hits = Patterns(self._run).observed(Branch(*phrase))
-            if row < 0:
-                examples = [
-                    Example(*x[:2]) for x in lines(hits.index, hits.page("best", 0, _EXAMPLES))
-                ]
-            if not text and hits:
+            if hits:
                 plain, written = self._wording(
                     phrase, stretches(hits.index, hits.page("random", 0, self._settings.sample))
                 )
@@ -154,6 +181,7 @@ class Idioms:
             written=written,
             figurative=list(compress(phrase.words, is_figurative)),
             keys=phrase,
+            observed=int(weighed.counts[at]),
         )
 
     def _wording(self, phrase: Phrase, found: list[tuple[list[str], bool]]) -> tuple[str, str]:

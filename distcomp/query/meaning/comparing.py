@@ -1,6 +1,7 @@
 """Several models' neighbours of one phrase beside the observed ones, and a map of them all."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from distcomp.core.space import Space
 from distcomp.grammar.tree import Branch, Tree, typed_words
 from distcomp.query.contents import RunContents
 from distcomp.query.meaning.embedder import Embedder
-from distcomp.query.observing import can_observe
+from distcomp.query.occurrences import Occurrences, occurrences
 from distcomp.text.texts import Text
 
 OBSERVED = "observed"
@@ -30,8 +31,7 @@ def compare(
     plain = Embedder(run, "add", space_name, relation)
     space, tree = plain.space, plain.tree(text)
     words = typed_words(tree, space.links)
-    observed, count = (None, 0) if isinstance(tree, str) else plain.observed(tree)
-    row = -1 if isinstance(tree, str) or tree.is_nested else space.observed.row_of(tree.phrase)
+    observed, seen = _in_the_corpus(run, plain, text, relation)
     columns: list[dict[str, Any]] = []
     trees: dict[str, Tree] = {word: word for word in words}
     points = {("word", word): space[word] for word in words}
@@ -57,12 +57,15 @@ def compare(
             column["caveat"] = embedder.composer.prototype.caveat(space)
             if observed is not None:
                 column["cosine"] = float(cosines(vector[None], observed[None])[0])
-    if observed is not None and observed.any():
+    if observed is not None:
         column = add_column(OBSERVED, Embedder(run, "obs", space.name), observed)
-        column["count"] = count
+        column["count"] = seen.total
+    elif seen.total:
+        why = "It has no observed vector, since its lines do not have just this tree."
+        columns.append({"name": OBSERVED, "problem": why, "count": seen.total})
     elif not isinstance(tree, str):
         why = "The run kept no vector for it: the corpus has it seldom or never."
-        if can_observe(run, space.name):
+        if run.built("index"):
             why = "The corpus does not have these words in these relations."
         columns.append({"name": OBSERVED, "problem": why})
     places = _flatten(np.stack(list(points.values()))).tolist()
@@ -72,8 +75,26 @@ def compare(
         "columns": columns,
         "trees": trees,
         "map": [[*point, *place] for point, place in zip(points, places, strict=True)],
-        "examples": [example.pieces() for example in run.examples.of(row)],
+        "examples": [example.pieces() for example in seen.examples],
     }
+
+
+def _in_the_corpus(
+    run: RunContents, plain: Embedder, text: Text, relation: str | None
+) -> tuple[Array | None, Occurrences]:
+    """Give the observed vector of a phrase, if the whole of it has one, and its occurrences."""
+    tree, seen = plain.tree(text), Occurrences(0, [])
+    is_whole = not plain.read(text).passed_over  # "has no children" is not "has children"
+    if isinstance(tree, str) and is_whole:
+        return None, seen
+    vector, count = plain.observed(tree) if isinstance(tree, Branch) and is_whole else (None, 0)
+    if run.built("index"):
+        with suppress(InputError):  # a long text is composed, but is no pattern
+            seen = occurrences(run, text, relation)
+    elif isinstance(tree, Branch) and count:
+        seen = Occurrences(count, run.examples.of(plain.space.observed.row_of(tree.phrase)))
+    is_usable = vector is not None and vector.any() and seen.total
+    return vector if is_usable else None, seen
 
 
 def _tree_of(space: Space, key: str, vector: Array) -> Tree:

@@ -187,6 +187,7 @@ class Routes:
                 for each in found.value
             ],
             "notes": found.warnings,
+            "listed": "phrases" in options,
         }
 
     def dimensions(self, asked: Question) -> Json:

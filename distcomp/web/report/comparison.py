@@ -64,10 +64,11 @@ def _line(row: Row) -> list[Cell]:
 
 
 def write_page(runs: Sequence[RunContents], found: Comparison, output: Output) -> None:
+    from distcomp.results.charts import styled
     from distcomp.web.report import plots
     from distcomp.web.report.pages import render
 
-    with plots.styled():
+    with styled():
         plot = plots.differences([row for row in found.scores if row["task"] != "rank"])
     made = tables(found)
     variants = [

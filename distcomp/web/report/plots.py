@@ -2,18 +2,15 @@
 
 import io
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from distcomp.files.shipped import shipped_data
 from distcomp.query.contents import RunContents
 from distcomp.results.significance import Row, is_main, is_merit
 from distcomp.results.tables import heading
@@ -33,16 +30,6 @@ _WIDTH, _BELOW, _ABOVE = 3.6, 0.5, 0.3  # inches
 class Plot(NamedTuple):
     panels: list[str]
     legend: dict[str, tuple[str, str]]  # a sign and its colour
-
-
-@contextmanager
-def styled() -> Iterator[None]:
-    """Plots are drawn within this, whatever the user's own matplotlibrc says."""
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(shipped_data("formats/plots"))
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text
-        yield
 
 
 @contextmanager

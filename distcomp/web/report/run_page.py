@@ -9,6 +9,7 @@ from distcomp.files.output import Output
 from distcomp.query.contents import RunContents
 from distcomp.query.scores.items import scored
 from distcomp.results import tables
+from distcomp.results.charts import styled
 from distcomp.results.significance import IDENTITY, Row
 from distcomp.results.tables import Table
 from distcomp.web.report import facts, plots, standings
@@ -93,7 +94,7 @@ def write_report(run: RunContents, output: Output, table_folder: Output | None =
     check_packing(output.checked().name)
     contents = Contents(run)
     notes = write_tables(contents.named_tables(), table_folder, "report") if table_folder else []
-    with plots.styled():
+    with styled():
         drawn = {
             "scores": {task.name: plots.scores(task.rows) for task in contents.tasks},
             "ranks": plots.rank_distributions(run),

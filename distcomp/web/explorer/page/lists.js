@@ -1,10 +1,11 @@
 // Idioms, NNSE's dimensions, and a list of the user's own.
-import { about, ask, cell, figure, link, make, more, note, number, rounded, section, sentence, table, term, toLines, words } from "./parts.js";
+import { about, ask, cell, figure, link, make, more, note, number, rounded, section, sentence, table, term, toLines, toTypedLines, words } from "./parts.js";
 
 const LONGEST_LIST = 8e6;
 
 export async function idioms({ text, tree, space, relation, k }) {
-  const { idioms: found, notes } = await ask("idioms", { text, tree, space, relation, k });
+  const { idioms: found, notes, listed } = await ask("idioms", { text, tree, space, relation, k });
+  const asked = relation;
   if (!found.length) return [section("", make("p", {}, "No observed phrase fits."))];
   const rows = found.map(({ written, relation, dependent, head, figurative, count, score, examples: [first, ...rest] }) => {
     const own = [relation, dependent, head];
@@ -12,7 +13,7 @@ export async function idioms({ text, tree, space, relation, k }) {
       cell(head ? link(written, about("neighbours", own)) : written),
       cell(term(relation)),
       cell(words(figurative)),
-      figure(head ? toLines(number(count), own) : "–"),
+      figure(listed ? toTypedLines(number(count), { text, tree, relation: relation === asked ? relation : "" }) : toLines(number(count), own)),
       figure(score === null ? "–" : toLines(rounded(score, 2), own)),
       cell(first && sentence(first), rest.length && make("details", {}, make("summary", {}, "more"), rest.map(sentence))),
     ];

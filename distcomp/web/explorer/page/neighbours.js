@@ -1,7 +1,7 @@
 // What is near a word or a phrase by each model, how the phrase was read, and what could stand in it.
 import { drawMap, marker } from "./map.js";
 import { about, address, ask, cell, failure, figure, invitation, link, make, note, number, run } from "./parts.js";
-import { rounded, section, sentence, sides, table, term, toLines, wordLink, words } from "./parts.js";
+import { rounded, section, sentence, sides, table, term, toLines, toTypedLines, wordLink, words } from "./parts.js";
 
 const COLOURS = ["#0072b2", "#d55e00", "#b0508c", "#2f8fc4", "#a87400", "#6b3fa0"];
 const [OBSERVED, SHARED, OWN] = ["#00805d", "#6b7580", "#1c242c"];
@@ -23,11 +23,11 @@ export async function neighbours({ text, tree: given, other, space, relation, mo
       cell(toSketch(trees[key])),
       figure(toLines(rounded(value, 2), trees[key])),
     ]);
-    const seen = count && toLines(`seen ${count > 1 ? `${number(count)} times` : "once"}`, tree);
+    const seen = count && toTypedLines(`seen ${count > 1 ? `${number(count)} times` : "once"}`, asked);
     const fact = seen || (cosine && `${rounded(cosine, 2)} to observed`);
     const meaning = typeof tree !== "string" && name !== "observed" && run.terms[name];
     const style = { "--colour": looks.get(name).colour };
-    return make("section", { style }, make("h2", {}, name), note(meaning), note(problem ?? caveat ?? fact), table([], rows));
+    return make("section", { style }, make("h2", {}, name), note(meaning), note(problem ?? caveat ?? fact), problem && seen && note(seen), table([], rows));
   });
   const [cosines, replacing] = await Promise.all([other.trim() && similarities({ ...asked, other }, models), substitutes(tree)]);
   return [
@@ -38,7 +38,7 @@ export async function neighbours({ text, tree: given, other, space, relation, mo
     [...owners.keys()].some(isShared) && note("Yellow marks the neighbours that a model shares with the observed phrase."),
     replacing,
     mapSection(map, owners, looks, trees),
-    examples.length && section("In the corpus", examples.map(sentence), run.indexed && toLines("All its sentences", tree)),
+    examples.length && section("In the corpus", examples.map(sentence), run.indexed && toTypedLines("All its sentences", asked)),
   ];
 }
 

@@ -58,6 +58,12 @@ export const wordLink = (key) => link(key, about(run.indexed ? "sketch" : "neigh
 export const words = (keys) => commas(keys.map(wordLink));
 export const toLines = (text, tree) =>
   run.indexed ? link(text, about("concordance", tree), { className: "lines", title: `Sentences with “${textOf(tree)}”` }) : text;
+// The lines of a text as it was typed, which may be more or fewer than those of its tree.
+export const toTypedLines = (label, { text, tree, relation }) => {
+  if (tree) return toLines(label, tree);
+  const changes = { view: "concordance", text, tree: "", relation, other: "" };
+  return run.indexed ? link(label, changes, { className: "lines", title: `Sentences with “${text}”` }) : label;
+};
 
 export async function ask(route, content) {
   const request = { method: "POST", headers: { "Content-Type": "application/json" } };

@@ -1,0 +1,257 @@
+"""Count words, sequences and what a pattern matched, with the documents that have each.
+
+One segment is read at a time. A sequence is known by a 64-bit hash of its words until it is
+spelt out, so that segments need no common numbering.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import xxhash
+
+from distcomp.core.arcs import CLASSES
+from distcomp.core.arrays import Array, offsets, ranges
+from distcomp.core.vocabulary import KeyStyle
+from distcomp.index.matches import Matches
+from distcomp.index.matching import Hits
+from distcomp.index.segment import CorpusIndex, Segment
+
+_FIRST_KEPT = 20_000  # of each segment's commonest sequences, which nearly always hold the best
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_TALLY = pa.schema(
+    {"item": pa.large_string()} | dict.fromkeys(("count", "documents", "first", "last"), pa.int64())
+)
+
+
+class Unit(NamedTuple):
+    """What a token is counted as."""
+
+    is_lemma: bool  # or else its form
+    style: KeyStyle
+
+
+class Sequences(NamedTuple):
+    """Words in a row, which cross no punctuation and no end of a sentence."""
+
+    unit: Unit
+    length: int
+    part_of_speech: str | None  # that each of them has, from CLASSES
+
+
+class _Windows(NamedTuple):
+    """The sequences of one segment."""
+
+    spellings: pa.Array  # of each code
+    codes: Array  # of each token
+    starts: Array
+    hashes: Array
+
+
+def token_total(index: CorpusIndex) -> int:
+    """Count the tokens of the corpus, punctuation included."""
+    return sum(int(segment.text.starts[-1]) for segment in index.segments)
+
+
+def commonest(index: CorpusIndex, sequences: Sequences, k: int) -> pa.Table:
+    """List the `item`, `count` and `documents` of the k commonest sequences, or with 0 of all."""
+    candidates = pa.array(_candidates(index, sequences, k)) if k else None
+
+    def tallies() -> Iterator[pa.Table]:
+        for segment, documents in _with_documents(index):
+            spellings, codes, starts, hashes = _windows(index, segment, sequences)
+            if candidates is not None:
+                is_wanted = pc.is_in(hashes, candidates).to_numpy(zero_copy_only=False)
+                starts, hashes = starts[is_wanted], hashes[is_wanted]
+            tally = _tally(pa.array(hashes), starts, documents.at(starts))
+            tokens = tally["start"].to_numpy()[:, None] + np.arange(sequences.length)
+            bounds = np.arange(len(tally) + 1) * sequences.length
+            items = _joined(spellings.take(codes[tokens.ravel()]), bounds)
+            yield tally.set_column(0, "item", items)
+
+    return _ranked(tallies(), k)
+
+
+def matched(index: CorpusIndex, patterns: Iterable[Hits], unit: Unit, k: int) -> pa.Table:
+    """List what the hits' words are, in the order of the text, as `commonest` lists sequences."""
+
+    def tallies() -> Iterator[pa.Table]:
+        for number, (segment, documents) in enumerate(_with_documents(index)):
+            tokens, bounds = _distinct_matches([hits.of_segment(number) for hits in patterns])
+            if len(tokens):
+                words = _spellings(index, segment, unit).take(segment.stream.codes.take(tokens))
+                starts = tokens[bounds[:-1]]
+                yield _tally(_joined(words, bounds), starts, documents.at(starts))
+
+    return _ranked(tallies(), k)
+
+
+def documents_with(index: CorpusIndex, hits: Hits) -> int:
+    """Count the documents in which a pattern has a line."""
+    numbers = [
+        np.unique(documents.at(hits.of_segment(number).starts))
+        for number, (_, documents) in enumerate(_with_documents(index))
+    ]
+    return len(np.unique(np.concatenate(numbers)))
+
+
+def _distinct_matches(of_patterns: list[Matches]) -> tuple[Array, Array]:
+    """Return the tokens that some patterns matched, and each match's bounds among them.
+
+    What an earlier pattern has matched is not counted again.
+    """
+    tokens, sizes = [], []
+    earlier = np.zeros(0, np.uint64)
+    for matches in filter(len, of_patterns):
+        bounds, positions = matches.tokens()
+        scrambled = positions.astype(np.uint64) + np.uint64(1)
+        _mix(scrambled, np.uint64(0))
+        hashes = np.add.reduceat(scrambled * scrambled, bounds[:-1])  # of each set of tokens
+        new = np.flatnonzero(~np.isin(hashes, earlier))
+        earlier = np.append(earlier, hashes)
+        sizes.append(matches.sizes[new])
+        tokens.append(positions[ranges(bounds[new], sizes[-1])])
+    none = np.zeros(0, np.int64)
+    return np.concatenate([none, *tokens]), offsets(np.concatenate([none, *sizes]))
+
+
+class _Documents(NamedTuple):
+    """Where a segment's documents start, and their numbers in the whole corpus."""
+
+    starts: Array
+    numbers: Array
+
+    def at(self, positions: Array) -> Array:
+        places = np.searchsorted(self.starts, positions.astype(self.starts.dtype), "right") - 1
+        return np.asarray(self.numbers[places])
+
+
+def _with_documents(index: CorpusIndex) -> Iterator[tuple[Segment, _Documents]]:
+    """A document goes on, into the next segment too, while its file, id and title are the same."""
+    number, previous = -1, None
+    for segment in index.segments:
+        marks, numbers = segment.text.documents, []
+        ends = [*marks["sentence"][1:], len(segment.text.starts) - 1]
+        sources = zip(marks["file"], marks["id"], marks["title"], strict=True)
+        for start, end, source in zip(marks["sentence"], ends, sources, strict=True):
+            if start < end and source != previous:
+                number, previous = number + 1, source
+            numbers.append(number)
+        yield segment, _Documents(segment.text.starts[marks["sentence"]], np.array(numbers))
+
+
+def _spellings(index: CorpusIndex, segment: Segment, unit: Unit) -> pa.Array:
+    """Spell each code of a segment. Punctuation has no lemma but its form."""
+    text, entries = segment.text, segment.entries
+    forms = entries.column("lc" if unit.style.lowercase else "word")
+    if not unit.is_lemma:
+        return forms
+    if unit.style.key == "form":
+        lemmas = entries.column("lemma")
+        return pc.utf8_lower(lemmas) if unit.style.lowercase else lemmas
+    keys = pa.concat_arrays([pa.array(index.vocabulary.keys, pa.string()), segment.rare])
+    if unit.style.tagged:
+        keys = pc.utf8_slice_codeunits(keys, 0, -len("-n"))
+    return pc.coalesce(keys.take(pa.array(text.ids, mask=text.ids < 0)), forms)
+
+
+def _mix(hashes: Array, following: Array | np.uint64) -> None:
+    hashes *= _MIXER
+    hashes ^= hashes >> np.uint64(29)
+    hashes += following
+
+
+def _windows(index: CorpusIndex, segment: Segment, sequences: Sequences) -> _Windows:
+    text, spellings = segment.text, _spellings(index, segment, sequences.unit)
+    is_counted = text.ids >= 0
+    if sequences.part_of_speech:
+        is_counted &= text.classes == CLASSES.index(sequences.part_of_speech)
+    codes = segment.stream.codes.whole()
+    is_word = is_counted.take(codes)
+    goes_on = np.append(is_word, False)  # whether a token may follow another in a sequence
+    goes_on[text.starts] = False
+    starts = np.flatnonzero(is_word)
+    for step in range(1, sequences.length):
+        starts = starts[goes_on[starts + step]]
+    encoded = spellings.cast(pa.binary()).to_pylist()
+    of_codes = np.fromiter(map(xxhash.xxh3_64_intdigest, encoded), np.uint64, len(encoded))
+    hashes = of_codes.take(codes[starts])
+    for step in range(1, sequences.length):
+        _mix(hashes, of_codes.take(codes[starts + step]))
+    return _Windows(spellings, codes, starts, hashes)
+
+
+def _candidates(index: CorpusIndex, sequences: Sequences, k: int) -> Array:
+    """Find some hashes, among which those of the k commonest sequences are certain to be.
+
+    Each segment reports only its commonest. No sequence can have more unreported occurrences than
+    the sum of the highest counts that were held back. If that leaves doubt, they report more.
+    """
+    kept = max(_FIRST_KEPT, 2 * k)
+    while True:
+        reported, counts, unreported = [], [], 0
+        for segment in index.segments:
+            hashes, times = np.unique(
+                _windows(index, segment, sequences).hashes, False, False, True
+            )
+            held_back = int(np.partition(times, -kept - 1)[-kept - 1]) if len(times) > kept else 0
+            reported.append(hashes[times > held_back])
+            counts.append(times[times > held_back])
+            unreported += held_back
+        hashes, places = np.unique(np.concatenate(reported), return_inverse=True)
+        least = np.bincount(places, np.concatenate(counts))
+        bar = np.partition(least, -k)[-k] if len(least) >= k else 0
+        if bar > unreported or not unreported:
+            return np.asarray(hashes[least + unreported >= bar])
+        kept *= 16
+
+
+def _joined(words: pa.Array, bounds: Array) -> pa.Array:
+    lists = pa.LargeListArray.from_arrays(bounds, words.cast(pa.large_string()))
+    return pc.binary_join(lists, pa.scalar(" ", pa.large_string()))
+
+
+def _tally(items: pa.Array, starts: Array, documents: Array) -> pa.Table:
+    """Give each item its count, its number of documents, the first and last, and one position."""
+    table = pa.table({"item": items, "start": starts, "document": documents})
+    figures = {
+        "count": ("start", "count"),
+        "documents": ("document", "count_distinct"),
+        "first": ("document", "min"),
+        "last": ("document", "max"),
+        "start": ("start", "min"),
+    }
+    return _grouped(table, figures)
+
+
+def _grouped(table: pa.Table, figures: dict[str, tuple[str, str]]) -> pa.Table:
+    grouped = table.group_by("item", use_threads=False).aggregate(list(figures.values()))
+    columns = {name: grouped["_".join(figure)] for name, figure in figures.items()}
+    return pa.table({"item": grouped["item"], **columns})
+
+
+def _ranked(tallies: Iterable[pa.Table], k: int) -> pa.Table:
+    """Add up the segments' tallies. Items of equal counts are in the order of their spelling."""
+    whole = _TALLY.empty_table()
+    for tally in tallies:
+        figures = {
+            "count": ("count", "sum"),
+            "documents": ("documents", "sum"),
+            "first": ("first", "min"),
+            "last": ("last", "max"),
+            "parts": ("count", "count"),
+            "earlier_last": ("last", "min"),
+            "later_first": ("first", "max"),
+        }
+        both = _grouped(pa.concat_tables([whole, tally.select(_TALLY.names)]), figures)
+        # A document that the end of a segment cuts in two may have the item in each part.
+        meet = pc.equal(both["earlier_last"], both["later_first"])
+        is_twice = pc.and_(meet, pc.equal(both["parts"], 2))
+        documents = pc.subtract(both["documents"], is_twice.cast(pa.int64()))
+        whole = both.select(_TALLY.names).set_column(2, "documents", documents)
+    ranked = whole.sort_by([("count", "descending"), ("item", "ascending")])
+    return ranked.select(["item", "count", "documents"]).slice(
+        0, min(k or len(ranked), len(ranked))
+    )
