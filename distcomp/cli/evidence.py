@@ -144,11 +144,12 @@ def senses(
         int | None, typer.Option(help="Of senses. By default, as many as differ.")
     ] = None,
     space: SpaceName = None,
+    pos: WordClass = None,
     as_json: AsJson = False,
 ) -> None:
     """Cluster a word's uses into senses."""
     run = distcomp.open(path)
-    found = run.ask(run.senses, word, k, number=number, space=space)
+    found = run.ask(run.senses, word, k, number=number, space=space, pos=pos)
     print_note(*found.notes)
     if print_rows([sense.as_json() for sense in found.value], as_json, False):
         return

@@ -14,6 +14,7 @@ from distcomp.cli.options import (
     RelationName,
     RunOrBundle,
     SpaceName,
+    WordClass,
 )
 from distcomp.cli.output import print_json, print_note, print_table, printable
 
@@ -53,6 +54,7 @@ def neighbours(
     measure: Measure = "cosine",
     parser: ParserName = None,
     word: Annotated[str | None, typer.Option(help="Ask about this word, as TEXT uses it.")] = None,
+    pos: WordClass = None,
     as_json: AsJson = False,
 ) -> None:
     """List what is nearest to a word or a phrase."""
@@ -66,6 +68,7 @@ def neighbours(
         space=space,
         among=chosen,
         word=word,
+        pos=pos,
         measure=measure,
         parser=parser,
     )

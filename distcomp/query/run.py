@@ -172,11 +172,18 @@ class Run:
         measure: str = "cosine",
         parser: str | None = None,
         word: str | None = None,
+        pos: str | None = None,
     ) -> Answer[list[Neighbour]]:
         """List the words nearest to a word or a vector; for a phrase, observed phrases too.
 
-        With `word`, they are the words nearest to what that one means in the text.
+        With `word`, they are the words nearest to what that one means in the text. `pos`
+        reads a single word as a `noun`, `verb`, `adjective` or `adverb`, and prefers that class.
         """
+        if pos and word is not None:
+            raise InputError("a word in its text has the class that it is read in. Leave out pos.")
+        if pos:
+            embedder = Embedder(self.contents, model, space, relation, parser)
+            return embedder.neighbours_in_class(cast(Text, text), pos, k, among, measure)
         if word is not None:
             embedder = self._for_uses(model, space, relation, parser)
             nearest = use_neighbours(embedder, cast(Text, text), word, k, among, measure)
@@ -410,10 +417,19 @@ class Run:
 
     @question
     def senses(
-        self, word: str, k: int = 3, *, number: int | None = None, space: str | None = None
+        self,
+        word: str,
+        k: int = 3,
+        *,
+        number: int | None = None,
+        space: str | None = None,
+        pos: str | None = None,
     ) -> Answer[list[WordSense]]:
-        """A word's uses in clusters, each with k examples. `number` says how many to find."""
-        return word_senses(self.contents, word, k, number, space)
+        """Cluster a word's uses into senses, each with k examples.
+
+        `number` says how many senses to find, and `pos` keeps only the uses of one class.
+        """
+        return word_senses(self.contents, word, k, number, space, pos)
 
     @question
     def idioms(

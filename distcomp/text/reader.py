@@ -178,6 +178,12 @@ class Reader:
         spelt_key = find_key(word, self.space.vocabulary)
         return list(dict.fromkeys([*keys, spelt_key] if spelt_key else keys))
 
+    def in_class(self, word: str, part_of_speech: str) -> Word | None:
+        """Give the likeliest lemma that a spelling has in a class, if the corpus has one."""
+        lemmas = self.forms.recorded(word.strip().removeprefix("="))
+        keys = [lemma.key for lemma in lemmas if lemma.pos == part_of_speech]
+        return Word.of(keys[0], part_of_speech) if keys else None
+
     def is_function_word(self, key: str) -> bool:
         """Say whether a key is mostly that of an article, a preposition or the like."""
         return any(map(self.forms.is_function_word, self.forms.of_key(key)))

@@ -94,3 +94,16 @@ def test_a_run_that_names_no_settings_has_those_of_its_release(real_run):
     del contents.record.settings["senses"]
     settings = contents.settings_of("senses", SenseSettings)
     assert (settings.clusters, settings.same, settings.smallest_share) == (10, 0.5, 0.04)
+
+
+@pytest.mark.parametrize(("pos", "letter"), [("noun", "n"), ("verb", "v")])
+def test_a_class_can_be_picked(real_run, cli, pos, letter):
+    senses = real_run.senses("work", pos=pos)
+    assert {sense.part_of_speech for sense in senses} == {pos}
+    assert 0 < sum(sense.count for sense in senses) <= real_run.concordance("=work", pos=pos).total
+
+    vocabulary = real_run.space().vocabulary
+    classes = dict(zip(vocabulary.keys, vocabulary.parts_of_speech, strict=True))
+    assert {classes[key] for key, _ in real_run.neighbours("work", pos=pos)} == {letter}
+    done = cli("neighbours", real_run.path, "good food", "--pos", pos)
+    assert done.returncode == 2 and "only for one word" in done.stderr

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from distcomp.composition.context.words import word_weights
-from distcomp.core.arcs import CLASS_NAMES
+from distcomp.core.arcs import CLASS_NAMES, class_letter
 from distcomp.core.arrays import Array, Matrix, descending, unit
 from distcomp.core.errors import InputError, plural
 from distcomp.core.evidence_settings import SenseSettings
@@ -53,15 +53,18 @@ class WordSense(NamedTuple):
 
 
 def word_senses(
-    run: RunContents, word: str, k: int, count: int | None, space_name: str | None
+    run: RunContents, word: str, k: int, count: int | None, space_name: str | None, pos: str | None
 ) -> Answer[list[WordSense]]:
     if k < 0 or not 0 < (count or 1) <= MOST_SENSES or count == 0:
         raise InputError(f"k should be at least 0, and the number of senses 1 to {MOST_SENSES}.")
     patterns, space, index = Patterns(run), run.space(space_name), run.index
     weights, settings = run.context_weights, run.settings_of("senses", SenseSettings)
-    hits = patterns.of_tree(key := patterns.key(word))
+    key = patterns.key(word)
+    if pos:
+        key = str(run.reader(space.name).in_class(word, class_letter(pos)) or key)
+    hits = patterns.find(f"={key}", pos=pos).hits if pos else patterns.of_tree(key)
     if not (drawn := hits.page("random", 0, settings.sample)):
-        raise InputError(f"the index holds no occurrence of {key!r}.")
+        raise InputError(f"the index holds no occurrence of {key!r} as {pos or 'any word'}.")
     page = _without_names(index, drawn, settings)
     row = space.vocabulary.rows.get(key, -1)
     sample = without(uses(index, page, [key]), [row])

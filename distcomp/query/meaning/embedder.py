@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from distcomp.composition.recursion import clause_matrix, compose_trees, tree_similarity
+from distcomp.core.arcs import class_letter
 from distcomp.core.arrays import Array, Matrix, dense, descending, spans
 from distcomp.core.errors import AbstentionError, InputError, excerpt
 from distcomp.core.similarities import similarity
@@ -162,6 +163,21 @@ class Embedder:
         query = tree if isinstance(tree, str) and not class_of(tree) else self.compose(tree, True)
         found = self.nearest(tree, query, k, among, measure)
         return [Neighbour(key, score) for key, (score, _) in found.items()]
+
+    def neighbours_in_class(
+        self, text: Text, pos: str, k: int, among: Among | None, measure: str
+    ) -> Answer[list[Neighbour]]:
+        """List the neighbours that one word has as a noun, verb, adjective or adverb."""
+        letter = class_letter(pos)
+        if not isinstance(text, str) or not isinstance(self.read(text).tree, str):
+            raise InputError(f"a class can be chosen only for one word, not {excerpt(str(text))}.")
+        if (word := self.reader.in_class(text, letter)) is None:
+            raise InputError(f"the corpus has {excerpt(text)} as no {pos.lower()}.")
+        order = partial(likely_order, self.space, self.composer.weights, word)
+        vector = self.compose(word, beside_words=True)
+        nearest = self.space.nearest(vector, k, among or "words", [word], measure, order)
+        neighbours = [Neighbour(key, score) for key, (score, _) in nearest.items()]
+        return Answer(neighbours, [f"read {word!r} as {word.class_name}"], trees=[word])
 
     def nearest(
         self,
