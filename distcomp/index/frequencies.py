@@ -5,6 +5,7 @@ spelt out, so that segments need no common numbering.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +16,11 @@ import xxhash
 from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array, offsets, ranges
 from distcomp.core.vocabulary import KeyStyle
-from distcomp.index.matches import Matches
+from distcomp.index.conditions import Accepted
+from distcomp.index.matches import Matches, Pattern
 from distcomp.index.matching import Hits
 from distcomp.index.segment import CorpusIndex, Segment
+from distcomp.index.sequences import positions_of
 
 _FIRST_KEPT = 20_000  # of each segment's commonest sequences, which nearly always hold the best
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -48,6 +51,39 @@ class _Windows(NamedTuple):
     codes: Array  # of each token
     starts: Array
     hashes: Array
+
+
+@dataclass(frozen=True)
+class CountedAs:
+    """The occurrences behind one row: of a pattern's table, or without one of a list."""
+
+    item: str
+    sequences: Sequences  # with a pattern, only its unit matters
+    pattern: Pattern | None
+
+    def search(self, segment: Segment) -> Matches:
+        spellings = _spellings(segment.index, segment, self.sequences.unit)
+        matches = self.pattern.search(segment) if self.pattern else self._alike(segment, spellings)
+        if not len(matches):
+            return matches
+        bounds, tokens = matches.tokens()
+        items = _joined(spellings.take(segment.stream.codes.take(tokens)), bounds)
+        return matches.take(pc.equal(items, self.item).to_numpy(zero_copy_only=False))
+
+    def known_count(self, segment: Segment) -> int | None:
+        return None
+
+    def _alike(self, segment: Segment, spellings: pa.Array) -> Matches:
+        """Find the sequences that begin as the item does. A word itself may hold a space."""
+        parts, stream = self.item.split(" "), segment.stream
+        beginnings = pa.array([" ".join(parts[: size + 1]) for size in range(len(parts))])
+        is_counted = _is_counted(segment, self.sequences)
+        may_begin = is_counted & pc.is_in(spellings, beginnings).to_numpy(zero_copy_only=False)
+        starts = positions_of(segment, Accepted.of_entries(segment.entries, may_begin))
+        for step in range(1, self.sequences.length):
+            starts = starts[~stream.is_first[starts + step]]
+            starts = starts[is_counted[stream.codes.take(starts + step)]]
+        return Matches.of_stretches(starts, starts + self.sequences.length)
 
 
 def token_total(index: CorpusIndex) -> int:
@@ -163,13 +199,18 @@ def _mix(hashes: Array, following: Array | np.uint64) -> None:
     hashes += following
 
 
+def _is_counted(segment: Segment, sequences: Sequences) -> Array:
+    """Flag the codes that a sequence may hold."""
+    is_counted = segment.text.ids >= 0
+    if sequences.part_of_speech:
+        is_counted &= segment.text.classes == CLASSES.index(sequences.part_of_speech)
+    return is_counted
+
+
 def _windows(index: CorpusIndex, segment: Segment, sequences: Sequences) -> _Windows:
     text, spellings = segment.text, _spellings(index, segment, sequences.unit)
-    is_counted = text.ids >= 0
-    if sequences.part_of_speech:
-        is_counted &= text.classes == CLASSES.index(sequences.part_of_speech)
     codes = segment.stream.codes.whole()
-    is_word = is_counted.take(codes)
+    is_word = _is_counted(segment, sequences).take(codes)
     goes_on = np.append(is_word, False)  # whether a token may follow another in a sequence
     goes_on[text.starts] = False
     starts = np.flatnonzero(is_word)

@@ -1,3 +1,4 @@
+import csv
 import http.client
 import json
 import os
@@ -6,7 +7,7 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 from helpers import command, wait_until
@@ -36,6 +37,34 @@ class Page:
 
     def click(self, selector):
         return self.after(self.page.locator(selector).first.click)
+
+    def choose(self, field, value):
+        return self.after(lambda: self.page.select_option(field, value))
+
+    def open(self, **question):
+        return self.after(
+            lambda: self.page.evaluate("to => location.hash = to", urlencode(question))
+        )
+
+    def lines(self):
+        """The left context, the match and the right context of each line."""
+        parts = (self.texts(f".kwic td.{part}") for part in ("left", "match", "right"))
+        return list(zip(*parts, strict=True))
+
+    def boxes(self, selector):
+        edges = "nodes => nodes.map(node => node.getBoundingClientRect().toJSON())"
+        return self.page.locator(selector).evaluate_all(edges)
+
+    def fits(self):
+        """Whether neither the page nor a part of it must be scrolled sideways."""
+        parts = self.page.locator("html, section")
+        return parts.evaluate_all("all => all.every(each => each.scrollWidth <= each.clientWidth)")
+
+    def saved(self):
+        with self.page.expect_download() as saving:
+            self.page.click("button.quiet")
+        with saving.value.path().open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
 
     def texts(self, selector):
         return self.page.locator(selector).all_text_contents()
@@ -136,7 +165,6 @@ def test_idioms_dimensions_and_search(visit, demo_run):
         ("neighbours", "Type a word"),
         ("sketch", "Type a word"),
         ("senses", "Type a word"),
-        ("concordance", "Type a word"),
         ("idioms", "red tape"),
         ("dimensions", "top words"),
         ("search", "Type what"),
@@ -150,7 +178,7 @@ def test_empty_unknown_long_and_markup_input(visit, demo_run, view, blank):
     assert "'violinn' is not among" in page.ask("violinn")
     page.click("[role=alert] a")
     assert (page.page.input_value("#text"), page.texts("[role=alert]")) == ("violin", [])
-    is_pattern = view in ("sketch", "senses", "concordance")
+    is_pattern = view in ("sketch", "senses")
     assert ("the limit is 1,000" if is_pattern else "is not among") in page.ask("x" * 50_000)
     for text in ("x" * 900, "red car " * 120, MARKUP, "</script>&amp;#%", "car\ud800"):
         page.ask(text)
@@ -170,10 +198,8 @@ def test_numbers_lead_to_sentences_and_words_to_sketches(visit, best_run, width)
     assert "verbs with dog as subject" in page.click(".tree .leaf a") and fits()
     count = page.texts(".sketch td a.lines")[0]
     assert f"of {count}" in page.click(".sketch td a.lines") and fits()
-    assert len(page.texts(".kwic tr")) == min(50, int(count))
-    with page.page.expect_download() as saving:
-        page.page.click("button.quiet")
-    assert len(saving.value.path().read_text().splitlines()) == int(count) + 1
+    assert len(page.lines()) == min(50, int(count))
+    assert len(page.saved()) == int(count)
     page.after(page.page.go_back)
     assert "Blue goes more with dog" in page.ask("cat", "#other") and fits()
     assert "1. noun" in page.click("[data-view=senses]") and fits()
@@ -182,10 +208,147 @@ def test_numbers_lead_to_sentences_and_words_to_sketches(visit, best_run, width)
     assert len(page.texts("h2 a")) == 3 and fits()
     share = page.texts("h2 a")[0]
     page.click("h2 a")
-    assert f"({len(page.texts('.kwic tr'))} lines)" in share
+    assert f"({len(page.lines())} lines)" in share
     assert "Lines 1 to 50" in page.click("[data-view=concordance]")
     assert "Lines 51 to" in page.click("text=Later")
     assert "Expect, then correct" in page.page.text_content("#key")
+
+
+@pytest.mark.parametrize("view", ["concordance", "frequency"])
+def test_a_pattern_that_is_lacking_or_refused(visit, real_run, view):
+    page = visit(real_run, width=380)
+    assert not page.page.is_visible("#syntax")
+    page.click(f"[data-view={view}]")
+    page.page.click("#syntax summary")
+    assert "CQL" in page.page.inner_text("#syntax") and page.fits()
+    assert "the corpus has no 'servicee'. Did you mean 'service'" in page.ask("servicee")
+    assert "at character 12 of the pattern" in page.ask('"😀食" "a"  [poss="<b>"]')
+    assert page.texts("[role=alert] pre") == ['"😀食" "a"  [poss="<b>"]']
+    assert page.texts("[role=alert] mark") == ["p"]
+    assert "but the pattern ends" in page.ask('[word="a"')
+    assert page.texts("[role=alert] mark") == [" "]
+    assert "the limit is 1,000" in page.ask("x" * 50_000)
+    for text in ("?!", "x" * 900, "good food " * 90, MARKUP, "</script>&amp;#%", "car\ud800", " "):
+        page.ask(text)
+        assert not page.page.locator("#answer :is(img, script, b)").count() and page.fits()
+
+
+def test_the_controls_of_a_concordance_live_in_the_address(visit, real_run):
+    page = visit(real_run)
+
+    def expected(**options):
+        return [line.in_context() for line in real_run.concordance("work", **{"k": 5, **options})]
+
+    page.open(view="concordance", text="work", size=5)
+    assert page.lines() == expected(order="best")
+    for sort in ("left", "right", "match"):
+        page.choose("#order", sort)
+        assert page.lines() == expected(sort=sort)
+    page.choose("#order", "random")
+    assert "with seed 1" in page.click("text=Another sample")
+    assert page.lines() == expected(seed=1)
+    page.choose("#order", "random-left")
+    assert page.lines() == expected(seed=1, sort="left")
+    assert [(row["left"], row["match"], row["right"]) for row in page.saved()] == page.lines()
+
+    page.choose("#order", "corpus")
+    page.choose("#pos", "verb")
+    page.click("#exact")
+    page.click("text=Later")
+    page.page.reload()
+    page.page.wait_for_selector(".kwic")
+    assert page.lines() == expected(exact=True, pos="verb", offset=5)
+    assert page.page.is_checked("#exact") and page.page.input_value("#pos") == "verb"
+    total = real_run.concordance("work", exact=True, pos="verb").total
+    assert f"to {total} of {total}" in page.click("a:text-is('Last')")
+    assert "There are only" in page.open(view="concordance", text="work", offset=10**6)
+
+
+@pytest.mark.parametrize("width", [1200, 380])
+def test_matches_stand_in_one_column_in_any_script(visit, build, tmp_path, width):
+    def sentence(before, verb, gap, noun, after):
+        head = len(before) + 1
+        others = [[Token(w, w, "X", "X", head, "dep") for w in ws] for ws in (before, gap, after)]
+        verb = Token(verb, "plant", "VERB", "VB", 0, "root")
+        noun = Token(noun, "tree", "NOUN", "NN", head, "obj")
+        return [*others[0], verb, *others[1], noun, *others[2]]
+
+    sentences = [
+        sentence([], "plant", [], "trees", []),
+        sentence(["early"] * 40, "planted", ["very"] * 30, "trees", ["late"] * 40),
+        sentence(["x" * 200], "plant", [], "tree" + "e" * 100, [MARKUP, "y" * 200]),
+        sentence(["UN", *["אתמול"] * 20], "נטעו", ["הרבה"], "עצים", ["בגן"] * 20),
+    ]
+    text = f"# newdoc id = <b>{'long' * 40}\n" + write_conllu(sentences * 5)
+    (tmp_path / "<i>.conllu").write_text(text)
+    run = build(tmp_path / "<i>.conllu", svd__dimensions=2, vocabulary__min_count=1, tasks=[])
+    page = visit(run, width)
+    page.open(view="concordance", text="VO(plant tree)", order="corpus", size=4)
+    assert page.fits() and page.lines()[1][1] == "planted very … very trees"
+    matches, lefts, rights = (page.boxes(f"td.{part}") for part in ("match", "left", "right"))
+    ((start, stop),) = {(round(box["left"]), round(box["right"])) for box in matches}
+    assert all(start <= box["left"] < box["right"] <= stop for box in page.boxes("td.match mark"))
+    # What comes before a Hebrew match stands on its right. The text of each side touches the match.
+    wests, easts = [*lefts[:3], rights[3]], [*rights[:3], lefts[3]]
+    assert {round(box["right"]) for box in wests} == {start}
+    assert {round(box["left"]) for box in easts} == {stop}
+    lefts, rights = page.boxes("td.left span"), page.boxes("td.right span")
+    assert all(0 <= start - box["right"] < 12 for box in (*lefts[1:3], rights[3]))
+    assert all(0 <= box["left"] - stop < 12 for box in (*rights[1:3], lefts[3]))
+    assert page.texts(".kwic .file") == ["<i>.conllu"] * 4
+    assert page.texts(".kwic .document") == [f"<b>{'long' * 40}"] * 4
+    assert all(box["width"] > 40 for box in page.boxes(".kwic :is(.file, .document)"))
+
+    lines = run.concordance("VO(plant tree)", 4)
+    page.page.locator("td.match").nth(1).click()
+    (opened,) = page.texts(".sentence")
+    assert opened.startswith(lines[1].sentence)
+    page.page.locator(".kwic button").nth(1).press("Enter")
+    assert page.texts(".sentence") == []
+    page.page.get_by_label("whole sentences").press("Space")
+    for shown, line in zip(page.texts(".sentence"), lines, strict=True):
+        assert shown.startswith(line.sentence)
+    assert page.fits() and not page.page.locator("#answer :is(img, b, i)").count()
+    assert MARKUP in page.open(view="frequency", of="form") and page.fits()
+    assert "of 5 for" in page.click(f".frequencies a:text-is('{MARKUP}')") and page.fits()
+    assert not page.page.locator("#answer :is(img, b, i)").count()
+
+
+def test_frequencies_and_sketches_lead_to_their_lines(visit, real_run):
+    page = visit(real_run, width=380)
+
+    def check_lines(selector):
+        count = page.texts(selector)[0].split()[0]
+        page.click(selector)
+        assert page.texts("#answer h2")[0].partition(" of ")[2].split()[0] == count and page.fits()
+        page.after(page.page.go_back)
+
+    def check_rows(*patterns, **options):
+        rows = real_run.frequency(*patterns, **options)
+        assert page.texts(".frequencies td:nth-child(2)") == [row.item for row in rows]
+        assert page.fits()
+        check_lines(".frequencies a.lines")
+
+    page.click("[data-view=frequency]")
+    check_rows()
+    page.choose("#pos", "noun")
+    page.ask("2", "#words")
+    check_rows(pos="noun", words=2)
+    assert len(page.saved()) == len(real_run.frequency(pos="noun", words=2, k=0))
+    page.ask("work*")
+    check_rows("work*", pos="noun", of="form")
+    check_lines(".totals a")
+    page.choose("#of", "lemma")
+    check_rows("work*", pos="noun", of="lemma")
+
+    page.open(view="sketch", text="work", exact=1)  # as a concordance leaves it in the address
+    for pos in ("noun", "verb"):
+        assert f"as a {pos}" in page.choose("#pos", pos)
+        for selector in (".totals a", ".sketch .note a", ".sketch td a.lines"):
+            check_lines(selector)
+    assert "objects of set up" in page.ask("set up") and page.fits()
+    for selector in (".totals a", ".sketch .note a", ".sketch td a.lines"):
+        check_lines(selector)
 
 
 def test_every_neighbour_opens_as_itself(real_run):

@@ -8,6 +8,7 @@ from distcomp.core.arcs import class_letter
 from distcomp.core.errors import InputError, excerpt, plural, suggest
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.index.frequencies import (
+    CountedAs,
     Sequences,
     Unit,
     commonest,
@@ -18,8 +19,8 @@ from distcomp.index.frequencies import (
 from distcomp.index.matching import Hits
 from distcomp.query.answer import Answer
 from distcomp.query.contents import RunContents
-from distcomp.query.patterns import Patterns
-from distcomp.text.texts import Text, words_of
+from distcomp.query.patterns import Found, Patterns
+from distcomp.text.texts import Text, check_length, words_of
 
 UNITS = ("form", "lemma")
 MOST_WORDS = 12
@@ -67,9 +68,7 @@ def _counted(run: RunContents, counting: Counting, k: int) -> Answer[list[Freque
         raise InputError(f"k is {k}, but should be at least 1, or 0 for every row.")
     if words is not None and texts:
         raise InputError("give either patterns or a number of words. A pattern has its own length.")
-    if words is not None and not 1 <= words <= MOST_WORDS:
-        raise InputError(f"a sequence has 1 to {MOST_WORDS} words, and not {words}.")
-    index, letter = run.index, class_letter(pos) if pos else None
+    index, sequences = run.index, _sequences(run, of, pos, words)
     found, notes = _find(run, counting)
     if texts and of is None:
         counts = [
@@ -77,11 +76,8 @@ def _counted(run: RunContents, counting: Counting, k: int) -> Answer[list[Freque
             for text, hits in zip(texts, found, strict=True)
         ]
     else:
-        unit = _unit(run, of, words or 1)
-        if texts:
-            table = matched(index, found, unit, k)
-        else:
-            table = commonest(index, Sequences(unit, words or 1, letter), k)
+        unit = sequences.unit
+        table = matched(index, found, unit, k) if texts else commonest(index, sequences, k)
         counts = list(zip(*table.to_pydict().values(), strict=True))
         notes.append("counted lemmas" if unit.is_lemma else "counted forms")
         if k and len(counts) == k:
@@ -89,6 +85,22 @@ def _counted(run: RunContents, counting: Counting, k: int) -> Answer[list[Freque
     tokens = token_total(index)
     rows = [Frequency(item, n, 1e6 * n / tokens, documents) for item, n, documents in counts]
     return Answer(rows, [*notes, f"the corpus has {plural(tokens, 'token')}"])
+
+
+def find_item(run: RunContents, counting: Counting, item: str, among: Found | None) -> Found:
+    """Find what one row counted: a row of a list, or of the table of what was found."""
+    check_length(item)
+    sequences = _sequences(run, counting.of, counting.pos, counting.words)
+    hits = Hits(run.index, CountedAs(item, sequences, among.hits.pattern if among else None))
+    unit = "lemma" if sequences.unit.is_lemma else "form"
+    notes = [f"only the lines that count as the {unit} {excerpt(item)}"]
+    return Found(hits, None, [*notes, *(among.notes if among else ())])
+
+
+def _sequences(run: RunContents, of: str | None, pos: str | None, words: int | None) -> Sequences:
+    if words is not None and not 1 <= words <= MOST_WORDS:
+        raise InputError(f"a sequence has 1 to {MOST_WORDS} words, and not {words}.")
+    return Sequences(_unit(run, of, words or 1), words or 1, class_letter(pos) if pos else None)
 
 
 def _find(run: RunContents, counting: Counting) -> tuple[list[Hits], list[str]]:

@@ -91,6 +91,11 @@ def sketch(
     return Answer(rows, notes, trees=trees)
 
 
+def headword_tree(run: RunContents, text: str, pos: str | None) -> Tree:
+    """Say which key or phrasal verb a sketch takes a text for."""
+    return _tree_of(_headword(run, Patterns(run), text, pos))
+
+
 def _headword(run: RunContents, patterns: Patterns, text: str, pos: str | None) -> Headword:
     """Read one word, or a verb and its particle."""
     letter = class_letter(pos) if pos else None

@@ -85,9 +85,17 @@ class Patterns:
             raise InputError(f"unknown relation {name!r}. {suggest(name, known)} Or a preposition.")
         return name
 
-    def of_tree(self, tree: Tree) -> Hits:
-        """Find all the arcs of a tree's relations, as a sketch or a concordance counts them."""
-        return Hits(self.index, self._arcs_of(tree))
+    def of_tree(self, tree: Tree, pos: str | None = None, side: str = "head") -> Hits:
+        """Find all the arcs of a tree's relations, as a sketch or a concordance counts them.
+
+        With `pos`, the main word of the tree's `head` or `dependent` must be of that class.
+        """
+        arcs = self._arcs_of(tree)
+        if pos is None:
+            return Hits(self.index, arcs)
+        word = 1 if side == "dependent" and arcs.arcs else 0  # as `flattened` numbers them
+        demand = Demand(word, 0, Among("class", (class_letter(pos),)))
+        return Hits(self.index, NarrowedArcs(arcs, [demand]))
 
     def observed(self, tree: Tree) -> Hits:
         """Find the occurrences that make an observed vector.

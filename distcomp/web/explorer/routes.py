@@ -1,12 +1,13 @@
 """What the explorer's page asks of a run."""
 
+import re
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from importlib import import_module
 from itertools import groupby
 from pathlib import PurePath
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -15,19 +16,23 @@ from distcomp.core.errors import InputError, excerpt
 from distcomp.core.links import LINKS
 from distcomp.files.shipped import shipped_data
 from distcomp.index.uses import Line
-from distcomp.query.evidence.sketch import heading
+from distcomp.query.evidence.concordance import concordance
+from distcomp.query.evidence.frequency import Counting, find_item
+from distcomp.query.evidence.sketch import heading, headword_tree, written
 from distcomp.query.meaning import dimensions
 from distcomp.query.meaning.comparing import compare
 from distcomp.query.meaning.embedder import Embedder
 from distcomp.query.meaning.search import Listing
-from distcomp.query.patterns import Patterns
+from distcomp.query.patterns import Found, Patterns
 from distcomp.query.run import Run
 from distcomp.text.texts import Text
 
 Json = dict[str, Any]
-_SUGGESTED, _MOST_LINES, _EXAMPLES = 6, 2_000, 3
+_SUGGESTED, _MOST_OF_A_SENSE, _EXAMPLES = 6, 2_000, 3
 _SLOW_TO_IMPORT = ("pandas", "scipy.sparse", "pyarrow.compute", "distcomp.text.learnt.kernels")
 _NOISE = (300, 3_000, 30_000)  # a word's counts, at each of which a collocate needs one more
+# The page has controls of its own for what these clauses of a note advise.
+_ADVICE_ON_FLAGS = re.compile(r"; (--min-count 1 lists them last|these .* -k 0 lists all)$")
 
 
 class Question(BaseModel):
@@ -45,6 +50,13 @@ class Question(BaseModel):
     offset: Annotated[int, Field(ge=0)] = 0
     order: str | None = None
     seed: int | None = None
+    sort: str | None = None
+    exact: bool = False
+    pos: str | None = None
+    side: Literal["head", "dependent"] = "head"  # of a tree, whose word must be of that class
+    of: str | None = None
+    words: int | None = None  # in each sequence of a list of frequencies
+    item: str = ""  # the row of frequencies whose lines are wanted
     min_count: Annotated[int, Field(ge=0)] = 0  # by default, by the word's frequency
     sense: Annotated[int, Field(ge=0)] | None = None
     number: Annotated[int, Field(ge=0)] = 0  # of senses; by default, as many as stand apart
@@ -61,6 +73,13 @@ class Question(BaseModel):
             raise InputError(f"{excerpt(str(self.tree))} should be one word.")
         return self.query
 
+    @property
+    def counting(self) -> Counting:
+        """What a pattern matched, or without one a list. Each ignores the other's options."""
+        if self.tree or self.text.strip():
+            return Counting([self.query], self.of or "form", self.pos, None, self.exact)
+        return Counting([], self.of, self.pos, self.words, exact=False)
+
 
 class Routes:
     def __init__(self, run: Run, items: Sequence[str]) -> None:
@@ -76,6 +95,7 @@ class Routes:
             "search": self.search,
             "substitutes": self.substitutes,
             "concordance": self.concordance,
+            "frequency": self.frequency,
             "sketch": self.sketch,
             "senses": self.senses,
         }
@@ -143,27 +163,72 @@ class Routes:
         return {"substitutes": [each._asdict() for each in found.value]}
 
     def concordance(self, asked: Question) -> Json:
-        run, options = self._run, asked.model_dump(include={"relation", "offset", "order", "seed"})
-        found = run.ask(run.concordance, asked.query, min(asked.k, _MOST_LINES), **options)
-        lines = list(map(_line, found.value))
-        return {"lines": lines, "total": found.value.total, "notes": found.notes[:-1]}
+        found = self._find_item(asked) if asked.item else self._find(asked)
+        page = concordance(found, asked.k, asked.offset, asked.order, asked.seed, asked.sort)
+        lines = list(map(_line, page.value))
+        return {"lines": lines, "total": page.value.total, "notes": page.notes[:-1]}
+
+    def _find(self, asked: Question) -> Found:
+        """A tree may have a word of one class, as it has in the sketch of that class."""
+        patterns = Patterns(self._run.contents)
+        if not (isinstance(asked.tree, list) and asked.pos):
+            return patterns.find(asked.query, asked.relation, exact=asked.exact, pos=asked.pos)
+        _, tree, notes = patterns.find(asked.tree, asked.relation, exact=asked.exact)
+        assert tree is not None
+        hits = patterns.of_tree(tree, asked.pos, asked.side)
+        return Found(hits, tree, [*notes, f"the {asked.side}'s class is {asked.pos}"])
+
+    def _find_item(self, asked: Question) -> Found:
+        among = self._find(asked) if asked.counting.patterns else None
+        return find_item(self._run.contents, asked.counting, asked.item, among)
+
+    def frequency(self, asked: Question) -> Json:
+        """A list; or a pattern's `total`, and the rows of what it matched."""
+        run, (patterns, of, pos, words, exact) = self._run, asked.counting
+        texts = list(patterns)
+        table = run.ask(run.frequency, texts, k=asked.k, of=of, pos=pos, words=words, exact=exact)
+        total = run.ask(run.frequency, texts, pos=pos, exact=exact).value[0] if texts else None
+        return {
+            "total": total._asdict() if total else None,
+            "rows": [row._asdict() for row in table.value],
+            "notes": _for_the_page(table.notes),
+        }
 
     def sketch(self, asked: Question) -> Json:
-        run, other = self._run, asked.other.strip() or None
-        key = Patterns(run.contents).key(asked.headword)
-        least = asked.min_count or 1 + bisect(_NOISE, run.contents.index.count(key))
-        found = run.ask(run.sketch, f"={key}", other, min(asked.k, 200), min_count=least)
-        title = partial(heading, word="/".join(map(str, found.trees)))
+        run, other, k = self._run, asked.other.strip() or None, min(asked.k, 200)
+        least = asked.min_count or self._least_count(asked)
+        found = run.ask(run.sketch, asked.headword, other, k, min_count=least, pos=asked.pos)
+        keys, collocates = list(map(written, found.trees)), list[Any](found.value)
+        title = partial(heading, word="/".join(keys))
         groups = [
-            {"title": title(*own), "rows": [row._asdict() for row in rows]}
-            for own, rows in groupby(list[Any](found.value), lambda row: row[:2])
+            {"title": title(*role), "rows": [row._asdict() for row in rows]}
+            for role, rows in groupby(collocates, lambda row: row[:2])
         ]
-        counts = [run.contents.index.count(str(key)) for key in found.trees]
-        return {"keys": found.trees, "counts": counts, "groups": groups, "min_count": least}
+        patterns = Patterns(run.contents)
+        counts = [patterns.of_tree(tree, asked.pos).total for tree in found.trees]
+        on_counts = tuple(f"{key} occurs " for key in keys)
+        notes = [note for note in found.notes if not note.startswith(on_counts)]
+        if least and least > 1:
+            notes.append(f"left out the collocates seen under {least} times")
+        listed = (max(row.count, row.other_count) if other else row.count for row in collocates)
+        return {
+            "keys": keys,
+            "trees": found.trees,
+            "counts": counts,
+            "groups": groups,
+            "min_count": least or min(listed, default=1),
+            "notes": _for_the_page(notes),
+        }
+
+    def _least_count(self, asked: Question) -> int | None:
+        """A common word meets more words by chance. For a rare one, the sketch itself decides."""
+        tree = headword_tree(self._run.contents, asked.headword, asked.pos)
+        steps = bisect(_NOISE, Patterns(self._run.contents).of_tree(tree).total)
+        return 1 + steps if steps else None
 
     def senses(self, asked: Question) -> Json:
         """With `sense`, all the sampled lines of that one."""
-        run, k = self._run, _EXAMPLES if asked.sense is None else _MOST_LINES
+        run, k = self._run, _EXAMPLES if asked.sense is None else _MOST_OF_A_SENSE
         found = run.ask(
             run.senses, asked.headword, k, number=asked.number or None, space=asked.space
         )
@@ -211,6 +276,10 @@ class Routes:
         listing = self._run.listing(items, model=model, space=space)
         listing.keep()
         return listing
+
+
+def _for_the_page(notes: Sequence[str]) -> list[str]:
+    return [_ADVICE_ON_FLAGS.sub("", note) for note in notes]
 
 
 def _line(line: Line) -> Json:

@@ -1,20 +1,26 @@
 // The address after # holds the whole question, so that Back and bookmarks work.
-import { concordance, senses, sketch } from "./evidence.js";
+import { concordance } from "./concordance.js";
+import { senses, sketch } from "./evidence.js";
+import { frequency } from "./frequency.js";
 import { dimensions, idioms, search } from "./lists.js";
 import { neighbours } from "./neighbours.js";
-import { PAGE, address, ask, failure, make, number, run } from "./parts.js";
+import { MOST_ROWS, PAGE, address, ask, failure, make, number, run } from "./parts.js";
 
 const VIEWS = {
   neighbours: [neighbours, "a word or a phrase"],
-  sketch: [sketch, "a word"],
+  sketch: [sketch, "a word or a phrasal verb"],
   senses: [senses, "a word"],
   concordance: [concordance, "a word, a phrase, or a pattern: fight *"],
+  frequency: [frequency, "a pattern (optional)"],
   idioms: [idioms, "a word to choose by, or a phrase to score (optional)"],
   dimensions: [dimensions, "a word or a phrase; or nothing, to browse them all"],
   search: [search, "what to look for in the list"],
 };
-const FIELDS = ["text", "other", "space", "relation", "model", "order", "least", "number"];
+const FIELDS = ["text", "other", "space", "relation", "model", "pos", "order", "size", "of", "words", "exact", "least", "number"];
+const VIEWS_OF_PATTERNS = ["concordance", "frequency"];
+const SIGNS_OF_A_PATTERN = /[*|]|\[\]|\[[^\]]*[="]/;
 const $ = (id) => document.getElementById(id);
+const valueOf = (control) => (control.type === "checkbox" ? (control.checked ? "1" : "") : control.value);
 let latest = 0;
 
 function parsed(text) {
@@ -31,6 +37,7 @@ function question() {
   const space = Object.hasOwn(run.spaces, given.space) ? given.space : Object.keys(run.spaces)[0];
   const { models, shown } = run.spaces[view === "dimensions" && run.spaces.nnse ? "nnse" : space];
   const whole = (name) => Math.min(Math.max(parseInt(given[name]) || 0, 0), 1e12);
+  const chosen = (name) => ([...$(name).options].find(({ value }) => value === given[name]) ?? $(name).options[0]).value;
   return {
     view,
     space,
@@ -41,10 +48,14 @@ function question() {
     model: models.includes(given.model) ? given.model : models[0],
     models: given.models?.split(",").filter((name) => models.includes(name)) ?? shown,
     choices: models,
-    order: ["corpus", "random"].includes(given.order) ? given.order : "best",
-    k: Math.min(whole("k") || PAGE, 20000),
+    ...Object.fromEntries(["order", "pos", "of"].map((name) => [name, chosen(name)])),
+    side: given.side === "dependent" ? "dependent" : "head",
+    exact: given.exact === "1",
+    item: given.item ?? "",
+    size: Math.min(whole("size"), MOST_ROWS),
+    k: Math.min(whole("k") || PAGE, MOST_ROWS),
     sense: given.sense ? whole("sense") : null,
-    ...Object.fromEntries(["offset", "seed", "least", "number"].map((name) => [name, whole(name)])),
+    ...Object.fromEntries(["offset", "seed", "words", "least", "number"].map((name) => [name, whole(name)])),
   };
 }
 
@@ -62,15 +73,23 @@ function fillForm(asked) {
   $("relation").options[0].text = asked.view === "idioms" ? "all" : "likeliest";
   offer("models", asked.choices, (name) => make("label", { title: run.terms[name] ?? "" }, make("input", { type: "checkbox", value: name }), ` ${name}`));
   for (const box of $("models").querySelectorAll("input")) box.checked = asked.models.includes(box.value);
-  for (const field of FIELDS) if ($(field).value !== `${asked[field] || ""}`) $(field).value = asked[field] || "";
+  for (const control of FIELDS.map($)) {
+    const value = asked[control.id] || "";
+    if (control.type === "checkbox") control.checked = Boolean(value);
+    else if (control.value !== `${value}`) control.value = value;
+  }
   $("text").placeholder = VIEWS[asked.view][1];
   for (const node of document.querySelectorAll("[data-views]")) node.hidden = !node.dataset.views.includes(asked.view);
+  $("words").parentNode.hidden ||= Boolean(asked.text.trim()); // a pattern has its own length
+  // Only a class that is in view, and that belongs to one word, goes along to another view.
+  const keepsClass = !$("pos").parentNode.hidden && !Array.isArray(asked.tree) && !/\S\s+[^\s*]/.test(asked.text);
   for (const tab of document.querySelectorAll("nav a")) {
     const { view, needs } = tab.dataset;
-    const isPattern = asked.text.includes("*") && view !== "concordance";
+    const isPattern = SIGNS_OF_A_PATTERN.test(asked.text) && !VIEWS_OF_PATTERNS.includes(view);
     const cleared = (view === "idioms" || asked.view === "idioms" || isPattern) && { text: "", tree: "" };
     const head = Array.isArray(asked.tree) && ["sketch", "senses"].includes(view) && asked.tree.slice(1).findLast((side) => typeof side === "string" && side !== "*");
-    tab.href = address({ view, relation: "", model: "", other: "", ...cleared, ...(head && { text: head, tree: JSON.stringify(head) }) });
+    const pos = keepsClass && !cleared ? asked.pos : "";
+    tab.href = address({ view, relation: "", model: "", other: "", pos, side: "", item: "", ...cleared, ...(head && { text: head, tree: JSON.stringify(head) }) });
     tab.ariaCurrent = view === asked.view ? "page" : null;
     tab.hidden = Boolean(needs) && !run.indexed;
   }
@@ -102,12 +121,18 @@ function go(next, staying) {
 function submit(event) {
   event.preventDefault();
   const shown = FIELDS.filter((field) => !$(field).closest("[hidden]"));
-  const changes = Object.fromEntries(shown.map((field) => [field, $(field).value]));
+  const changes = Object.fromEntries(shown.map((field) => [field, valueOf($(field))]));
   const ticked = [...$("models").querySelectorAll(":checked")].map((box) => box.value);
   // A relation, and exact keys, belong to the text that they were chosen for.
   const before = question();
   const isNewText = changes.text !== before.text;
-  if (isNewText || (changes.relation ?? "") !== before.relation) changes.tree = "";
+  const isNewlyExact = Boolean(changes.exact) && !before.exact;
+  if (isNewText || isNewlyExact || (changes.relation ?? "") !== before.relation) {
+    Object.assign(changes, { tree: "", side: "" });
+    if (Array.isArray(before.tree) && changes.pos === before.pos) changes.pos = ""; // it was that of one of the tree's words
+  }
+  if (isNewText) changes.item = "";
+  else changes.seed = before.seed; // so that one sample can be sorted in several ways
   if (isNewText && before.text && before.view !== "idioms" && changes.relation === before.relation) changes.relation = "";
   go(address({ ...changes, models: ticked.join(",") || "," }), true);
 }

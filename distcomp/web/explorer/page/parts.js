@@ -1,7 +1,9 @@
 // What the views are made of. Text from the run or the user only ever becomes text nodes.
-export const PAGE = 50;
+export const [PAGE, MOST_ROWS] = [50, 20000];
 export const run = {};
 const BELONGS_TO_AN_ANSWER = { k: "", offset: "", sense: "", seed: "" };
+// These narrow a search, so a count that leads to its lines must not carry on the last one's.
+export const UNNARROWED = { relation: "", exact: "", pos: "", side: "", item: "" };
 
 export function make(name, properties, ...children) {
   const { style = {}, ...rest } = properties;
@@ -18,6 +20,7 @@ export const figure = (...children) => make("td", { className: "figure" }, ...ch
 export const number = (count) => count.toLocaleString("en");
 // Rounded twice, since toFixed alone can give -0.0.
 export const rounded = (value, digits) => Number(value.toFixed(digits)).toFixed(digits);
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const commas = (nodes) => nodes.flatMap((node, n) => (n ? [", ", node] : [node]));
 export const marked = (pieces) => pieces.map((piece, n) => (n % 2 ? make("mark", {}, piece) : piece));
 export const sentence = (pieces) => make("p", { dir: "auto" }, marked(pieces));
@@ -53,15 +56,17 @@ export function sides([name, dependent, head]) {
 export const textOf = (tree) => (typeof tree === "string" ? tree : sides(tree).filter((side) => side).map(textOf).join(" "));
 
 // The keys travel with the text, so that they are not read again and taken for others.
-export const about = (view, tree) => ({ view, text: textOf(tree), tree: JSON.stringify(tree), relation: "", other: "" });
+export const about = (view, tree) => ({ view, text: textOf(tree), tree: JSON.stringify(tree), ...UNNARROWED, other: "" });
 export const wordLink = (key) => link(key, about(run.indexed ? "sketch" : "neighbours", key));
 export const words = (keys) => commas(keys.map(wordLink));
-export const toLines = (text, tree) =>
-  run.indexed ? link(text, about("concordance", tree), { className: "lines", title: `Sentences with “${textOf(tree)}”` }) : text;
+export function toLines(text, tree, narrowing = {}) {
+  const changes = { ...about("concordance", tree), ...narrowing };
+  return run.indexed ? link(text, changes, { className: "lines", title: `Sentences with “${textOf(tree)}”` }) : text;
+}
 // The lines of a text as it was typed, which may be more or fewer than those of its tree.
 export const toTypedLines = (label, { text, tree, relation }) => {
   if (tree) return toLines(label, tree);
-  const changes = { view: "concordance", text, tree: "", relation, other: "" };
+  const changes = { view: "concordance", text, tree: "", ...UNNARROWED, relation, other: "" };
   return run.indexed ? link(label, changes, { className: "lines", title: `Sentences with “${text}”` }) : label;
 };
 
@@ -79,9 +84,29 @@ export function invitation(text, examples = run.suggestions) {
   return [section("", make("p", {}, text), make("p", { className: "links" }, links))];
 }
 
+// A terminal has a caret under the fault of a pattern, which would slip in a proportional font.
+function withPlace(error) {
+  const [, problem, pattern, indent] = error.match(/^(.*)\n {2}([^\n]*)\n {2}( *)\^$/s) ?? [];
+  if (!problem) return make("p", {}, error);
+  const [letters, place] = [[...pattern], indent.length];
+  const pieces = [letters.slice(0, place).join(""), letters[place] ?? " ", letters.slice(place + 1).join("")];
+  return [make("p", {}, problem), make("pre", {}, marked(pieces))];
+}
+
 export function failure({ error, word, near = [] }, field = "text") {
   const typed = new URLSearchParams(location.hash.slice(1)).get(field) ?? "";
   const offers = near.map((spelling) => link(spelling, { [field]: typed.replace(word, () => spelling), tree: "" }));
   const hint = offers.length && make("p", { className: "links" }, "Did you mean ", offers);
-  return make("section", { className: "error", role: "alert" }, make("p", {}, error), hint);
+  return make("section", { className: "error", role: "alert" }, withPlace(error), hint);
+}
+
+// The rows are fetched only when they are wanted. A spreadsheet must not take a cell for a formula.
+export function csvButton(label, name, fetchRows) {
+  const quoted = (value) => `"${`${value ?? ""}`.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
+  const save = (rows) => {
+    const text = rows.map((row) => row.map(quoted).join(",")).join("\r\n");
+    make("a", { href: URL.createObjectURL(new Blob([`\ufeff${text}\r\n`])), download: name }).click();
+  };
+  const onclick = ({ target }) => fetchRows().then(save, (problem) => target.parentNode.after(failure(problem)));
+  return make("button", { type: "button", className: "quiet", onclick }, label);
 }
