@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from distcomp.core.arrays import Array, offsets
 from distcomp.files.zstd import zstd
@@ -18,6 +19,9 @@ _OPTIONS = {
     zstd.CompressionParameter.checksum_flag: 1,
 }
 _CHECKED_AT_ONCE = 1 << 24
+_PAGES_AT_ONCE = 64  # few enough to be unpacked within the processor's cache
+_WIDEST_GAP = 16  # pages; reading past so many costs less than a second request
+_REQUESTS = 16  # at once, to remote storage
 
 
 class Layout(NamedTuple):
@@ -58,77 +62,91 @@ class Pages(NamedTuple):
     frames: Array
 
     def span(self, start: int, stop: int, columns: Sequence[int]) -> list[Array]:
+        """Give some columns of the rows from `start` to `stop`."""
         if start == stop:
             return [np.zeros(0, np.uint32) for _ in columns]
         first, rows = start // self.layout.rows, self.layout.rows
-        found = self._read(range(first, (stop - 1) // rows + 1), columns)
-        return [column[start - first * rows : stop - first * rows] for column in found]
+        unpacked = self._read(np.arange(first, (stop - 1) // rows + 1), columns)
+        return [column.ravel()[start - first * rows : stop - first * rows] for column in unpacked]
 
     def take(self, rows: Array) -> Array:
-        """Of the first column."""
+        """Give the first column of some rows."""
         pages, places = np.unique(rows // self.layout.rows, return_inverse=True)
-        runs = np.split(pages, np.flatnonzero(np.diff(pages) > 1) + 1) if len(pages) else []
+        values = np.empty((len(pages), self.layout.rows), np.uint32)
+        self.unpack(pages, values, np.arange(len(pages)))
+        return np.asarray(values[places, rows % self.layout.rows])
 
-        def read(run: Array) -> Array:
-            return self._read(range(run[0], run[-1] + 1), [0])[0]
+    def unpack(self, pages: Array, into: Array, places: Array) -> None:
+        """Put the first column of some pages, which are in rising order, at `into[places]`."""
+        is_first = np.diff(pages, prepend=-np.inf) > _WIDEST_GAP
+        is_first[::_PAGES_AT_ONCE] = True
+        bounds = [*np.flatnonzero(is_first).tolist(), len(pages)]
 
-        with ThreadPoolExecutor(16) as threads:  # in S3 the time goes in waiting
-            parts = list((threads.map if self.place.is_remote else map)(read, runs))
-        whole = np.concatenate([np.zeros(0, np.uint32), *parts])
-        found: Array = whole[places * self.layout.rows + rows % self.layout.rows]
-        return found
+        def unpack_batch(start: int, stop: int) -> None:
+            (into[places[start:stop]],) = self._read(pages[start:stop], [0])
 
-    def _read(self, pages: range, columns: Sequence[int]) -> list[Array]:
-        width = self.layout.columns
-        bounds = self.frames[pages.start * width : pages.stop * width + 1].tolist()
-        content = memoryview(self.place.read_bytes(bounds[0], bounds[-1]))
-        found = np.empty((len(columns), len(pages) * self.layout.rows), "<u4")
-        for own, column in zip(found, columns, strict=True):
-            for page in range(len(pages)):
-                start, stop = (at - bounds[0] for at in bounds[page * width + column :][:2])
-                planes = self._planes(content[start:stop])
-                values = own[page * self.layout.rows :][: planes.shape[1]]
-                for byte, plane in enumerate(planes):
-                    values.view(np.uint8)[byte::4] = plane
-                if self.layout.rising and not column:
-                    np.cumsum(values, out=values)
-        return list(found)
+        # In S3 the time goes in waiting. On a disk, threads pay only for much unpacking.
+        is_parallel = self.place.is_remote or len(pages) > _PAGES_AT_ONCE
+        with ThreadPoolExecutor(_REQUESTS if self.place.is_remote else pa.cpu_count()) as threads:
+            list((threads.map if is_parallel else map)(unpack_batch, bounds[:-1], bounds[1:]))
 
-    def _planes(self, frame: memoryview) -> Array:
+    def _read(self, pages: Array, columns: Sequence[int]) -> list[Array]:
+        """Read from the first page to the last. Each column gets a row for each given page."""
+        firsts = pages.astype(np.int64) * self.layout.columns  # the number of each one's frame
+        begin, end = self.frames[[firsts[0], firsts[-1] + self.layout.columns]].tolist()
+        content = memoryview(self.place.read_bytes(begin, end))
+        if len(content) != end - begin:
+            raise self.place.damaged("it ends too early")
+        unpacked = []
+        for column in columns:
+            starts, stops = (self.frames[firsts + column + edge] - begin for edge in (0, 1))
+            frames = (content[start:stop] for start, stop in zip(starts, stops, strict=True))
+            values = self._values(b"".join(frames), len(pages))
+            if self.layout.rising and not column:
+                np.cumsum(values, axis=1, out=values)
+            unpacked.append(values)
+        return unpacked
+
+    def _values(self, frames: bytes, count: int) -> Array:
+        """Unpack some frames in one call. The last may be short, and is then padded."""
+        rows = self.layout.rows
+        planes = np.zeros((count, 4, rows), np.uint8)
         try:
-            return np.frombuffer(zstd.decompress(frame), np.uint8).reshape(4, -1)
-        except (zstd.ZstdError, ValueError) as error:
+            with pa.CompressedInputStream(pa.BufferReader(frames), "zstd") as stream:
+                stream.readinto(planes[:-1].reshape(-1))
+                last = np.frombuffer(stream.read(), np.uint8).reshape(4, -1)
+            planes[-1, :, : last.shape[1]] = last
+        except (OSError, ValueError) as error:
             raise self.place.damaged(error) from None
+        values = planes[:, -1].astype(np.uint32)
+        for byte in (2, 1, 0):
+            values <<= 8
+            values |= planes[:, byte]
+        return values
 
 
 class KeptColumn:
     """The first column of some pages, of which each is read when it is first needed, and kept."""
 
     def __init__(self, pages: Pages, length: int) -> None:
-        self._pages, self._rows = pages, pages.layout.rows
-        self._values = np.empty(length, np.uint32)  # takes memory only as it is filled
+        self._pages, self._rows, self._length = pages, pages.layout.rows, length
         self._is_missing = np.ones(-(-length // self._rows), bool)
+        # This takes memory only as it is filled.
+        self._values = np.empty((len(self._is_missing), self._rows), np.uint32)
 
     def take(self, rows: Array) -> Array:
         """Give the values of some rows."""
         if self._is_missing.any():
             is_wanted = np.zeros_like(self._is_missing)
             is_wanted[rows // self._rows] = True
-            self._fill(is_wanted & self._is_missing)
+            self._fill(np.flatnonzero(is_wanted & self._is_missing))
         return self._values.take(rows)
 
     def whole(self) -> Array:
         """Give the values of all rows."""
-        self._fill(self._is_missing)
-        return self._values
+        self._fill(np.flatnonzero(self._is_missing))
+        return self._values.ravel()[: self._length]
 
-    def _fill(self, is_wanted: Array) -> None:
-        runs = np.flatnonzero(np.diff(is_wanted, prepend=False, append=False)).reshape(-1, 2)
-
-        def read(run: list[int]) -> None:
-            start, stop = run[0] * self._rows, min(run[1] * self._rows, len(self._values))
-            self._values[start:stop] = self._pages.span(start, stop, [0])[0]
-            self._is_missing[run[0] : run[1]] = False
-
-        with ThreadPoolExecutor(16) as threads:  # in S3 the time goes in waiting
-            list((threads.map if self._pages.place.is_remote else map)(read, runs.tolist()))
+    def _fill(self, pages: Array) -> None:
+        self._pages.unpack(pages, self._values, pages)
+        self._is_missing[pages] = False
