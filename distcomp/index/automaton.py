@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, partial
 from itertools import count
 from typing import NamedTuple
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array, groups
 from distcomp.grammar import spacing
-from distcomp.index.conditions import Accepted, accepted
+from distcomp.index.conditions import Accepted, Among, accepted, flags_of
 from distcomp.index.entries import SPACED, UNKNOWN, UNSPACED, Entries
 from distcomp.index.expressions import Choice, Expression, Repeated, Row, Token, Written
 
@@ -21,7 +21,8 @@ START = 0
 _LONGEST_PIECE = 100  # characters of a token that is only a part of a typed word
 _LETTER = rf"[^\W_{spacing.UNSPACED}]"
 # Where the corpus does not record spacing, two tokens that meet so are taken for two words.
-_AMID_A_WORD = re.compile(rf"(?<={_LETTER})(?={_LETTER})(?!n't\b)")
+# Tokenisers cut "don't" and "5km", so those are no such places.
+_AMID_A_WORD = re.compile(rf"(?<={_LETTER})(?={_LETTER})(?!n't\b|(?<=\d)\D)")
 
 
 class Step(NamedTuple):
@@ -130,13 +131,14 @@ class _Builder:
         text, entries = written.text, self._entries
         states = {0: state, len(text): end}
         by_piece = self._entries_within(text)
+        usual_cuts = _cuts_of_contractions(text, entries.contractions)
         for start in range(len(text)):
             for piece, codes in by_piece.items() if start in states else ():
                 if not text.startswith(piece, start):
                     continue
                 stop = start + len(piece)
                 following = stop + 1 if text.startswith(" ", stop) else stop
-                spacings = _spacings_at(text, stop)
+                spacings = _spacings_at(text, stop, usual_cuts)
                 is_unfinished = entries.begins_multiword[codes]
                 finishing = codes[~is_unfinished & np.isin(entries.spacing[codes], spacings)]
                 if written.only_if_cut and piece == text:
@@ -177,13 +179,25 @@ class _Builder:
         return Accepted(table, None, int(self._entries.counts[codes].sum()))
 
 
-def _spacings_at(text: str, place: int) -> list[int]:
+def _cuts_of_contractions(text: str, contractions: Mapping[str, str]) -> set[int]:
+    """Find where tokenisers cut a text's words between two letters, as in "cannot" and "dont"."""
+    cuts = set()
+    for word in re.finditer(r"\w+", text):
+        first, *_ = contractions.get(word[0], word[0]).split()
+        if word[0].startswith(first):
+            cuts.add(word.start() + len(first))
+    return cuts
+
+
+def _spacings_at(text: str, place: int, usual_cuts: set[int]) -> list[int]:
     """What the corpus may have after a token that ends at this place of a typed text."""
     if place == len(text):
         return [SPACED, UNSPACED, UNKNOWN]
     if text[place] == " ":
         return [SPACED, UNKNOWN]
-    return [UNSPACED] if _AMID_A_WORD.match(text, place) else [UNSPACED, UNKNOWN]
+    if _AMID_A_WORD.match(text, place) and place not in usual_cuts:
+        return [UNSPACED]
+    return [UNSPACED, UNKNOWN]
 
 
 def is_amid_a_word(entries: Entries, before: Array, after: Array) -> Array:
@@ -196,7 +210,8 @@ def is_amid_a_word(entries: Entries, before: Array, after: Array) -> Array:
         flags = pc.match_substring_regex(forms.take(distinct.dictionary), expression)
         return np.asarray(flags.take(distinct.indices).to_numpy(zero_copy_only=False))
 
-    between = entries.spacing[before]
-    is_joined = (between == UNSPACED) & has(before, f"{letter}$") & has(after, f"^{letter}")
-    is_clitic = (between == UNKNOWN) & has(after, "^n't$")
-    return np.asarray(is_joined | is_clitic | entries.continues_multiword[after])
+    between = entries.spacing.take(before)
+    is_amid = (between == UNKNOWN) & flags_of(entries, Among("lc", ("n't",))).take(after)
+    touching = np.flatnonzero(between == UNSPACED)
+    is_amid[touching] = has(before[touching], f"{letter}$") & has(after[touching], f"^{letter}")
+    return np.asarray(is_amid | entries.continues_multiword.take(after))

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array
+from distcomp.core.vocabulary import Vocabulary
 from distcomp.index.layout import LABEL
 from distcomp.index.text import Stream, Text
 from distcomp.store.location import Location
@@ -34,8 +35,9 @@ class Source(Protocol):
 class Entries:
     """An entry is a distinct token. The text has each token as the number of its entry."""
 
-    def __init__(self, segment: Source, text: Text, fold: Callable[[str], str]) -> None:
-        self._segment, self._text, self._fold = segment, text, fold
+    def __init__(self, segment: Source, text: Text, vocabulary: Vocabulary) -> None:
+        self._segment, self._text, self._fold = segment, text, vocabulary.fold
+        self.contractions = vocabulary.language.contractions
         self.ids = text.ids
         self._remembered: dict[Hashable, Array] = {}
 
@@ -129,6 +131,10 @@ class Entries:
         """Give the answer to a question about all entries, anew unless it was asked lately."""
         if (flags := self._remembered.get(question)) is None:
             if len(self._remembered) >= _COMPARISONS_KEPT:
-                self._remembered.clear()
+                self.forget()
             flags = self._remembered[question] = answer()
         return flags
+
+    def forget(self) -> None:
+        """Drop the answers that are remembered."""
+        self._remembered.clear()

@@ -10,7 +10,7 @@ import numpy as np
 
 from distcomp.core.arrays import Array, offsets
 from distcomp.index.matches import Matches, Pattern
-from distcomp.index.segment import CorpusIndex
+from distcomp.index.segment import CorpusIndex, Segment
 from distcomp.index.sorting import sorted_places
 
 ORDERS = ("corpus", "random", "best")
@@ -128,6 +128,18 @@ class Hits:
             if len(faults) == k and not faults[-1]:
                 break
         return np.asarray(places)
+
+
+class Searched(NamedTuple):
+    """Some hits as a part of a wider pattern, so that no segment is searched for them twice."""
+
+    hits: Hits
+
+    def search(self, segment: Segment) -> Matches:
+        return self.hits.of_segment(self.hits.index.segments.index(segment))
+
+    def known_count(self, segment: Segment) -> int | None:
+        return int(self.hits.counts[self.hits.index.segments.index(segment)])
 
 
 def _shuffled(count: int, seed: int) -> Iterator[int]:

@@ -160,7 +160,7 @@ class CorpusIndex:
         self.predates_spacing: bool = self.info.get("predates_spacing", False)
         self.texts = lru_cache(_TEXTS_KEPT)(Text)
         self.entries = lru_cache(_TEXTS_KEPT)(
-            lambda segment: Entries(segment, segment.text, vocabulary.fold)
+            lambda segment: Entries(segment, segment.text, vocabulary)
         )
         self.streams = lru_cache(_STREAMS_KEPT)(lambda segment: Stream(segment.place, segment.text))
         places = (index / f"segment-{number}" for number in range(self.info["segments"]))

@@ -15,7 +15,6 @@ from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError
 from distcomp.index.automaton import START, Automaton, automaton_of, is_amid_a_word
 from distcomp.index.conditions import Accepted
-from distcomp.index.entries import SPACED
 from distcomp.index.expressions import Expression
 from distcomp.index.matches import Matches
 from distcomp.index.segment import Segment
@@ -49,8 +48,8 @@ class SequencePattern:
             matches = _Search(segment, automaton).matches()
         if self.whole_words and len(matches):
             matches = _with_whole_multiwords(segment, matches)
-            matches = matches.take(_is_between_words(segment, matches.starts))
-            matches = matches.take(_is_between_words(segment, matches.stops))
+            begins_a_word = _is_between_words(segment, matches.starts)
+            matches = matches.take(begins_a_word & _is_between_words(segment, matches.stops))
         return matches
 
     def known_count(self, segment: Segment) -> int | None:
@@ -105,6 +104,8 @@ def _united(parts: list[Array]) -> Array:
 def _with_whole_multiwords(segment: Segment, matches: Matches) -> Matches:
     """Lengthen the matches that stop after the second of a multiword token's three words."""
     stream, continues = segment.stream, segment.entries.continues_multiword
+    if not continues.any():
+        return matches
     stops = matches.stops.copy()
     rows = np.flatnonzero(continues[stream.codes.take(stops - 1)])
     while len(rows):
@@ -116,17 +117,10 @@ def _with_whole_multiwords(segment: Segment, matches: Matches) -> Matches:
 
 def _is_between_words(segment: Segment, edges: Array) -> Array:
     """Flag the positions before which a written word does not simply go on."""
-    is_between = np.ones(len(edges), bool)
-    if not len(edges):
-        return is_between
-    entries, stream = segment.entries, segment.stream
-    inner = np.flatnonzero(~stream.is_first[edges])
-    before = stream.codes.take(edges[inner] - 1)
-    is_doubtful = entries.spacing[before] != SPACED
-    inner, before = inner[is_doubtful], before[is_doubtful]
-    after = stream.codes.take(edges[inner])
-    is_between[inner] = ~is_amid_a_word(entries, before, after)
-    return is_between
+    stream = segment.stream
+    before = stream.codes.take(np.maximum(edges - 1, 0))
+    after = stream.codes.take(np.minimum(edges, stream.length - 1))
+    return np.asarray(stream.is_first.take(edges) | ~is_amid_a_word(segment.entries, before, after))
 
 
 class _Search:
@@ -148,6 +142,8 @@ class _Search:
         sources: dict[int, tuple[Accepted, set[int]]] = {}
         for source, tokens, _ in self._automaton.rarest_steps():
             sources.setdefault(id(tokens), (tokens, set()))[1].add(source)
+        if all(states == {START} for _, states in sources.values()):  # no walk is needed
+            return _united([positions_of(self._segment, tokens) for tokens, _ in sources.values()])
         is_start = np.zeros(self._segment.stream.length, bool)
         for tokens, states in sources.values():
             anchors = positions_of(self._segment, tokens)

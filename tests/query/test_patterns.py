@@ -200,6 +200,9 @@ PARSES = [
     "development/NOUN/2/compound goal/NOUN/0/root",
     "charge>charged/VERB/0/root money/NOUN/1/obj for/ADP/4/case it/PRON/1/obl",
     "charge/VERB/0/root money/NOUN/1/obj",
+    "charge>charged/VERB/0/root a/DET/3/det fee/NOUN/1/obj for/ADP/5/case it/PRON/1/obl",
+    "charge>charged/VERB/0/root a/DET/3/det fee/NOUN/1/obj to/ADP/5/case it/PRON/1/obl",
+    "go/VERB/0/root 5/NUM/3/nummod km/NOUN/1/obl in/ADP/6/case to/ADP/6/case it/PRON/1/obl",
     "well/ADV/3/advmod -/PUNCT/3/punct know>known/VERB/4/amod gate/NOUN/0/root",
     "know>knows/VERB/0/root security/NOUN/1/obj well/ADV/1/advmod",
     "secure>secured/VERB/0/root door>doors/NOUN/1/obj",
@@ -231,7 +234,12 @@ def little_run(tmp_path_factory):
         ("plant", {"pos": "noun"}, ["plants"]),
         ("goal", {}, ["goals", "Goals", "goal"]),
         ("development goal", {}, ["development goals", "Development Goals", "development goal"]),
-        ("charge * for", {}, ["charged money for"]),
+        ("charge * for", {}, ["charged money for", "charged a fee for"]),
+        ("charge * for", {"relation": "VO"}, ["charged money for", "charged a fee for"]),
+        ("cannot", {}, ["can not"]),
+        ("I cannot go", {"exact": True}, ["I can not go"]),
+        ("5km", {}, ["5 km"]),
+        ("into", {}, []),
         ("well-known", {}, ["well-known"]),
         ("well-*", {}, ["well-known"]),
         ("can’t", {}, ["can't"]),
@@ -262,6 +270,23 @@ def test_a_multiword_token_is_found_as_it_is_written(tmp_path):
         assert [line.sentence for line in run.concordance(pattern)] == ["va au marché."] * 2
     assert run.concordance("à le marché", exact=True).total == 1
     assert run.concordance("à le marché").total == run.concordance('"à" "le"').total == 3
+
+
+def test_marked_spacing_tells_a_cut_word_from_two(tmp_path):
+    sentence = (
+        "1\tcan\tcan\tAUX\t_\t_\t3\taux\t_\t{}\n"
+        "2\tnot\tnot\tPART\t_\t_\t3\tadvmod\t_\t_\n"
+        "3\tgo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n\n"
+    )
+    (tmp_path / "c").write_text(sentence.format("SpaceAfter=No") + sentence.format("_"))
+    run = indexed(tmp_path / "c", tmp_path, **{"vocabulary.min_count": 1})
+    for pattern in ("cannot", "can not"):
+        lines = run.concordance(pattern, exact=True)
+        assert [line.sentence for line in lines] == [f"{pattern} go"]
+
+
+def test_senses_say_that_their_lines_are_rejoined(little_run, cli):
+    assert cli("senses", little_run.path, "country").stderr.count("rejoined") == 1
 
 
 def test_notes_and_the_command(little_run, cli):

@@ -75,12 +75,14 @@ def word_senses(
     typical = _typicality(parts.joined(weights), labels)
 
     senses = []
+    notes_on_lines: list[str] = []
     for label, size in Counter(labels.tolist()).most_common():
         in_sense = labels == label
         word_class = Counter(sample.classes[in_sense].tolist()).most_common(1)[0][0]
         in_class = in_sense & (sample.classes == word_class)
         best = _best_examples(sample, typical, in_sense, in_class, settings)
         examples = lines(index, [page[at] for at in best[: _LINES_FOR_AN_EXAMPLE * k].tolist()])
+        notes_on_lines += examples.notes
         senses.append(
             WordSense(
                 size / len(page),
@@ -96,7 +98,7 @@ def word_senses(
     notes.append(f"clustered {len(page):,} of {plural(hits.total, 'occurrence')}")
     if names := len(drawn) - len(page):
         notes.append(f"left out {names:,} with a capital, which may be names")
-    return Answer(senses, notes, trees=[key])
+    return Answer(senses, [*notes, *dict.fromkeys(notes_on_lines)], trees=[key])
 
 
 def _without_names(index: CorpusIndex, hits: list[Hit], settings: SenseSettings) -> list[Hit]:

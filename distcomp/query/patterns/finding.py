@@ -16,7 +16,7 @@ from distcomp.index.conditions import AllOf, Among, AnyOf, Condition, Matching, 
 from distcomp.index.expressions import Expression, Row, Token, Written, conditions_in
 from distcomp.index.layout import ATTRIBUTES
 from distcomp.index.matches import Pattern, Widened
-from distcomp.index.matching import Hits
+from distcomp.index.matching import Hits, Searched
 from distcomp.index.sequences import SequencePattern
 from distcomp.query.contents import RunContents
 from distcomp.query.patterns.cql import is_cql, parse_cql
@@ -270,7 +270,7 @@ class Patterns:
         others, tree = other_forms(usual_analysis(typed), folded, self._words)
         if len(words) == 1:  # in some places the tokeniser may have left it whole
             others = [Widened(SequencePattern(Token(self._words.spelt(text))), others)]
-        hits = Hits(self.index, Widened(typed.pattern, others))
+        hits = Hits(self.index, Widened(Searched(typed), others))
         if tree is None:
             return Found(hits, None, [_SIDE_BY_SIDE] if len(words) > 1 else [])
         notes = [f"read as {self._shown(tree)}", f"{typed.total:,} of the lines have it as typed"]
@@ -284,7 +284,7 @@ class Patterns:
         forms = AnyOf((spelt, self._words.forms_of(key))) if key else spelt
         pattern: Pattern = SequencePattern(Token(AllOf((forms, *of_class))))
         if cut.total and not of_class:
-            pattern = Widened(cut.pattern, [pattern])
+            pattern = Widened(Searched(cut), [pattern])
         notes = [f"took {word!r} for {key!r}"] if key and key != word else []
         return Found(Hits(self.index, pattern), key, notes)
 
@@ -322,7 +322,7 @@ class Patterns:
         # "fight *" asks for the partners of a word, but "charge * for" also for words in a row.
         if not relation and (reading.beside or GAP not in (texts[0], texts[-1])):
             as_typed = in_a_row if GAP in texts else self._in_a_row(words, True, of_class)
-            hits = Hits(self.index, Widened(as_typed, [hits.pattern]))
+            hits = Hits(self.index, Widened(as_typed, [Searched(hits)]))
             if GAP in texts:
                 notes.append(f"also {_SIDE_BY_SIDE}")
         return Found(hits, reading.tree, notes)

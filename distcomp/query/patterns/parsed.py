@@ -77,6 +77,8 @@ class ParsedReadings:
         if len(typed) == 3 and self._words.is_function_word(typed[1]):
             names = [relation or self._words.fold(typed[1])]
             typed = typed[::2]
+        elif GAP in typed:
+            typed = self._without_outer_function_words(typed)
         # An arc of a function word is mostly a fault of the parse.
         if len(typed) != 2 or (not relation and any(map(self._words.is_function_word, typed))):
             return
@@ -85,6 +87,11 @@ class ParsedReadings:
             yield Branch(name, *sides)
             if relation or name in self._reader.other_orders:
                 yield Branch(name, *sides[::-1])
+
+    def _without_outer_function_words(self, typed: Sequence[str]) -> Sequence[str]:
+        """Leave the pair of "charge * for". Its reading will still demand the "for" beside it."""
+        places = [at for at, word in enumerate(typed) if not self._words.is_function_word(word)]
+        return typed[places[0] : places[-1] + 1]
 
     def _aligned(self, tree: Branch, typed: Sequence[str]) -> Reading | None:
         """Find the typed word of each leaf. Give None if the index cannot look for the tree."""
