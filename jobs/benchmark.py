@@ -4,8 +4,9 @@
 
 CORPUS is a folder of CoNLL-U files with UD or spaCy labels. FOLDER receives benchmark.json and
 benchmark.png, and keeps what later parts and later commands reuse. Use an otherwise idle machine.
-The part `nnse` needs the extra `spams`, and `queries` and `slots` gensim. The parts `release`,
-`best`, `chain`, `full` and `gpu` run only when they are named; `full` needs about 50 GB of disk.
+The part `nnse` needs the extra `spams`, `queries` and `slots` gensim, and `evidence` DuckDB. The
+parts `release`, `best`, `chain`, `full` and `gpu` run only when they are named; `full` needs about
+50 GB of disk. With --run, the part `evidence` asks a finished run of CORPUS, and builds none.
 """
 
 import argparse
@@ -57,6 +58,7 @@ def main() -> None:
     parser.add_argument("--only", default=",".join(PARTS[: -len(NAMED)]), help=", ".join(PARTS))
     parser.add_argument("--repeats", type=int, default=3, help="of the short timings")
     parser.add_argument("--release", type=lambda path: Path(path).absolute())
+    parser.add_argument("--run", type=Path, help="a finished run, for the part evidence")
     arguments = parser.parse_args()
     if unknown := set(parts := arguments.only.split(",")) - set(PARTS):
         parser.error(f"unknown part {unknown.pop()!r}")
@@ -66,12 +68,18 @@ def main() -> None:
         parser.error("the part nnse needs SPAMS: pip install '.[spams]'")
     if {"queries", "slots"} & set(parts) and not find_spec("gensim"):
         parser.error("the parts queries and slots need gensim: pip install gensim")
+    if "evidence" in parts and not find_spec("duckdb"):
+        parser.error("the part evidence needs DuckDB: pip install duckdb")
     if "release" in parts and not arguments.release:
         parser.error("the part release needs --release: git worktree add FOLDER c314c11")
     arguments.folder.mkdir(parents=True, exist_ok=True)
     os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # as distcomp's workers have it
     bench = Bench(
-        arguments.corpus, arguments.folder.absolute(), arguments.repeats, arguments.release
+        arguments.corpus,
+        arguments.folder.absolute(),
+        arguments.repeats,
+        arguments.release,
+        arguments.run,
     )
     saved = arguments.folder / "benchmark.json"
     found = json.loads(saved.read_text())["parts"] if saved.exists() else {}

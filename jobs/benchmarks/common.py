@@ -105,6 +105,7 @@ class Bench:
     folder: Path
     repeats: int
     release: Path | None
+    finished: Path | None = None  # a run of the corpus that the part `evidence` may ask
 
     @cached_property
     def gzipped(self) -> Path:
