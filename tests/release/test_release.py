@@ -143,8 +143,12 @@ def test_a_stored_run_goes_on_from_its_own_settings(name, tmp_path, cli, monkeyp
     expected = np.asarray(distcomp.open(name).space("svd").vectors)
     done = cli("run", "-o", name, "--cluster", "inline")
     assert done.returncode == 0, done.stderr
-    # Only the default list of models has changed, which now has `context`.
-    assert re.findall("changed since the last command: (.*)", done.stderr) in ([], ["models"])
+    # Only these defaults have changed: the list of models, and how finely senses are clustered.
+    for changes in re.findall("changed since the last command: (.*)", done.stderr):
+        assert {re.split("[. ]", change)[0] for change in changes.split("; ")} <= {
+            "models",
+            "senses",
+        }
     assert cli("gc", name).returncode == cli("verify", name).returncode == 0
     assert np.allclose(distcomp.open(name).space("svd").vectors, expected, atol=1e-4)
 

@@ -9,3 +9,4 @@ program (run|bundle)_queries /compose/2/: Longer texts are now composed with the
 command neighbours best 'Purple cars' .* /json/: The neighbours of a phrase now reflect both its words.
 program the_page_on_python /ask/0/: The neighbours of a phrase now reflect both its words.
 command sketch best car -k 2 --json /json was: Collocates seen once are now left out.
+program flags /sketch/--min-count/default: Collocates seen once are now left out if there are enough others.
