@@ -50,7 +50,7 @@ def test_best_equals_the_local_run(submit, slurm, cut_best_run, cut_best_setting
     link, secret = wait_until(lambda: shown.search(cli("status", folder).stdout)).groups()
     assert "Bokeh" in fetch(link)
     wait_until(lambda: not slurm_jobs(), 240)
-    assert "3 models on rank" in log_of(job)
+    assert "4 models on rank" in log_of(job)
     assert_same_run(distcomp.open(folder), cut_best_run)
     assert f"job {job['id']} has ended" in cli("status", folder).stdout
     logs = [path.read_text() for path in (folder / "logs").glob("workers-*.log")]

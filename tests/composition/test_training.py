@@ -207,7 +207,7 @@ def test_every_model_runs_in_every_space(build, small_corpus, client):
     rows = run.results().query("metric == 'cosine' and subset == 'all' and model != 'default'")
     assert rows.value.notna().all()
     models = rows.groupby("space").model.nunique().to_dict()
-    assert models == {"svd": 34, "nnse": 34, "ppmi": 9}  # obs and tensor have no rank
+    assert models == {"svd": 35, "nnse": 35, "ppmi": 9}  # obs and tensor have no rank
     assert rows.query("space == 'svd'").groupby("model").seed.nunique()[
         ["fadd", "wmask"]
     ].tolist() == [1, 2]
