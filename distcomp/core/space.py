@@ -283,7 +283,7 @@ class Space:
         )
 
     def similarity(self, first: str | Array, second: str | Array, measure: str = "cosine") -> float:
-        return similarity(measure, self.real_vector(first), self.real_vector(second))
+        return similarity(measure, self.vector(first), self.vector(second))
 
     def analogy(
         self,
