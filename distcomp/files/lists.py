@@ -5,8 +5,17 @@ from typing import NamedTuple
 
 from distcomp.core.errors import InputError, excerpt, plural, suggest
 from distcomp.files.shipped import shipped_data
-from distcomp.files.spreadsheet import LOOK_AHEAD, Line, keyword, read_lines, split_cells, unquoted
+from distcomp.files.spreadsheet import (
+    LOOK_AHEAD,
+    Line,
+    keyword,
+    read_lines,
+    split_cells,
+    unquoted,
+    workbook_cells,
+)
 from distcomp.files.tables import MOST_TITLES, meanings, repeats, split_header
+from distcomp.files.workbooks import is_workbook
 
 _TABLES = {".csv", ".tsv", ".tab"}
 _HEADINGS = shipped_data("formats/headings")["lists"]
@@ -20,19 +29,27 @@ class UserList(NamedTuple):
 
 def read_list(path: str, column: str | None = None, header: bool | None = None) -> UserList:
     """`column` is a heading, or a number from 1. `header` says whether there is one."""
-    texts, notes = read_lines(path)
+    if is_workbook(path):
+        lines, notes = workbook_cells(path)
+        listed = _read_column(path, lines, column, header)
+    else:
+        texts, notes = read_lines(path)
+        listed = _read_typed(path, texts, column, header)
+    if not listed.items:
+        raise InputError(f"{path} holds no items. Put one on each line.")
+    return listed._replace(notes=notes + listed.notes)
+
+
+def _read_typed(path: str, texts: list[str], column: str | None, header: bool | None) -> UserList:
     whole = [Line(path, n, [text.strip()]) for n, text in enumerate(texts, 1) if text.strip()]
     tabbed = sum("\t" in line.cells[0] for line in whole) > 0.9 * len(whole)
-    rows = whole[bool(header) :]
-    found = UserList([row.cells[0] for row in rows], [row.number for row in rows], [])
     if column or tabbed or _TABLES & {suffix.lower() for suffix in Path(path).suffixes}:
         lines, spaced = split_cells(path, texts, "\t;,")
         if spaced or _has_lone_heading(lines):
             lines = [line._replace(cells=[unquoted(line.cells[0])]) for line in whole]
-        found = _read_column(path, lines, column, header) if lines else UserList([], [], [])
-    if not found.items:
-        raise InputError(f"{path} holds no items. Put one on each line.")
-    return found._replace(notes=notes + found.notes)
+        return _read_column(path, lines, column, header)
+    rows = whole[bool(header) :]
+    return UserList([row.cells[0] for row in rows], [row.number for row in rows], [])
 
 
 def _has_lone_heading(lines: list[Line]) -> bool:
@@ -43,6 +60,8 @@ def _has_lone_heading(lines: list[Line]) -> bool:
 
 
 def _read_column(path: str, lines: list[Line], column: str | None, stated: bool | None) -> UserList:
+    if not lines:
+        return UserList([], [], [])
     width, notes = max(len(line.cells) for line in lines[:LOOK_AHEAD]), []
     if column and not (column.isdecimal() and int(column) <= width):
         header, rows, place = _named(path, lines, column, width)

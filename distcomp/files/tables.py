@@ -6,15 +6,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from distcomp.core.errors import InputError, plural
-from distcomp.files.spreadsheet import (
-    LOOK_AHEAD,
-    SEPARATORS,
-    Line,
-    is_number,
-    keyword,
-    read_lines,
-    split_cells,
-)
+from distcomp.files.spreadsheet import LOOK_AHEAD, SEPARATORS, Line, is_number, keyword, read_cells
 
 Headings = Mapping[str, str]  # for each column, a pattern for the keywords that name it
 MOST_TITLES = 20
@@ -53,8 +45,7 @@ def read_sheet(
     separators: str = SEPARATORS,
 ) -> Sheet:
     """A header names one of the sets of columns in `needs`, or else is guessed."""
-    texts, notes = read_lines(path)
-    lines, spaced = split_cells(path, texts, separators)
+    lines, spaced, notes = read_cells(path, separators)
     for place, line in enumerate(lines[:MOST_TITLES]):
         named = line._replace(cells=line.cells[spaced and line.cells[0] == "#" :])
         found = meanings(named, headings)
