@@ -9,6 +9,7 @@ from reference import Token, write_conllu
 
 from distcomp import InputError
 from distcomp.corpus.languages import recognise
+from distcomp.corpus.raw.passages import read_passages
 from distcomp.corpus.raw.texts import TextSettings, read_documents
 from distcomp.grammar.lemmas import plain_lemma
 from distcomp.pipeline.inspection import inspect
@@ -210,7 +211,9 @@ def test_raw_layouts(cases, tmp_path, save):
     def read(name):
         (tmp_path / name).write_bytes(save((cases / name).read_bytes()))
         documents = read_documents(str(tmp_path / name), TextSettings())
-        return [(each.id, each.title, list(each.passages)) for each in documents]
+        return [
+            (each.id, each.title, list(read_passages(each, TextSettings()))) for each in documents
+        ]
 
     lines = (cases / "leipzig.txt").read_text().splitlines()
     assert read("leipzig.txt")[0][2] == [line.split("\t")[1] for line in lines]

@@ -20,7 +20,9 @@ import pytest
 from distcomp.cluster.connect import Connection
 from distcomp.cluster.profile import Profile
 from distcomp.corpus.raw import spacy_conllu, wikipedia
-from distcomp.corpus.raw.texts import LONGEST_PASSAGE, TextSettings, read_documents
+from distcomp.corpus.raw.cuts import LONGEST_PASSAGE
+from distcomp.corpus.raw.passages import read_passages
+from distcomp.corpus.raw.texts import TextSettings, read_documents
 
 CAR = "The farmer bought a black car."
 PROSE = [
@@ -98,8 +100,9 @@ def comments(folder, key):
 
 
 def passages(path, **options):
-    documents = read_documents(str(path), TextSettings(**options))
-    return [passage for document in documents for passage in document.passages]
+    reading = TextSettings(**options)
+    documents = read_documents(str(path), reading)
+    return [passage for document in documents for passage in read_passages(document, reading)]
 
 
 def test_the_columns(parse, out, tmp_path, loaded):

@@ -1,19 +1,21 @@
-"""Read raw text, from plain text, JSON Lines or Parquet, as documents made of short passages."""
+"""Read raw text, from plain text, JSON Lines or Parquet, as documents made of uncleaned lines."""
 
 import codecs
 import html
 import json
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import islice, pairwise, takewhile
+from itertools import islice, takewhile
 from typing import Any
 
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError, excerpt, size_text, suggest
 from distcomp.corpus.formats.documents import read_mark
+from distcomp.corpus.raw.cuts import LONGEST_PASSAGE, best_cut
+from distcomp.corpus.raw.document import Document, label
 from distcomp.files.streams import (
     Stream,
     as_file,
@@ -24,29 +26,14 @@ from distcomp.files.streams import (
     refuse_binary,
 )
 
-# In characters. No sentence can then have more tokens than a run accepts.
-LONGEST_PASSAGE = 5_000
-
 _CHOICES = {
     "format": ("auto", "text", "jsonl", "documents", "numbered"),
     "lines": ("auto", "wrapped", "paragraphs"),
 }
 _TEXT_FIELDS = ("content", "contents", "body", "article", "document", "sentence", "raw_content")
 _LONGEST_LINE, _LONGEST_RECORD = 1 << 20, 200 << 20
-_LINES_JUDGED, _WIDEST_WRAP = 500, 160
 
 _NUMBER = re.compile(r"^\s*\d+\t")
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u200b]")
-_INVISIBLE = re.compile("[\ufeff\u00ad]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_CLOSERS = "[\"'”’»)\\]]*"
-_ENDS_SENTENCE = re.compile(f"[.!?…。！？।؟]{_CLOSERS}$")
-# Best first. A full stop after a short word may belong to an abbreviation.
-_CUTS = [
-    re.compile(f"[a-z]{{4}}[.!?]{_CLOSERS} (?![a-z])|[。！？।؟]"),
-    re.compile(f"[.!?]{_CLOSERS} "),
-    re.compile(" "),
-]
 _NOT_PROSE = {
     r"\[\s*(\{\s*\"|\"[^\n]*\"\s*[,\]])": "a JSON array. Write one object a line: jq -c '.[]'",
     r"(?i)<(\?xml|!doctype|html|mediawiki|doc )": "markup. Extract its text first",
@@ -66,7 +53,8 @@ class TextSettings:
     format: str = "auto"
     lines: str = "auto"
     encoding: str | None = None
-    known_as: str | None = None  # the path that names the documents, if the file has moved since
+    clean: bool = True
+    known_as: str | None = None  # names the documents that have no id; by default the file's name
 
     def __post_init__(self) -> None:
         for option, choices in _CHOICES.items():
@@ -78,16 +66,6 @@ class TextSettings:
             raise InputError(
                 f"unknown --encoding {self.encoding!r}. Give a name such as latin2 or cp1251."
             ) from None
-
-
-@dataclass(frozen=True)
-class Document:
-    """`passages` may be read from the file as they are taken, so take them before the next."""
-
-    place: str
-    id: str
-    title: str
-    passages: Iterator[str]
 
 
 def read_documents(path: str, reading: TextSettings) -> Iterator[Document]:
@@ -105,14 +83,9 @@ def read_documents(path: str, reading: TextSettings) -> Iterator[Document]:
             yield from _marked_documents(path, stream, reading)
         elif kind == "numbered":
             lines = (_NUMBER.sub("", line) for line in _lines(stream))
-            yield Document(
-                path,
-                _file_name(path, reading),
-                "",
-                _passages(lines, TextSettings(lines="paragraphs")),
-            )
+            yield Document(path, _file_name(path, reading), "", {}, lines, are_paragraphs=True)
         else:
-            yield Document(path, _file_name(path, reading), "", _passages(_lines(stream), reading))
+            yield Document(path, _file_name(path, reading), "", {}, _lines(stream))
 
 
 def _text_format(path: str, head: bytes, reading: TextSettings) -> str:
@@ -141,10 +114,8 @@ def _marked_documents(path: str, stream: Stream, reading: TextSettings) -> Itera
             _, name, title = read_mark(0, line.encode()) or (0, "", "")
             body = takewhile(lambda own: own.strip() != "</doc>", (own for _, own in lines))
             text = (html.unescape(own) for own in body if own.strip() != title)
-            name = _label(name) or f"{_file_name(path, reading)}:{number}"
-            yield Document(
-                f"{path}, line {number:,}", name, _label(title), _passages(text, reading)
-            )
+            name = label(name) or f"{_file_name(path, reading)}:{number}"
+            yield Document(f"{path}, line {number:,}", name, label(title), {}, text)
         elif line.strip():
             raise InputError(f"{path}, line {number:,}: {excerpt(line)} stands outside any <doc>.")
 
@@ -229,24 +200,13 @@ def _document(
             f"{place}: {field!r} holds {excerpt(str(text))}, which is not a string.\n"
             "Mend the record, or name another field with --field."
         )
-    passages = _passages(re.split("\r\n?|[\n\u2029]", text or ""), reading)
-    name = _label(record.get("id")) or default_id
-    return Document(place, name, _label(record.get("title")), passages)
+    lines = iter(re.split("\r\n?|[\n\u2029]", text or ""))
+    name = label(record.get("id")) or default_id
+    return Document(place, name, label(record.get("title")), {}, lines)
 
 
 def _file_name(path: str, reading: TextSettings) -> str:
-    return _label(redacted(reading.known_as or path).rpartition("/")[2])
-
-
-def _label(value: Any) -> str:
-    return "" if value is None else _one_line(str(value))[:500]
-
-
-def _one_line(text: str) -> str:
-    """Single spaces are the only white space for which spaCy makes no token."""
-    if not text.isprintable():
-        text = _SURROGATE.sub("\ufffd", _INVISIBLE.sub("", _CONTROL.sub(" ", text)))
-    return " ".join(text.split())
+    return label(reading.known_as or redacted(path).rpartition("/")[2])
 
 
 def _lines(stream: Stream) -> Iterator[str]:
@@ -257,74 +217,8 @@ def _lines(stream: Stream) -> Iterator[str]:
         if end == _LONGEST_LINE and not line.endswith(b"\n"):
             # Latin-1 has one character for each byte, so the place found is the same in both.
             end -= LONGEST_PASSAGE
-            end += _best_cut(line[end:-4].decode("latin-1"))
+            end += best_cut(line[end:-4].decode("latin-1"))
             while end < len(line) - 1 and 0x80 <= line[end] < 0xC0:  # within a UTF-8 character
                 end += 1
         yield decode(line[:end].removeprefix(codecs.BOM_UTF8))
         held = line[end:]
-
-
-def _passages(lines: Iterable[str], reading: TextSettings) -> Iterator[str]:
-    """Paragraphs, the long ones cut at sentence ends."""
-    paragraph = ""
-    for line, continues in _marked_lines(map(_one_line, lines), reading.lines):
-        if continues and paragraph:
-            hyphenated = paragraph[-1] == "-" and paragraph[-2:-1].isalpha()
-            paragraph += line if hyphenated else f" {line}"
-        else:
-            if paragraph:
-                yield paragraph
-            paragraph = line
-        start = 0
-        while len(paragraph) - start > LONGEST_PASSAGE:
-            end = start + _best_cut(paragraph[start : start + LONGEST_PASSAGE])
-            yield paragraph[start:end].strip()
-            start = end + (paragraph[end] == " ")
-        paragraph = paragraph[start:]
-    if paragraph:
-        yield paragraph
-
-
-def _best_cut(text: str) -> int:
-    for pattern in _CUTS:
-        if ends := [match.end() for match in pattern.finditer(text)]:
-            return ends[-1]
-    return len(text)
-
-
-def _marked_lines(lines: Iterator[str], style: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it continues the paragraph of the line before."""
-    before, width = "", None
-    # Judged a stretch at a time, because a large file is often many texts joined together.
-    while stretch := list(islice(lines, _LINES_JUDGED)):
-        if style == "auto" and (width is None or len(stretch) > 20):
-            width = _wrap_width(stretch)
-        for line in stretch:
-            if not before or not line:
-                yield line, False
-            elif width:
-                unfinished = line[0].islower() and not _ENDS_SENTENCE.search(before)
-                yield line, unfinished or _is_full(before, line, width)
-            else:
-                yield line, style == "wrapped"
-            before = line
-
-
-def _wrap_width(lines: list[str]) -> int:
-    """The width at which the lines were wrapped, or 0 if each is a paragraph."""
-    pairs = [(line, following) for line, following in pairwise(lines) if line and following]
-    lengths = sorted(len(line) for line in lines if line)
-    if not pairs or not 20 <= (width := lengths[len(lengths) * 9 // 10]) <= _WIDEST_WRAP:
-        return 0
-    run_on = [
-        following
-        for line, following in pairs
-        if _is_full(line, following, width) and not _ENDS_SENTENCE.search(line)
-    ]
-    # The items of a list can be of one length too, but they begin with capitals or bullets.
-    in_mid_sentence = sum(line[0].isalpha() and not line[0].isupper() for line in run_on)
-    return width if len(run_on) >= len(pairs) / 2 and in_mid_sentence >= len(run_on) / 4 else 0
-
-
-def _is_full(line: str, following: str, width: int) -> bool:
-    return len(line) + 1 + len(following.partition(" ")[0]) > 0.85 * width

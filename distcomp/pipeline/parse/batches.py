@@ -17,6 +17,7 @@ import xxhash
 
 from distcomp.core.errors import InputError
 from distcomp.corpus.files import CorpusFile
+from distcomp.corpus.raw.passages import read_passages
 from distcomp.corpus.raw.spacy_conllu import Parser, Passage
 from distcomp.corpus.raw.texts import TextSettings, read_documents
 from distcomp.files.zstd import zstd
@@ -102,17 +103,20 @@ def _add_to_samples(samples: dict[str, list[str]], batch: list[_Sourced]) -> Non
 def _passages(inputs: list[Input], reading: TextSettings, cut: Cut) -> Iterator[_Sourced]:
     for text, file in inputs:
         cut.texts.append(text)
-        for passage in _passages_of(file, replace(reading, known_as=text.origin), cut):
+        for passage in _passages_of(
+            file, replace(reading, known_as=text.origin.rpartition("/")[2]), cut
+        ):
             yield _Sourced(text.path, passage)
         file.check_unchanged()
 
 
 def _passages_of(file: CorpusFile, reading: TextSettings, cut: Cut) -> Iterator[Passage]:
     for document in read_documents(file.path, reading):
-        if first := next(document.passages, None):
+        passages = read_passages(document, reading)
+        if first := next(passages, None):
             cut.documents += 1
             yield Passage(first, document.id, document.title)
-            yield from map(Passage, document.passages)
+            yield from map(Passage, passages)
         else:
             cut.empty += 1
             cut.first_empty = [*cut.first_empty, document.place][:EXAMPLES]
