@@ -1,7 +1,7 @@
 """What every reader of raw text yields."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,7 @@ class Document:
     fields: Mapping[str, str]
     lines: Iterator[str]
     are_paragraphs: bool = False  # whether each line is known to be a whole paragraph
+    notes: Sequence[str] = ()  # what the reader guessed or left out, for the user
 
 
 def label(value: Any) -> str:

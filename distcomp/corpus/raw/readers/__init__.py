@@ -1,0 +1,1 @@
+"""One reader for each format of raw documents. `texts.py` chooses among them."""

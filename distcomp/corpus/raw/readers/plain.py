@@ -1,0 +1,23 @@
+"""Plain text, and sentences with a number before each. A file is one document."""
+
+import re
+from collections.abc import Iterator
+
+from distcomp.corpus.raw.document import Document
+from distcomp.corpus.raw.readers.source import Source
+
+_NUMBER = re.compile(r"^\s*\d+\t")
+
+
+def read(source: Source) -> Iterator[Document]:
+    yield Document(source.path, source.name, "", {}, source.lines())
+
+
+def is_numbered(lines: list[str]) -> bool:
+    filled = [line.strip() for line in lines if line.strip()]
+    return bool(filled) and all(re.fullmatch(r"\d+\t[^\t]+", line) for line in filled[:20])
+
+
+def read_numbered(source: Source) -> Iterator[Document]:
+    lines = (_NUMBER.sub("", line) for line in source.lines())
+    yield Document(source.path, source.name, "", {}, lines, are_paragraphs=True)
