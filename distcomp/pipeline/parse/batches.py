@@ -65,6 +65,7 @@ class Cut:
     documents: int = 0
     empty: int = 0
     first_empty: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what the readers guessed or left out
 
 
 def cut_inputs(
@@ -112,6 +113,7 @@ def _passages(inputs: list[Input], reading: TextSettings, cut: Cut) -> Iterator[
 
 def _passages_of(file: CorpusFile, reading: TextSettings, cut: Cut) -> Iterator[Passage]:
     for document in read_documents(file.path, reading):
+        cut.notes += document.notes
         passages = read_passages(document, reading)
         if first := next(passages, None):
             cut.documents += 1

@@ -21,6 +21,7 @@ from distcomp.pipeline.session import Session
 from distcomp.pipeline.sources import shown
 
 _WORTH_A_CLUSTER = 20 << 20
+_MOST_READERS_NOTES = 10
 
 
 def parse(
@@ -231,7 +232,10 @@ def _make_way(
 def _notes(
     folder: ParseFolder, record: Record, division: Division, cuts: Sequence[Cut]
 ) -> list[str]:
-    notes = []
+    of_readers = [note for cut in cuts for note in cut.notes]
+    notes = of_readers[:_MOST_READERS_NOTES]
+    if more := len(of_readers) - len(notes):
+        notes.append(f"and {plural(more, 'more such note')} on how files were read")
     if division.copies:
         notes.append(f"not read, being copies of other inputs: {some(division.copies)}")
     if empty := sum(cut.empty for cut in cuts):

@@ -19,6 +19,8 @@ def fits(lines: list[str]) -> bool:
     filled = [line for line in lines if line.strip() and not line.lstrip().startswith(_COMMENT)]
     if _OBJECT.match("".join(filled[:2])):
         return True
+    if "".join(filled[:1]).lstrip().startswith("["):
+        return False  # one array, which is refused as such
     opens = [bool(_OBJECT.match(line)) for line in filled]
     return sum(opens) >= len(opens) / 2 > 0 and all(opens[_MOST_STRAY_LINES:])
 
