@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from filelock import FileLock
+from groups import deal, sentences_of, write_corpus
 from hypothesis import settings
 
 import distcomp
@@ -208,6 +209,25 @@ def best_run(small_corpus, _run_once):
     settings = {"models": models, "tasks": ["rank"], "svd.dimensions": 20, "slots.epochs": 15}
     make = partial(distcomp.run, "best", corpus=small_corpus, settings=settings, cluster="inline")
     return _run_once("best_run", lambda folder: make(output=folder))
+
+
+@pytest.fixture(scope="session")
+def dealt(data):
+    """The sentences of a treebank, as documents with fields."""
+    return deal(sentences_of(data / "corpora/en_ewt-ud-dev.conllu"))
+
+
+@pytest.fixture(scope="session")
+def dealt_run(dealt, _run_once):
+    """Its index has several segments, which cut documents in two. Tests must not change it."""
+
+    def make(folder):
+        corpus = write_corpus(folder.parent / "dealt.conllu", dealt)
+        settings = {"blocks.bytes": 200_000, "blocks.tokens": 8_000, "svd.dimensions": 30}
+        options = {"models": ["context"], "tasks": [], "cluster": "inline", "quiet": True}
+        distcomp.run(corpus=corpus, output=folder, settings=settings, until="train", **options)
+
+    return _run_once("dealt_run", make)
 
 
 @pytest.fixture(scope="module")

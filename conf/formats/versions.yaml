@@ -1,8 +1,8 @@
 # The algorithm version of each kind of artefact that is past its first, and what changed with it.
 # Raise one when a change to the code changes what such an artefact holds.
 tokens:
-  version: 3
-  change: reading now keeps multiword tokens and spacing, notes the class of a verb's particle, and passes over line breaks in comments
+  version: 4
+  change: reading now keeps documents' fields, multiword tokens and spacing, notes the class of a verb's particle, and passes over line breaks in comments
 words:
   version: 3
   change: a word now has one key however it was typeset, and the corpus's counts repair its lemmas

@@ -10,7 +10,16 @@ from typing import Annotated, Any
 import typer
 
 import distcomp
-from distcomp.cli.options import AsCsv, AsJson, AsLatex, ParserName, RunPath, SpaceName, WordClass
+from distcomp.cli.options import (
+    AsCsv,
+    AsJson,
+    AsLatex,
+    Conditions,
+    ParserName,
+    RunPath,
+    SpaceName,
+    WordClass,
+)
 from distcomp.cli.output import print_note, print_rows, print_table
 
 Word = Annotated[str, typer.Argument(metavar="WORD")]
@@ -26,6 +35,7 @@ def concordance(
     k: Annotated[int, typer.Option("-k", help="How many lines; 0 for all.")] = 20,
     exact: Annotated[bool, typer.Option("--exact", help="Only these forms, side by side.")] = False,
     pos: WordClass = None,
+    where: Conditions = None,
     sort: Annotated[str | None, typer.Option(help="left, right or match.")] = None,
     relation: Relation = None,
     offset: Annotated[int, typer.Option(help="How many lines to pass over.")] = 0,
@@ -39,7 +49,7 @@ def concordance(
     """Show the sentences that hold a word, a phrase or a pattern."""
     run = distcomp.open(path)
     options: dict[str, Any] = {"offset": offset, "order": order, "seed": seed, "parser": parser}
-    options |= {"exact": exact, "pos": pos, "sort": sort}
+    options |= {"exact": exact, "pos": pos, "sort": sort, "where": where}
     found = run.ask(run.concordance, text, k, relation=relation, **options)
     rows = [line._asdict() for line in found.value]
     parts = ("left", "match", "right")
@@ -81,6 +91,7 @@ def sketch(
     k: Annotated[int, typer.Option("-k", help="How many in each list; 0 for all.")] = 10,
     relation: Relation = None,
     pos: WordClass = None,
+    where: Conditions = None,
     min_count: Annotated[
         int | None,
         typer.Option(help="Leave out rarer collocates. By default 2, unless the word has few."),
@@ -93,7 +104,9 @@ def sketch(
     from distcomp.query.evidence.sketch import heading, written
 
     run = distcomp.open(path)
-    found = run.ask(run.sketch, word, other, k, relation=relation, min_count=min_count, pos=pos)
+    found = run.ask(
+        run.sketch, word, other, k, relation=relation, min_count=min_count, pos=pos, where=where
+    )
     print_note(*found.notes)
     keys, rows = list(map(written, found.trees)), list[Any](found.value)
     caption = f"Collocates of {' and '.join(keys)}"
@@ -145,11 +158,12 @@ def senses(
     ] = None,
     space: SpaceName = None,
     pos: WordClass = None,
+    where: Conditions = None,
     as_json: AsJson = False,
 ) -> None:
     """Cluster a word's uses into senses."""
     run = distcomp.open(path)
-    found = run.ask(run.senses, word, k, number=number, space=space, pos=pos)
+    found = run.ask(run.senses, word, k, number=number, space=space, pos=pos, where=where)
     print_note(*found.notes)
     if print_rows([sense.as_json() for sense in found.value], as_json, False):
         return

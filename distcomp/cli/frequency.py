@@ -1,12 +1,21 @@
 """The command that counts words, sequences and patterns."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import distcomp
-from distcomp.cli.options import AsCsv, AsJson, AsLatex, RunPath, WordClass
-from distcomp.cli.output import print_note, print_rows, print_table
+from distcomp.cli.options import (
+    AsCsv,
+    AsJson,
+    AsLatex,
+    ByField,
+    Conditions,
+    PlotFile,
+    RunPath,
+    WordClass,
+)
+from distcomp.cli.output import print_note, print_plain_rows, print_rows
 
 
 def frequency(
@@ -26,25 +35,18 @@ def frequency(
         bool, typer.Option("--exact", help="Count only the typed forms, side by side.")
     ] = False,
     k: Annotated[int, typer.Option("-k", help="How many rows of a list; 0 for all.")] = 50,
-    plot: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Also draw the rows: .pdf, .png or .svg.")
-    ] = None,
+    where: Conditions = None,
+    by: ByField = None,
+    plot: PlotFile = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
     as_latex: AsLatex = False,
 ) -> None:
     """List the commonest words or sequences, or count patterns."""
     run = distcomp.open(path)
-    found = run.ask(
-        run.frequency, *patterns or (), k=k, of=of, pos=pos, words=words, exact=exact, plot=plot
-    )
-    rows = [row._asdict() for row in found.value]
-    if not print_rows(rows, as_json, as_csv, as_latex, "Frequencies") and rows:
-        print_table(
-            ("item", "count", "per million", "documents"),
-            [
-                (row.item, f"{row.count:,}", f"{row.per_million:,.2f}", f"{row.documents:,}")
-                for row in found.value
-            ],
-        )
-    print_note(*found.notes)
+    options: dict[str, Any] = {"of": of, "pos": pos, "words": words, "exact": exact}
+    answer = run.ask(run.frequency, *patterns or (), k=k, where=where, by=by, plot=plot, **options)
+    rows = [row._asdict() for row in answer.value]
+    if not print_rows(rows, as_json, as_csv, as_latex, "Frequencies"):
+        print_plain_rows(rows, by)
+    print_note(*answer.notes)

@@ -14,6 +14,7 @@ import distcomp
 from distcomp.cli import (
     comparing,
     demo,
+    documents,
     evidence,
     exploring,
     frequency,
@@ -55,6 +56,7 @@ for command in (
     meanings.similarity,
     meanings.substitutes,
     meanings.plausibility,
+    documents.documents,
     evidence.concordance,
     frequency.frequency,
     evidence.sketch,

@@ -12,6 +12,20 @@ AsLatex = Annotated[bool, typer.Option("--latex", help="Print LaTeX tables.")]
 WordClass = Annotated[
     str | None, typer.Option("--pos", metavar="CLASS", help="noun, verb, adjective or adverb.")
 ]
+Conditions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--where",
+        metavar="COND",
+        help="Only documents with year=1970..1979, party=red,blue or party!=red; repeatable.",
+    ),
+]
+ByField = Annotated[
+    str | None, typer.Option("--by", metavar="FIELD", help="For each group of this field.")
+]
+PlotFile = Annotated[
+    str | None, typer.Option("--plot", metavar="FILE", help="Also draw it: .pdf, .png or .svg.")
+]
 Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting; may be repeated."),

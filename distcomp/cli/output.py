@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any, TextIO
 
 from distcomp.core.credentials import redacted
@@ -47,12 +48,48 @@ def print_rows(
     elif as_csv:
         from distcomp.results import tables
 
-        sys.stdout.write(tables.as_csv(rows))
+        sys.stdout.write(tables.as_csv(_flat(rows, as_labels=False)))
     elif as_latex and rows:
         from distcomp.results import latex, tables
 
-        sys.stdout.write(latex.table_as_latex(tables.table_of_rows(caption, rows)))
+        sys.stdout.write(
+            latex.table_as_latex(tables.table_of_rows(caption, _flat(rows, as_labels=True)))
+        )
     return as_json or as_csv or as_latex
+
+
+def print_plain_rows(rows: Sequence[dict[str, Any]], group: str | None = None) -> None:
+    """Print rows of text and numbers as a table. `group` is the heading of that column."""
+
+    def cell(value: str | float | None) -> str:
+        if value is None or isinstance(value, str):
+            return value or ""
+        return f"{value:,.2f}" if isinstance(value, float) else f"{value:,}"
+
+    if not (rows := _flat(rows, as_labels=True)):
+        return
+    header = [group if key == "group" and group else key.replace("_", " ") for key in rows[0]]
+    texts = takewhile(lambda value: isinstance(value, str), rows[0].values())
+    print_table(header, [list(map(cell, row.values())) for row in rows], len(list(texts)))
+
+
+def _flat(rows: Sequence[dict[str, Any]], as_labels: bool) -> list[dict[str, Any]]:
+    """Give each field of the rows' `metadata` a column.
+
+    `as_labels` writes groups and fields as text, so that the year 1975 is not shown as 1,975.
+    """
+    fields = dict.fromkeys(field for row in rows for field in row.get("metadata", ()))
+    flat_rows = []
+    for row in rows:
+        flat = {key: value for key, value in row.items() if key != "metadata"}
+        if as_labels and "group" in row:
+            flat["group"] = "(missing)" if row["group"] is None else str(row["group"])
+        for field in fields:
+            value = row["metadata"].get(field)
+            column = f"metadata.{field}" if field in row else field
+            flat[column] = str(value) if as_labels and value is not None else value
+        flat_rows.append(flat)
+    return flat_rows
 
 
 def print_note(*texts: str) -> None:

@@ -35,6 +35,7 @@ Counts = Annotated[Paths, _files("Start from DISSECT counts.")]
 Triples = Annotated[Paths, _files("Lines of `word1 word2 phrase`, for vectors or counts.")]
 Compounds = Annotated[Paths, _files("Closed compounds: `Apfel Baum Apfelbaum`.")]
 Phrases = Annotated[Paths, _files("A list of phrases to count, however rare.")]
+Metadata = Annotated[Paths, _files("A table of fields for the documents, by id or file name.")]
 Cache = Annotated[str | None, _files("Keep the artefacts here, shared with other runs.")]
 Until = Annotated[str | None, typer.Option(metavar="STAGE", help="Stop after this.")]
 Performance = Annotated[
@@ -49,7 +50,16 @@ def _request(given: dict[str, Any]) -> "Request":
     from distcomp.store.run_folder import RunFolder
 
     overrides = parse_assignments(given["assignments"] or [])
-    for name in ("corpus", "vectors", "counts", "triples", "compounds", "phrases", "cache"):
+    for name in (
+        "corpus",
+        "vectors",
+        "counts",
+        "triples",
+        "compounds",
+        "phrases",
+        "metadata",
+        "cache",
+    ):
         if given[name]:
             overrides["phrases.lists" if name == "phrases" else name] = given[name]
     where = (given[name] for name in ("until", "cluster", "workers", "performance_report"))
@@ -65,6 +75,7 @@ def run(
     triples: Triples = None,
     compounds: Compounds = None,
     phrases: Phrases = None,
+    metadata: Metadata = None,
     assignments: Assignments = None,
     cache: Cache = None,
     until: Until = None,
@@ -182,6 +193,7 @@ def submit(
     triples: Triples = None,
     compounds: Compounds = None,
     phrases: Phrases = None,
+    metadata: Metadata = None,
     assignments: Assignments = None,
     cache: Cache = None,
     until: Until = None,

@@ -1,7 +1,7 @@
 """Index some consecutive shards as one segment, which needs no other."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,21 +20,13 @@ from distcomp.index.attributes import LabelNumbers, attributes_of
 from distcomp.index.good_examples import rate_sentences
 from distcomp.index.layout import HITS, TEXT
 from distcomp.store.dense import write_arrays
-from distcomp.store.documents import Mark, followed
 from distcomp.store.location import Location
 from distcomp.store.pages import write_pages
-from distcomp.store.shard import read_documents
 from distcomp.store.tables import write_table
 from distcomp.store.writing import Writing
 
 # Tokens that differ in any of these have different codes.
 _SPELLING = ["form", *Writing._fields, "lemma", "tag", "pos"]
-
-
-class Part(NamedTuple):
-    shard: StoredShard
-    files: Mapping[int, int]  # each one's number, by its first sentence
-    documents: Sequence[Any]  # whether it starts any, and the id and title that it begins with
 
 
 class _Read(NamedTuple):
@@ -48,7 +40,7 @@ class _Read(NamedTuple):
 
 def build_segment(
     place: Location,
-    parts: Sequence[Part],
+    parts: Sequence[StoredShard],
     words: Index,
     style: KeyStyle,
     relations: Mapping[str, Relation],
@@ -56,7 +48,7 @@ def build_segment(
     """The file `words` comes last, and says that the others are there."""
     typer = ArcTyper(list(relations.values()))
     label_numbers = LabelNumbers()
-    shards = [_read(part.shard, style, words, typer, label_numbers) for part in parts]
+    shards = [_read(part, style, words, typer, label_numbers) for part in parts]
     entries = pa.concat_tables(shard.entries for shard in shards).combine_chunks()
     ids, rare, hashes = _number_words(entries, len(words))
     codes, forms = _number_forms(entries, ids)
@@ -81,7 +73,6 @@ def build_segment(
     )
     write_table(place / "forms.parquet", table, use_dictionary=["tag", "pos"])
     write_table(place / "rare.parquet", entries.select(["key"]).take(rare))
-    write_table(place / "documents.parquet", _documents(parts, shards))
     sentences = {
         "lengths": np.concatenate([shard.lengths for shard in shards]),
         "ratings": np.concatenate([shard.ratings for shard in shards]),
@@ -158,15 +149,3 @@ def _number_forms(entries: pa.Table, ids: Array) -> tuple[Array, Array]:
     codes = np.empty(len(order), np.uint32)
     codes[order] = np.arange(len(order))
     return codes[places], firsts[order]
-
-
-def _documents(parts: Sequence[Part], shards: Sequence[_Read]) -> pa.Table:
-    rows, first = [], 0
-    for (stored, files, (has_own, *opening)), shard in zip(parts, shards, strict=True):
-        marks = [Mark(0, None, None), *(read_documents(stored.place) if has_own else ())]
-        file = files[0]
-        for sentence, name, title in followed(marks, opening):
-            file = files.get(sentence, file)  # each starts with a mark
-            rows.append((first + sentence, file, name, title))
-        first += len(shard.lengths)
-    return pa.table([*zip(*rows, strict=True)], ["sentence", "file", "id", "title"])

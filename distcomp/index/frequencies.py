@@ -6,6 +6,7 @@ spelt out, so that segments need no common numbering.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,15 +18,18 @@ from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array, offsets, ranges
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.index.conditions import Accepted
+from distcomp.index.documents import Selection
 from distcomp.index.matches import Matches, Pattern
 from distcomp.index.matching import Hits
 from distcomp.index.segment import CorpusIndex, Segment
 from distcomp.index.sequences import positions_of
 
 _FIRST_KEPT = 20_000  # of each segment's commonest sequences, which nearly always hold the best
+_SEGMENTS_KEPT = 4  # with their spellings, which a list for each of many groups asks for again
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_NOT_SHARED = -1
 _TALLY = pa.schema(
-    {"item": pa.large_string()} | dict.fromkeys(("count", "documents", "first", "last"), pa.int64())
+    {"item": pa.large_string()} | dict.fromkeys(("shared", "count", "documents"), pa.int64())
 )
 
 
@@ -48,7 +52,6 @@ class _Windows(NamedTuple):
     """The sequences of one segment."""
 
     spellings: pa.Array  # of each code
-    codes: Array  # of each token
     starts: Array
     hashes: Array
 
@@ -62,7 +65,7 @@ class CountedAs:
     pattern: Pattern | None
 
     def search(self, segment: Segment) -> Matches:
-        spellings = _spellings(segment.index, segment, self.sequences.unit)
+        spellings = _spellings(segment, self.sequences.unit)
         matches = self.pattern.search(segment) if self.pattern else self._alike(segment, spellings)
         if not len(matches):
             return matches
@@ -86,25 +89,22 @@ class CountedAs:
         return Matches.of_stretches(starts, starts + self.sequences.length)
 
 
-def token_total(index: CorpusIndex) -> int:
-    """Count the tokens of the corpus, punctuation included."""
-    return sum(int(segment.text.starts[-1]) for segment in index.segments)
-
-
-def commonest(index: CorpusIndex, sequences: Sequences, k: int) -> pa.Table:
+def commonest(
+    index: CorpusIndex, sequences: Sequences, k: int, within: Selection | None = None
+) -> pa.Table:
     """List the `item`, `count` and `documents` of the k commonest sequences, or with 0 of all."""
-    candidates = pa.array(_candidates(index, sequences, k)) if k else None
+    candidates = pa.array(_candidates(index, sequences, k, within)) if k else None
 
     def tallies() -> Iterator[pa.Table]:
-        for segment, documents in _with_documents(index):
-            spellings, codes, starts, hashes = _windows(index, segment, sequences)
+        for segment in index.segments:
+            spellings, starts, hashes = _windows(segment, sequences, within)
             if candidates is not None:
                 is_wanted = pc.is_in(hashes, candidates).to_numpy(zero_copy_only=False)
                 starts, hashes = starts[is_wanted], hashes[is_wanted]
-            tally = _tally(pa.array(hashes), starts, documents.at(starts))
+            tally = _tally(segment, pa.array(hashes), starts)
             tokens = tally["start"].to_numpy()[:, None] + np.arange(sequences.length)
             bounds = np.arange(len(tally) + 1) * sequences.length
-            items = _joined(spellings.take(codes[tokens.ravel()]), bounds)
+            items = _joined(spellings.take(segment.stream.codes.take(tokens.ravel())), bounds)
             yield tally.set_column(0, "item", items)
 
     return _ranked(tallies(), k)
@@ -114,23 +114,13 @@ def matched(index: CorpusIndex, patterns: Iterable[Hits], unit: Unit, k: int) ->
     """List what the hits' words are, in the order of the text, as `commonest` lists sequences."""
 
     def tallies() -> Iterator[pa.Table]:
-        for number, (segment, documents) in enumerate(_with_documents(index)):
+        for number, segment in enumerate(index.segments):
             tokens, bounds = _distinct_matches([hits.of_segment(number) for hits in patterns])
             if len(tokens):
-                words = _spellings(index, segment, unit).take(segment.stream.codes.take(tokens))
-                starts = tokens[bounds[:-1]]
-                yield _tally(_joined(words, bounds), starts, documents.at(starts))
+                words = _spellings(segment, unit).take(segment.stream.codes.take(tokens))
+                yield _tally(segment, _joined(words, bounds), tokens[bounds[:-1]])
 
     return _ranked(tallies(), k)
-
-
-def documents_with(index: CorpusIndex, hits: Hits) -> int:
-    """Count the documents in which a pattern has a line."""
-    numbers = [
-        np.unique(documents.at(hits.of_segment(number).starts))
-        for number, (_, documents) in enumerate(_with_documents(index))
-    ]
-    return len(np.unique(np.concatenate(numbers)))
 
 
 def _distinct_matches(of_patterns: list[Matches]) -> tuple[Array, Array]:
@@ -153,32 +143,8 @@ def _distinct_matches(of_patterns: list[Matches]) -> tuple[Array, Array]:
     return np.concatenate([none, *tokens]), offsets(np.concatenate([none, *sizes]))
 
 
-class _Documents(NamedTuple):
-    """Where a segment's documents start, and their numbers in the whole corpus."""
-
-    starts: Array
-    numbers: Array
-
-    def at(self, positions: Array) -> Array:
-        places = np.searchsorted(self.starts, positions.astype(self.starts.dtype), "right") - 1
-        return np.asarray(self.numbers[places])
-
-
-def _with_documents(index: CorpusIndex) -> Iterator[tuple[Segment, _Documents]]:
-    """A document goes on, into the next segment too, while its file, id and title are the same."""
-    number, previous = -1, None
-    for segment in index.segments:
-        marks, numbers = segment.text.documents, []
-        ends = [*marks["sentence"][1:], len(segment.text.starts) - 1]
-        sources = zip(marks["file"], marks["id"], marks["title"], strict=True)
-        for start, end, source in zip(marks["sentence"], ends, sources, strict=True):
-            if start < end and source != previous:
-                number, previous = number + 1, source
-            numbers.append(number)
-        yield segment, _Documents(segment.text.starts[marks["sentence"]], np.array(numbers))
-
-
-def _spellings(index: CorpusIndex, segment: Segment, unit: Unit) -> pa.Array:
+@lru_cache(_SEGMENTS_KEPT)
+def _spellings(segment: Segment, unit: Unit) -> pa.Array:
     """Spell each code of a segment. Punctuation has no lemma but its form."""
     text, entries = segment.text, segment.entries
     forms = entries.column("lc" if unit.style.lowercase else "word")
@@ -187,7 +153,7 @@ def _spellings(index: CorpusIndex, segment: Segment, unit: Unit) -> pa.Array:
     if unit.style.key == "form":
         lemmas = entries.column("lemma")
         return pc.utf8_lower(lemmas) if unit.style.lowercase else lemmas
-    keys = pa.concat_arrays([pa.array(index.vocabulary.keys, pa.string()), segment.rare])
+    keys = pa.concat_arrays([pa.array(segment.index.vocabulary.keys, pa.string()), segment.rare])
     if unit.style.tagged:
         keys = pc.utf8_slice_codeunits(keys, 0, -len("-n"))
     return pc.coalesce(keys.take(pa.array(text.ids, mask=text.ids < 0)), forms)
@@ -207,24 +173,37 @@ def _is_counted(segment: Segment, sequences: Sequences) -> Array:
     return is_counted
 
 
-def _windows(index: CorpusIndex, segment: Segment, sequences: Sequences) -> _Windows:
-    text, spellings = segment.text, _spellings(index, segment, sequences.unit)
-    codes = segment.stream.codes.whole()
+@lru_cache(_SEGMENTS_KEPT)
+def _hashes(segment: Segment, unit: Unit) -> Array:
+    encoded = _spellings(segment, unit).cast(pa.binary()).to_pylist()
+    return np.fromiter(map(xxhash.xxh3_64_intdigest, encoded), np.uint64, len(encoded))
+
+
+def _windows(segment: Segment, sequences: Sequences, within: Selection | None) -> _Windows:
+    stream = segment.stream
+    if within is None:
+        positions, codes = None, stream.codes.whole()
+        is_first = stream.is_first
+    else:  # whole sentences, so they can be counted as if they stood side by side
+        positions = ranges(*segment.stretches_in(within))
+        codes = stream.codes.take(positions)
+        is_first = np.append(stream.is_first[positions], True)
     is_word = _is_counted(segment, sequences).take(codes)
-    goes_on = np.append(is_word, False)  # whether a token may follow another in a sequence
-    goes_on[text.starts] = False
+    goes_on = np.append(is_word, False) & ~is_first  # whether a token may follow another
     starts = np.flatnonzero(is_word)
     for step in range(1, sequences.length):
         starts = starts[goes_on[starts + step]]
-    encoded = spellings.cast(pa.binary()).to_pylist()
-    of_codes = np.fromiter(map(xxhash.xxh3_64_intdigest, encoded), np.uint64, len(encoded))
+    of_codes = _hashes(segment, sequences.unit)
     hashes = of_codes.take(codes[starts])
     for step in range(1, sequences.length):
         _mix(hashes, of_codes.take(codes[starts + step]))
-    return _Windows(spellings, codes, starts, hashes)
+    starts = starts if positions is None else positions[starts]
+    return _Windows(_spellings(segment, sequences.unit), starts, hashes)
 
 
-def _candidates(index: CorpusIndex, sequences: Sequences, k: int) -> Array:
+def _candidates(
+    index: CorpusIndex, sequences: Sequences, k: int, within: Selection | None
+) -> Array:
     """Find some hashes, among which those of the k commonest sequences are certain to be.
 
     Each segment reports only its commonest. No sequence can have more unreported occurrences than
@@ -235,7 +214,7 @@ def _candidates(index: CorpusIndex, sequences: Sequences, k: int) -> Array:
         reported, counts, unreported = [], [], 0
         for segment in index.segments:
             hashes, times = np.unique(
-                _windows(index, segment, sequences).hashes, False, False, True
+                _windows(segment, sequences, within).hashes, return_counts=True
             )
             held_back = int(np.partition(times, -kept - 1)[-kept - 1]) if len(times) > kept else 0
             reported.append(hashes[times > held_back])
@@ -254,45 +233,36 @@ def _joined(words: pa.Array, bounds: Array) -> pa.Array:
     return pc.binary_join(lists, pa.scalar(" ", pa.large_string()))
 
 
-def _tally(items: pa.Array, starts: Array, documents: Array) -> pa.Table:
-    """Give each item its count, its number of documents, the first and last, and one position."""
-    table = pa.table({"item": items, "start": starts, "document": documents})
+def _tally(segment: Segment, items: pa.Array, starts: Array) -> pa.Table:
+    """Give each item its count, its number of documents and one position.
+
+    A document that is `shared` with another segment has rows of its own, to be counted only once.
+    """
+    documents = segment.documents_at(starts)
+    shared = np.where(segment.index.is_shared[documents], documents, _NOT_SHARED)
+    table = pa.table({"item": items, "shared": shared, "start": starts, "document": documents})
     figures = {
         "count": ("start", "count"),
         "documents": ("document", "count_distinct"),
-        "first": ("document", "min"),
-        "last": ("document", "max"),
         "start": ("start", "min"),
     }
-    return _grouped(table, figures)
+    return _grouped(table, ["item", "shared"], figures)
 
 
-def _grouped(table: pa.Table, figures: dict[str, tuple[str, str]]) -> pa.Table:
-    grouped = table.group_by("item", use_threads=False).aggregate(list(figures.values()))
+def _grouped(table: pa.Table, keys: list[str], figures: dict[str, tuple[str, str]]) -> pa.Table:
+    grouped = table.group_by(keys, use_threads=False).aggregate(list(figures.values()))
     columns = {name: grouped["_".join(figure)] for name, figure in figures.items()}
-    return pa.table({"item": grouped["item"], **columns})
+    return pa.table({key: grouped[key] for key in keys} | columns)
 
 
 def _ranked(tallies: Iterable[pa.Table], k: int) -> pa.Table:
     """Add up the segments' tallies. Items of equal counts are in the order of their spelling."""
+    sums = {"count": ("count", "sum"), "documents": ("documents", "sum")}
     whole = _TALLY.empty_table()
     for tally in tallies:
-        figures = {
-            "count": ("count", "sum"),
-            "documents": ("documents", "sum"),
-            "first": ("first", "min"),
-            "last": ("last", "max"),
-            "parts": ("count", "count"),
-            "earlier_last": ("last", "min"),
-            "later_first": ("first", "max"),
-        }
-        both = _grouped(pa.concat_tables([whole, tally.select(_TALLY.names)]), figures)
-        # A document that the end of a segment cuts in two may have the item in each part.
-        meet = pc.equal(both["earlier_last"], both["later_first"])
-        is_twice = pc.and_(meet, pc.equal(both["parts"], 2))
-        documents = pc.subtract(both["documents"], is_twice.cast(pa.int64()))
-        whole = both.select(_TALLY.names).set_column(2, "documents", documents)
-    ranked = whole.sort_by([("count", "descending"), ("item", "ascending")])
-    return ranked.select(["item", "count", "documents"]).slice(
-        0, min(k or len(ranked), len(ranked))
-    )
+        both = pa.concat_tables([whole, tally.select(_TALLY.names)])
+        whole = _grouped(both, ["item", "shared"], sums)
+    documents = pc.if_else(pc.equal(whole["shared"], _NOT_SHARED), whole["documents"], 1)
+    totals = _grouped(whole.set_column(3, "documents", documents), ["item"], sums)
+    ranked = totals.sort_by([("count", "descending"), ("item", "ascending")])
+    return ranked.slice(0, min(k or len(ranked), len(ranked)))

@@ -1,7 +1,7 @@
 """A pattern's occurrences in the whole corpus, and a page of them."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -9,15 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from distcomp.core.arrays import Array, offsets
+from distcomp.index.documents import Selection
 from distcomp.index.matches import Matches, Pattern
 from distcomp.index.segment import CorpusIndex, Segment
 from distcomp.index.sorting import sorted_places
 
 ORDERS = ("corpus", "random", "best")
 _NEAR = 3  # tokens; words that lie further apart make a poorer example
-
-# Given a segment's number and some of its sentences, it flags those whose hits count.
-SentenceFilter = Callable[[int, Array], Array]
 
 
 class Hit(NamedTuple):
@@ -28,28 +26,33 @@ class Hit(NamedTuple):
 class Hits:
     """Occurrences in the order of the corpus. A segment is searched only when it must be.
 
-    Counts, pages and samples all come from `of_segment`, so `keep` narrows every one of them.
+    Counts, pages and samples all come from `of_segment`, so `within` narrows every one of them.
     """
 
     def __init__(
-        self, index: CorpusIndex, pattern: Pattern, keep: SentenceFilter | None = None
+        self, index: CorpusIndex, pattern: Pattern, within: Selection | None = None
     ) -> None:
-        self.index, self.pattern, self._keep = index, pattern, keep
+        self.index, self.pattern, self.within = index, pattern, within
         self.of_segment = cache(self._search)
 
-    def narrowed(self, keep: SentenceFilter) -> "Hits":
-        """Give the hits of the same pattern in only some sentences."""
-        return Hits(self.index, self.pattern, keep)
+    def narrowed(self, within: Selection | None) -> "Hits":
+        """Give only the hits in some documents, or with None all of them."""
+        return self if within is None else Hits(self.index, Searched(self), within)
 
     def _search(self, number: int) -> Matches:
         segment = self.index.segments[number]
         matches = self.pattern.search(segment)
-        if self._keep and len(matches):
-            return matches.take(self._keep(number, segment.text.sentences(matches.starts)))
-        return matches
+        if self.within is None or not len(matches):
+            return matches
+        return matches.take(segment.is_in(self.within, matches.starts))
+
+    def documents(self) -> Array:
+        """Give the number of each hit's document."""
+        segments = enumerate(self.index.segments)
+        return np.concatenate([s.documents_at(self.of_segment(n).starts) for n, s in segments])
 
     def sentences(self, number: int) -> Array:
-        """Give the sentence of each hit in a segment, which also tells its document."""
+        """Give the sentence of each hit in a segment."""
         return self.index.segments[number].text.sentences(self.of_segment(number).starts)
 
     @cached_property
@@ -57,7 +60,7 @@ class Hits:
         """The number of occurrences in each segment, without a search where totals can tell."""
         counts = []
         for number, segment in enumerate(self.index.segments):
-            known = None if self._keep else self.pattern.known_count(segment)
+            known = self.pattern.known_count(segment) if self.within is None else None
             counts.append(len(self.of_segment(number)) if known is None else known)
         return np.array(counts, int)
 

@@ -1,6 +1,7 @@
 """Read an index: each part only when a question needs it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 from distcomp.core.arrays import Array, offsets
 from distcomp.core.vocabulary import Vocabulary
+from distcomp.index.documents import Documents, Selection
 from distcomp.index.entries import Entries
 from distcomp.index.layout import HITS, LINK, PARTNER, POSITION, ArcTypes
 from distcomp.index.relation_names import RelationNames
@@ -21,6 +23,8 @@ from distcomp.store.tables import read_table
 
 _TEXTS_KEPT = 64
 _STREAMS_KEPT = 4  # each takes up to 9 bytes for a token
+_SELECTIONS_KEPT = 8
+_ROWS_AT_ONCE = 1 << 19  # of all words' hits
 
 
 class Ends(NamedTuple):
@@ -50,12 +54,20 @@ class Ends(NamedTuple):
         return found
 
 
+class ArcTotals(NamedTuple):
+    """How many arcs each word has, in all documents or in some."""
+
+    of_rows: Array
+    of_segments: list[Array]  # by each segment's own ids
+
+
 class Segment:
     """A word's id is its row; or, for a word too rare to have one, a number of this segment's."""
 
-    def __init__(self, index: "CorpusIndex", place: Location) -> None:
+    def __init__(self, index: "CorpusIndex", place: Location, start: int, length: int) -> None:
         arrays = read_arrays(place / "words.safetensors.zst")
         self.index, self.place = index, place
+        self.start, self.length = start, length  # of its tokens, among those of the whole corpus
         self._pages = Pages(place / "hits.pages", HITS, arrays["frames"])
         self.starts = offsets(arrays["rows"]).astype(np.uint32)
         self.tokens, self.arcs, self.hashes = (arrays[n] for n in ("tokens", "ends", "hashes"))
@@ -88,6 +100,37 @@ class Segment:
     def key_of(self, word: int) -> str:
         keys = self.index.vocabulary.keys
         return keys[word] if word < len(keys) else str(self.rare[word - len(keys)].as_py())
+
+    def documents_at(self, positions: Array) -> Array:
+        """Give the number of the document that each of some tokens is in."""
+        return self.index.documents.at(self.start + positions.astype(np.int64))
+
+    def is_in(self, selection: Selection, positions: Array) -> Array:
+        """Flag the tokens that are in some documents."""
+        return selection.has(self.start + positions.astype(np.int64))
+
+    def stretches_in(self, selection: Selection) -> tuple[Array, Array]:
+        """Give the starts and the lengths of the runs of tokens that are in some documents."""
+        bounds = (selection.bounds - self.start).clip(0, self.length)
+        starts, lengths = bounds[::2], bounds[1::2] - bounds[::2]
+        return starts[lengths > 0], lengths[lengths > 0]
+
+    def arcs_in(self, selection: Selection | None) -> Array:
+        """Count each word's arcs in some documents, which takes a pass over all the hits."""
+        if selection is None:
+            return self.arcs
+        bounds = (selection.bounds - self.start).clip(0, self.length)
+        lengths = np.diff(bounds, prepend=0, append=self.length)
+        is_selected = np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
+        if is_selected.all() or not is_selected.any():
+            return self.arcs if is_selected.all() else np.zeros_like(self.arcs)
+        rows = int(self.starts[-1])
+        is_counted = np.zeros(rows + 1, bool)
+        for start in range(0, rows, _ROWS_AT_ONCE):
+            stop = min(start + _ROWS_AT_ONCE, rows)
+            positions, links = self._pages.span(start, stop, [POSITION, LINK])
+            is_counted[start:stop] = is_selected.take(positions) & (links != 0)
+        return np.diff(np.searchsorted(np.flatnonzero(is_counted), self.starts))
 
     def count(self, key: str) -> int:
         return 0 if (word := self.id_of(key)) is None else int(self.tokens[word])
@@ -150,12 +193,12 @@ class CorpusIndex:
         self,
         index: Artefact,
         vocabulary: Vocabulary,
-        files: Sequence[str],
-        info: Mapping[str, Any] | None = None,
+        info: Mapping[str, Any],
+        documents: Callable[[], Documents] | None = None,
     ) -> None:
-        """`info` is for an index that is being built, and so has no manifest yet."""
-        self.artefact, self.info = index, info or index.info
-        self.vocabulary, self.files = vocabulary, files
+        """`info` is that of its manifest. An index that is being built has no `documents` yet."""
+        self.artefact, self.info = index, info
+        self.vocabulary, self._open_documents = vocabulary, documents
         self.relations: list[str] = self.info["relations"]
         self.predates_spacing: bool = self.info.get("predates_spacing", False)
         self.texts = lru_cache(_TEXTS_KEPT)(Text)
@@ -163,8 +206,28 @@ class CorpusIndex:
             lambda segment: Entries(segment, segment.text, vocabulary)
         )
         self.streams = lru_cache(_STREAMS_KEPT)(lambda segment: Stream(segment.place, segment.text))
-        places = (index / f"segment-{number}" for number in range(self.info["segments"]))
-        self.segments = [Segment(self, place) for place in places]
+        self.arc_totals = lru_cache(_SELECTIONS_KEPT)(self._arc_totals)
+        *starts, self.token_total = offsets(lengths := self.info["tokens"]).tolist()
+        self.segments = [
+            Segment(self, index / f"segment-{number}", start, lengths[number])
+            for number, start in enumerate(starts)
+        ]
+
+    @cached_property
+    def documents(self) -> Documents:
+        assert self._open_documents
+        return self._open_documents()
+
+    @cached_property
+    def is_shared(self) -> Array:
+        """Flag the documents that have tokens in more than one segment."""
+        catalogue, starts = self.documents.catalogue, [each.start for each in self.segments]
+        firsts = np.searchsorted(starts, catalogue.starts[:-1], "right")
+        lasts = np.searchsorted(starts, catalogue.starts[1:] - 1, "right")
+        one_segment = np.zeros(len(self.documents), int)
+        one_segment[catalogue.documents] = firsts
+        differs = (firsts != lasts) | (firsts != one_segment[catalogue.documents])
+        return np.bincount(catalogue.documents, differs) > 0
 
     @property
     def attributes(self) -> list[str]:
@@ -174,11 +237,16 @@ class CorpusIndex:
     def count(self, key: str) -> int:
         return sum(segment.count(key) for segment in self.segments)
 
-    @cached_property
+    def _arc_totals(self, within: Selection | None) -> ArcTotals:
+        with ThreadPoolExecutor(pa.cpu_count()) as threads:
+            of_segments = list(threads.map(lambda each: each.arcs_in(within), self.segments))
+        known = (arcs[: len(self.vocabulary)] for arcs in of_segments)
+        return ArcTotals(sum(known, np.zeros(len(self.vocabulary), np.int64)), of_segments)
+
+    @property
     def arcs(self) -> Array:
         """How many each word with a row has."""
-        known = (segment.arcs[: len(self.vocabulary)] for segment in self.segments)
-        return sum(known, np.zeros(len(self.vocabulary), np.int64))
+        return self.arc_totals(None).of_rows
 
     @cached_property
     def names(self) -> RelationNames:

@@ -1,6 +1,5 @@
 """The text of one segment: its sentences, and its tokens in their order."""
 
-from bisect import bisect
 from functools import cached_property
 
 import numpy as np
@@ -59,16 +58,6 @@ class Text:
         What follows a multiword token is on its last word, and its others have "".
         """
         return self.table["after"].combine_chunks()
-
-    @cached_property
-    def documents(self) -> dict[str, list[int]]:
-        return dict(read_table(self._place / "documents.parquet").to_pydict())
-
-    def source(self, sentence: int) -> tuple[int, str, str]:
-        """The number of its file, and its document's id and title."""
-        row = bisect(self.documents["sentence"], sentence) - 1
-        file, name, title = (self.documents[column][row] for column in ("file", "id", "title"))
-        return file, str(name), str(title)
 
 
 class Stream:

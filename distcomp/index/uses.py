@@ -9,6 +9,7 @@ import numpy as np
 
 from distcomp.core.arrays import Array, offsets, ranges
 from distcomp.grammar.spacing import pieces
+from distcomp.index.documents import Value
 from distcomp.index.matching import Hit
 from distcomp.index.segment import CorpusIndex, Ends, Segment
 
@@ -23,6 +24,7 @@ class Line(NamedTuple):
     file: str
     document: str | None
     title: str | None
+    metadata: dict[str, Value]  # the fields of its document
 
     def in_context(self) -> tuple[str, str, str]:
         """What comes before those words, from the first to the last of them, and after."""
@@ -69,13 +71,12 @@ def lines(index: CorpusIndex, hits: Sequence[Hit]) -> Lines:
     for segment, numbers, positions in _by_segment(index, hits):
         text = segment.text
         bounds, tokens, codes = text.around(positions[:, 0])
-        quotes, sentences = text.quote(bounds, codes), text.sentences(positions[:, 0])
+        quotes = text.quote(bounds, codes)
+        origins = index.documents.origins(segment.start + positions[:, 0])
         is_rejoined |= quotes.is_rejoined
         for at, quoted in enumerate(quotes.sentences.to_pylist()):
             spans = quotes.spans(bounds[at] + positions[at] - tokens[bounds[at]])
-            file, name, title = text.source(sentences[at])
-            source = index.files[file], name or None, title or None
-            by_hit[numbers[at]] = Line(quoted, spans, *source)
+            by_hit[numbers[at]] = Line(quoted, spans, *origins[at])
     in_order = Lines(by_hit[at] for at in range(len(hits)))
     if is_rejoined:
         in_order.notes = [_OUTDATED if index.predates_spacing else _UNMARKED]

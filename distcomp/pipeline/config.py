@@ -67,6 +67,10 @@ class ListEntry(FileEntry):
     relation: str | None = None
 
 
+class MetadataEntry(FileEntry):
+    key: str | None = None  # the column that names the documents
+
+
 class Vocabulary(Settings):
     key: Literal["lemma", "form", "lemma-pos"] = "lemma"
     lowercase: bool = True
@@ -193,6 +197,7 @@ class Config(_WithSpaces):
     counts: OneOrMore[str] = []
     triples: OneOrMore[ListEntry] = []
     compounds: OneOrMore[ListEntry] = []
+    metadata: OneOrMore[MetadataEntry] = []
     language: Annotated[str, Field(pattern="^[a-z]{2,3}$")] | None = None
     ingest: Ingest = Ingest()
     tagsets: dict[str, Tagset] = {}

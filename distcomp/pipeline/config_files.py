@@ -14,7 +14,7 @@ from distcomp.pipeline.config import Config
 from distcomp.spaces.encoder import is_folder_name
 
 INPUT_KEYS = ("corpus", "vectors", "counts")
-_FILE_KEYS = (*INPUT_KEYS, "triples", "compounds")
+_FILE_KEYS = (*INPUT_KEYS, "triples", "compounds", "metadata")
 _PATH_KEYS = (*_FILE_KEYS, "cache", "phrases.lists")
 _CORPUS_HINT = "If it is a corpus, write --corpus before each file, or put a glob in quotes."
 

@@ -168,6 +168,7 @@ class Plan(Mapping[str, Artefact]):
         entries: list[Any] = [
             *config.phrases.lists,
             *config.compounds,
+            *config.metadata,
             *config.triples,
             *config.training_sets.values(),
             *config.task_entries.values(),

@@ -45,6 +45,8 @@ def plan_run(
         raise InputError(
             "there is no corpus. Name one with --corpus PATH, or in the configuration."
         )
+    if config.metadata and not config.corpus:
+        raise InputError("metadata describes the documents of a corpus, and this run has none.")
     models = list_models(config)
     if config.recommend and config.recommend not in models:
         raise InputError(

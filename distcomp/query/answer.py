@@ -2,9 +2,9 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, Self, TypeVar
 
 from distcomp.grammar.tree import Tree
 
@@ -19,6 +19,10 @@ class Answer(Generic[Value]):
     warnings: Sequence[str] = ()  # what must be said even where notes are not shown
     rows: Sequence[dict[str, Any]] = ()  # of a value that is a DataFrame, with None for NaN
     trees: Sequence[Tree] = ()  # one for each text that was asked about
+
+    def warning(self, warnings: Sequence[str]) -> Self:
+        """Give the same answer with some more warnings, which are notes too."""
+        return replace(self, notes=[*self.notes, *warnings], warnings=[*self.warnings, *warnings])
 
     def warned(self) -> Value:
         for warning in self.warnings:

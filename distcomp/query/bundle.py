@@ -35,7 +35,9 @@ def bundle(
     stored = [run.stored(name) for name in dict.fromkeys(spaces)] or [run.stored(None)]
     names = [space.name for space in stored]
     variants = _variants(run, names, models)
-    whole = ["words", "phrases", "forms", "reader", *["examples"] * examples, *names]
+    whole = ["words", "phrases", "forms", "reader", *names]
+    if examples:
+        whole += ["examples", "documents"]
     whole += [f"{name}/{part}" for name in names for part in ("phrases", "expectations")]
     counting = (model_class(variant.model).needs_arcs for variant in variants if not variant.code)
     whole += ["arc-counts"] * (any(counting) or any(space.expectations for space in stored))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +19,7 @@ from distcomp.corpus.raw.spacy_conllu import load_model
 from distcomp.evaluation.measures import Row, read_measures
 from distcomp.evaluation.task import Candidate
 from distcomp.files.output import Output, Protection
+from distcomp.index.documents import Documents
 from distcomp.index.segment import CorpusIndex
 from distcomp.query.examples import Examples
 from distcomp.query.inputs import RunInputs
@@ -29,14 +30,17 @@ from distcomp.spaces.stored import OpenedSpace, StoredSpace
 from distcomp.store.artefact import Artefact
 from distcomp.store.bundles import is_bundle, unpack
 from distcomp.store.dense import read_arrays
+from distcomp.store.documents import Catalogue
 from distcomp.store.record import VariantRecord
 from distcomp.store.run_files import protect_runs
 from distcomp.store.run_folder import RunFolder
 from distcomp.store.upgrade import restored_settings
+from distcomp.store.upgrade_index import documents_in_index, index_info
 from distcomp.text.reader import Reader
 
 Section = TypeVar("Section", bound=Settings)
 
+_RECENT = 16
 _SPACES = ("counts", WEIGHTED, IMPORTED, *SPACES)
 RESULT_COLUMNS = (
     "task", "subset", "metric", "space", "model", "training", "seed", "value", "coverage", "n",
@@ -62,11 +66,22 @@ class RunContents:
         self._spaces: dict[str, OpenedSpace] = {}
         self._composers: dict[int | tuple[str, str], Composer] = {}
         self.kept: dict[Any, Any] = {}  # what a kind of question would be slow to make again
+        # `recent(function, *arguments)` is `function(self, *arguments)`, kept for a while.
+        self.recent: Any = lru_cache(_RECENT)(lambda function, *given: function(self, *given))
         self._readers: dict[tuple[str, str | None], Reader] = {}
 
     def output(self, path: str | os.PathLike[str], *protections: Protection) -> Output:
         """A place that a user names, which must not be an input or a part of any run."""
         return Output(path, *protections, self.protect_inputs, protect_runs)
+
+    def chart_output(self, path: str | os.PathLike[str] | None) -> Output | None:
+        """Check the place of a chart, if one is wanted, before the work that it will show."""
+        if path is None:
+            return None
+        from distcomp.results.charts import chart_format
+
+        chart_format(output := self.output(path))
+        return output
 
     def protect_inputs(self, url: str) -> str | None:
         """Say which of the files that this run reads is at an address, if any is."""
@@ -207,13 +222,32 @@ class RunContents:
     def index(self) -> CorpusIndex:
         shown = self.folder.shown
         if built := self.built("index"):
-            files = [file.path.removeprefix(os.getcwd() + os.sep) for file in self.record.files]
-            return CorpusIndex(built, self.space().vocabulary, files)
+            return CorpusIndex(
+                built, self.space().vocabulary, index_info(built), lambda: self.documents
+            )
         if self.bundle or not self.record.corpus:
             cause = "is a bundle" if self.bundle else "was not built from a corpus"
             raise InputError(f"this needs the sentences of a corpus, and {shown} {cause}.")
         setting = " --set index=true" * (not self.record.settings["index"])
         raise InputError(f"{shown} has no index yet. Add it: `distcomp run -o {shown}{setting}`.")
+
+    @cached_property
+    def documents(self) -> Documents:
+        paths = [file.path for file in self.record.files]
+        files = [path.removeprefix(os.getcwd() + os.sep) for path in paths]
+        if built := self.built("documents"):
+            return Documents(Catalogue.read(built), files)
+        if self.bundle:
+            raise InputError(
+                f"{self.folder.shown} has no documents. A bundle has them only with --examples."
+            )
+        if "documents" in self.artefacts:
+            raise self._unfinished(self.record.artefacts["documents"].stage)
+        from distcomp.corpus.documents.catalogue import name_below, without_fields
+
+        marks = documents_in_index(self.index.artefact)
+        names = [name_below(path, self.record.corpus) for path in paths]
+        return Documents(without_fields(marks, names), files)
 
     def reader(self, space: str, parser: str | None = None) -> Reader:
         if (space, parser) not in self._readers:

@@ -17,11 +17,7 @@ from distcomp.core.space import Among, Neighbour, Space
 from distcomp.grammar.tree import Branch
 from distcomp.query.answer import Answer, Arguments, Value, question
 from distcomp.query.contents import RESULT_COLUMNS, RunContents
-from distcomp.query.evidence.concordance import Concordance, concordance
-from distcomp.query.evidence.frequency import Counting, Frequency, frequency
-from distcomp.query.evidence.idioms import Idiom, Idioms
-from distcomp.query.evidence.sketch import Collocate, Contrast, sketch
-from distcomp.query.evidence.word_senses import WordSense, word_senses
+from distcomp.query.corpus_questions import CorpusQuestions
 from distcomp.query.meaning.dimensions import Explanation, explain
 from distcomp.query.meaning.embedder import Embedder
 from distcomp.query.meaning.search import Listing, Match
@@ -32,7 +28,6 @@ from distcomp.query.meaning.word_in_text import (
     use_similarity,
     use_vector,
 )
-from distcomp.query.patterns import Patterns
 from distcomp.text.readings import Interpretation
 from distcomp.text.texts import Text, words_of
 
@@ -40,7 +35,7 @@ if TYPE_CHECKING:
     import pandas
 
 
-class Run:
+class Run(CorpusQuestions):
     """What `distcomp.run` and `distcomp.open` return."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -310,167 +305,6 @@ class Run:
         if not isinstance(items, Listing):
             items = self.listing(items, model=model, space=space, parser=parser)
         return items.search(query, k)
-
-    @question
-    def concordance(
-        self,
-        text: Text,
-        k: int = 20,
-        *,
-        relation: str | None = None,
-        offset: int = 0,
-        order: str | None = None,
-        seed: int | None = None,
-        parser: str | None = None,
-        exact: bool = False,
-        pos: str | None = None,
-        sort: str | None = None,
-    ) -> Answer[Concordance]:
-        """Find the sentences with a word, a phrase or a pattern.
-
-        Parameters
-        ----------
-        text
-            Words, perhaps with a gap as in "fight *" or a wildcard as in "secur*"; CQL; or a tree.
-        k
-            How many lines to return, or 0 for all. Their `total` counts all in either case.
-        order
-            `corpus`, `best` or, as with a `seed`, `random`.
-        exact
-            Find only the typed forms, side by side, in any letter case.
-        pos
-            The word's class: `noun`, `verb`, `adjective` or `adverb`.
-        sort
-            Sort by the context on the `left` or `right`, or by the `match`.
-
-        Examples
-        --------
-        >>> lines = run.concordance('[lemma="old"] [pos="NOUN"]', k=1, sort="match")
-        >>> left, match, right = lines[0].in_context()
-        """
-        found = Patterns(self.contents, parser).find(text, relation, exact=exact, pos=pos)
-        return concordance(found, k, offset, order, seed, sort)
-
-    @question
-    def frequency(
-        self,
-        *patterns: Text | list[Text],
-        k: int = 50,
-        of: str | None = None,
-        pos: str | None = None,
-        words: int | None = None,
-        exact: bool = False,
-        plot: str | os.PathLike[str] | None = None,
-    ) -> Answer[list[Frequency]]:
-        """List the commonest words or sequences, or count patterns.
-
-        Parameters
-        ----------
-        patterns
-            Each is what `concordance` takes, or a list of such, and gets a row.
-        k
-            How many rows a list has; 0 gives all.
-        of
-            `form` or `lemma`. With patterns, the rows are those that they matched.
-        pos
-            Counts only each `noun`, `verb`, `adjective` or `adverb`.
-        words
-            Lists the sequences of this many words.
-        exact
-            Counts only the typed forms of each pattern, side by side.
-        plot
-            A .pdf, .png or .svg file, in which the rows are drawn as bars.
-
-        Examples
-        --------
-        >>> run.frequency(words=2, k=1)[0].item
-        'of the'
-        """
-        texts = [text for each in patterns for text in (each if isinstance(each, list) else [each])]
-        return frequency(self.contents, Counting(texts, of, pos, words, exact), k, plot)
-
-    @question
-    def sketch(
-        self,
-        word: str,
-        other: str | None = None,
-        k: int = 10,
-        *,
-        relation: str | None = None,
-        min_count: int | None = None,
-        pos: str | None = None,
-    ) -> Answer[list[Collocate] | list[Contrast]]:
-        """List a word's best collocates in each relation and role, or how two words differ.
-
-        Parameters
-        ----------
-        word, other
-            Each is a word, or a phrasal verb such as "give up".
-        k
-            How many collocates each list has; 0 gives all.
-        min_count
-            By default, collocates seen once are left out if the word has k others.
-        pos
-            Counts only the uses as a `noun`, `verb`, `adjective` or `adverb`.
-        """
-        return sketch(self.contents, word, other, k, relation, min_count, pos)
-
-    @question
-    def senses(
-        self,
-        word: str,
-        k: int = 3,
-        *,
-        number: int | None = None,
-        space: str | None = None,
-        pos: str | None = None,
-    ) -> Answer[list[WordSense]]:
-        """Cluster a word's uses into senses, each with k examples.
-
-        `number` says how many senses to find, and `pos` keeps only the uses of one class.
-        """
-        return word_senses(self.contents, word, k, number, space, pos)
-
-    @question
-    def idioms(
-        self,
-        k: int = 50,
-        *,
-        relation: str | None = None,
-        min_count: int | None = None,
-        word: str | None = None,
-        model: str | None = None,
-        space: str | None = None,
-        phrases: Iterable[Text] | None = None,
-    ) -> Answer[list[Idiom]]:
-        """The corpus's k least literal phrases; or all the `phrases` given, in that order."""
-        if (Idioms, model, space) not in (kept := self.contents.kept):
-            kept[Idioms, model, space] = Idioms(self.contents, model, space)
-        ranking: Idioms = kept[Idioms, model, space]
-        if phrases is not None:
-            return ranking.of_list(phrases, relation)
-        return ranking.top(k, relation, min_count, word)
-
-    @question
-    def evaluate_idioms(
-        self,
-        task: str | os.PathLike[str] = "reddy2011",
-        *,
-        model: str | None = None,
-        space: str | None = None,
-        column: str | int | None = None,
-    ) -> Answer["pandas.DataFrame"]:
-        """Score `idioms` against ratings of how literal phrases are, beside two baselines.
-
-        In a file, `column` is the heading of the ratings, or their column's number from 1.
-        """
-        import pandas
-
-        from distcomp.query.evidence.idiom_scores import score_idioms
-
-        chosen = None if column is None else str(column)
-        rows, notes = score_idioms(self.contents, os.fspath(task), model, space, chosen)
-        return Answer(pandas.DataFrame(rows), notes, notes, rows)
 
     def explain(
         self,

@@ -1,21 +1,36 @@
 """Charts that are saved as files, and the style of all plots."""
 
 import io
+import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import PurePath
+from typing import Any, NamedTuple
 
 import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
+from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, printable
 from distcomp.files.output import Output
 from distcomp.files.shipped import shipped_data
 
 FORMATS = ("pdf", "png", "svg")
 MOST_BARS = 100
-_LONGEST_LABEL = 40
+# Okabe and Ito's, which colour-blind readers can tell apart.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+_MARKERS = "os^Dv<>P"
+_LONGEST_LABEL, _LEGEND_WIDTH = 40, 80  # characters
+_FEW_POINTS = 12
+_DOTS_PER_INCH = 300
+
+Series = Mapping[str, Sequence[float]]  # a value of each item for each group
 
 
 @contextmanager
@@ -36,30 +51,116 @@ def chart_format(output: Output) -> str:
     return suffix
 
 
-def save_bars(output: Output, bars: Sequence[tuple[str, float]], measure: str) -> list[str]:
-    """Draw a bar for each label and value, and return warnings on what the chart cannot show."""
-    format_, shown = chart_format(output), bars[:MOST_BARS]
-    labels = [_shortened(printable(" ".join(label.split()))) for label, _ in shown]
-    content = io.BytesIO()
+class Point(NamedTuple):
+    """The value of one item in one group of documents."""
+
+    item: str
+    group: str | float | None
+    value: float
+
+
+def save_chart(output: Output, draw: Callable[[], Figure]) -> list[str]:
+    """Draw and write a figure, and return a warning if its font lacks letters."""
+    format_, content = chart_format(output), io.BytesIO()
     with styled(), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph .* missing")
-        figure = Figure(figsize=(6, 0.8 + 0.22 * max(len(shown), 1)))
-        axes = figure.add_subplot()
-        axes.barh(range(len(shown)), [value for _, value in shown], color="#0072b2")
-        axes.set_yticks(range(len(shown)), labels)
-        axes.set_ylim(max(len(shown), 1) - 0.5, -0.5)
-        axes.set_xlabel(measure)
-        axes.grid(axis="x")
-        figure.savefig(content, format=format_, dpi=200, bbox_inches="tight")
+        matplotlib.rcParams["pdf.fonttype"] = 42  # publishers refuse the default, Type 3
+        draw().savefig(content, format=format_, dpi=_DOTS_PER_INCH, bbox_inches="tight")
     with output.writing() as file:
         file.write(content.getvalue())
-    notes = []
+    if format_ != "svg" and any("Glyph" in str(warning.message) for warning in caught):
+        return [f"the font of {output.name} lacks some letters; an .svg file has them all"]
+    return []
+
+
+def save_bars(output: Output, bars: Sequence[tuple[str, float]], measure: str) -> list[str]:
+    """Draw a bar for each label and value, and return warnings on what the chart cannot show."""
+    shown = bars[:MOST_BARS]
+    labels, values = [label for label, _ in shown], [value for _, value in shown]
+    notes = save_chart(output, lambda: _bars(labels, {"": values}, measure))
     if len(bars) > MOST_BARS:
         notes.append(f"{output.name} shows only the first {MOST_BARS} rows")
-    if format_ != "svg" and any("Glyph" in str(warning.message) for warning in caught):
-        notes.append(f"the font of {output.name} lacks some letters; an .svg file has them all")
     return notes
 
 
-def _shortened(label: str) -> str:
+def save_groups(
+    output: Output, points: Sequence[Point], field: str, kind: str, measure: str
+) -> list[str]:
+    """Draw items over a field's groups: as lines over numbers or dates, and else as bars."""
+    totals = Counter[str]()
+    for point in points:
+        totals[point.item] += point.value  # type: ignore[assignment]
+    largest = {item for item, _ in totals.most_common(len(COLOURS))}
+    notes = []
+    if len(largest) < len(totals):
+        notes.append(f"{output.name} shows only the {len(largest)} commonest items")
+    groups = list(dict.fromkeys(point.group for point in points))
+    if kind != "text" and None in groups:
+        notes.append(f"{output.name} leaves out the documents with no {field}")
+        groups.remove(None)
+    if kind == "text" and len(groups) > MOST_BARS:
+        notes.append(f"{output.name} shows only the first {MOST_BARS} groups")
+        del groups[MOST_BARS:]
+    values = {point[:2]: point.value for point in points}
+    series = {
+        item: [values.get((item, group), math.nan) for group in groups]
+        for item in totals
+        if item in largest
+    }
+    if kind == "text":
+        labels = ["(missing)" if group is None else str(group) for group in groups]
+        return notes + save_chart(output, lambda: _bars(labels, series, measure, field))
+    places = np.array(groups, "datetime64[D]" if kind == "date" else float)
+    return notes + save_chart(output, lambda: _lines(places, series, field, measure))
+
+
+def _bars(labels: Sequence[str], series: Series, measure: str, field: str = "") -> Figure:
+    rows, width = np.arange(len(labels)), 0.8 / max(len(series), 1)
+    row_height = 0.1 + 0.12 * len(series)
+    figure = Figure(figsize=(6, 0.8 + row_height * max(len(labels), 1)))
+    axes, bars = figure.add_subplot(), []
+    for number, values in enumerate(series.values()):
+        middles = rows - 0.4 + width * (number + 0.5)
+        bars.append(axes.barh(middles, values, width, color=COLOURS[number]))
+    axes.set_yticks(rows, [as_label(label) for label in labels])
+    axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
+    axes.set(xlabel=measure, ylabel=as_label(field))
+    axes.grid(axis="x")
+    if field:
+        _add_legend(axes, bars, series)
+    return figure
+
+
+def _lines(places: Array, series: Series, field: str, measure: str) -> Figure:
+    figure = Figure(figsize=(6, 3.2))
+    axes, lines = figure.add_subplot(), []
+    size = 4.5 if len(places) <= _FEW_POINTS else 2.5
+    # Markers tell the lines apart in grey too.
+    for values, colour, marker in zip(series.values(), COLOURS, _MARKERS, strict=False):
+        lines += axes.plot(
+            places, values, color=colour, marker=marker, ms=size, lw=1.3, clip_on=False
+        )
+    if places.dtype.kind == "M":
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))  # type: ignore[no-untyped-call]
+    elif len(places) <= _FEW_POINTS and np.all(np.diff(places) >= np.ptp(places) / _FEW_POINTS):
+        axes.set_xticks(places, [f"{place:.10g}" for place in places])
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        axes.ticklabel_format(axis="x", style="plain", useOffset=False)
+    axes.set(xlabel=as_label(field), ylabel=measure, ylim=(0, None))
+    axes.grid(axis="y")
+    _add_legend(axes, lines, series)
+    return figure
+
+
+def _add_legend(axes: Axes, handles: Sequence[Any], series: Series) -> None:
+    labels = [as_label(item) for item in series]
+    columns = max(1, min(len(labels), _LEGEND_WIDTH // (8 + max(map(len, labels), default=0))))
+    place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": columns}
+    axes.legend(handles, labels, frameon=False, borderaxespad=0.3, **place)
+
+
+def as_label(text: str) -> str:
+    """Make a user's text fit on one short line."""
+    label = printable(" ".join(text.split()))
     return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"

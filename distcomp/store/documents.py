@@ -1,27 +1,35 @@
-"""Where each document of a shard begins, and what it is called."""
+"""The table of a corpus's documents, and which tokens each one has."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import pyarrow as pa
 
+from distcomp.core.arrays import Array
+from distcomp.store.artefact import Artefact
+from distcomp.store.dense import read_arrays, write_arrays
+from distcomp.store.tables import read_table, write_table
 
-class Mark(NamedTuple):
-    """From this sentence on. None leaves a field as it was, and "" says that there is none."""
-
-    sentence: int
-    id: str | None
-    title: str | None
-
-
-def followed(marks: Iterable[Sequence[object]], before: Sequence[object]) -> Iterable[Mark]:
-    """Each mark with what it leaves as it was filled in."""
-    for sentence, *fields in marks:
-        before = [old if new is None else new for old, new in zip(before, fields, strict=True)]
-        yield Mark(sentence, *before)  # type: ignore[arg-type]
+ID, TITLE, FILE, FOLDER, YEAR, DECADE = "id", "title", "file", "folder", "year", "decade"
+_ARRAYS = ("starts", "documents", "sources")
 
 
-def as_table(marks: Sequence[Mark]) -> pa.Table:
-    types = pa.int64(), pa.string(), pa.string()
-    columns = [pa.array([mark[n] for mark in marks], kind) for n, kind in enumerate(types)]
-    return pa.table(columns, Mark._fields)
+class Catalogue(NamedTuple):
+    """The corpus's tokens are cut into stretches, of which a document is one or more."""
+
+    fields: pa.Table  # a row for each document; null is a missing value
+    kinds: Mapping[str, str]  # of each field: text, number or date
+    starts: Array  # each stretch's first token in the whole corpus, and then the end of the last
+    documents: Array  # each stretch's row in `fields`
+    sources: Array  # each stretch's file, among the run's
+
+    def commit(self, into: Artefact, notes: list[str]) -> None:
+        write_table(into / "fields.parquet", self.fields, use_dictionary=True)
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        write_arrays(into / "stretches.safetensors.zst", arrays)
+        into.commit({"documents": len(self.fields), "kinds": self.kinds, "notes": notes})
+
+    @classmethod
+    def read(cls, artefact: Artefact) -> "Catalogue":
+        arrays = read_arrays(artefact / "stretches.safetensors.zst")
+        return cls(read_table(artefact / "fields.parquet"), artefact.info["kinds"], **arrays)

@@ -1,17 +1,17 @@
 """Integer-coded tokens with their own dictionaries, in memory and in Parquet."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 
 from distcomp.core.arrays import Array, offsets, ranges
-from distcomp.store.documents import Mark, as_table
 from distcomp.store.location import Location
 from distcomp.store.tables import read_table, write_table
 
+HEADINGS = "headings.parquet"  # the comments and tags that may describe a document
 _COMMONEST = 500  # tags and labels noted for each shard: more than any real tagset needs
 
 
@@ -27,8 +27,7 @@ class Shard:
     words: Array
     heads: Array = field(default_factory=_nothing)  # from 1 within the sentence; 0 is none
     labels: Array = field(default_factory=_nothing)
-    documents: Sequence[Mark] = ()  # only written; `read_documents` has them
-    writing: Mapping[str, pa.Array] = field(default_factory=dict)  # likewise, for `Writing.read`
+    writing: Mapping[str, pa.Array] = field(default_factory=dict)  # only `Writing.read` reads it
 
     def write(self, folder: Location) -> None:
         codes = {"word": self.words, "head": self.heads, "label": self.labels}
@@ -39,8 +38,6 @@ class Shard:
         write_table(folder / "lexicon.parquet", self.lexicon, use_dictionary=["pos", "tag"])
         lengths = np.diff(self.starts).astype(np.int32)
         write_table(folder / "sentences.parquet", pa.table({"length": lengths}))
-        if self.documents:
-            write_table(folder / "documents.parquet", as_table(self.documents))
 
     @classmethod
     def read(cls, folder: Location, parse: bool = True) -> "Shard":
@@ -73,10 +70,6 @@ class Shard:
 
 def read_lexicon(folder: Location) -> pa.Table:
     return read_table(folder / "lexicon.parquet")
-
-
-def read_documents(folder: Location) -> list[Mark]:
-    return [Mark(**row) for row in read_table(folder / "documents.parquet").to_pylist()]
 
 
 def encoded(strings: pa.ChunkedArray) -> tuple[list[str], Array]:

@@ -123,7 +123,9 @@ def _repeated_sketches(folder: Path, scratch: Path, repeats: int) -> Result:
 
     large_run = distcomp.open(folder)
     large = large_run.contents.index
-    large.segments = [Segment(large, segment.place) for segment in index.segments * copies]
+    large.segments = [
+        Segment(large, each.place, each.start, each.length) for each in index.segments * copies
+    ]
     large.artefact = Location.given(afresh(scratch))  # the run itself is not written to
     large.info = {**large.info, "common": [row for row in rows if is_common[row]]}
     for row in large.info["common"]:

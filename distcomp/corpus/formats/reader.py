@@ -16,8 +16,9 @@ from distcomp.corpus.formats.spacing_marks import with_spacing
 from distcomp.files.streams import Stream, open_text
 from distcomp.grammar.particles import with_particles
 from distcomp.store.artefact import Artefact, read_stamped, sealed
-from distcomp.store.documents import Mark, followed
 from distcomp.store.location import Location
+from distcomp.store.shard import HEADINGS
+from distcomp.store.tables import write_table
 
 if TYPE_CHECKING:
     from distcomp.corpus.formats.scanner import Scanned
@@ -79,6 +80,8 @@ def read_pieces(
 def store_piece(piece: "Scanned", layout: Layout, place: Location, number: int = 0) -> Record:
     if len((shard := piece.shard).words):
         with_particles(shard).write(place)
+    if len(piece.headings):
+        write_table(place / HEADINGS, piece.headings)
     return {
         "number": number,
         "name": place.name,
@@ -86,8 +89,8 @@ def store_piece(piece: "Scanned", layout: Layout, place: Location, number: int =
         "sentences": len(shard.starts) - 1,
         "tokens": len(shard.words),
         "seen": shard.histograms(),
-        "last_document": shard.documents[-1:],
         **{key: value for key, value in vars(piece).items() if key != "shard"},
+        "headings": len(piece.headings),
     }
 
 
@@ -98,11 +101,11 @@ def summarise(records: Sequence[Record]) -> Record:
     records = sorted(records, key=lambda record: record["number"])
     seen: dict[str, Counter[str]] = {"pos": Counter(), "tag": Counter(), "label": Counter()}
     faults, lines = [], 0
-    documents, current = {}, Mark(0, "", "")
+    headings, tokens = {}, 0
     for record in records:
-        if record["last_document"] or any(current[1:]):
-            documents[record["name"]] = [bool(record["last_document"]), *current[1:]]
-            *_, current = current, *followed(record["last_document"], current[1:])
+        if record["headings"]:
+            headings[record["name"]] = tokens
+        tokens += record["tokens"]
         faults += [[lines + line, cause] for line, cause in record["faults"]]
         lines += record["lines"]
         for column, histogram in record["seen"].items():
@@ -112,7 +115,7 @@ def summarise(records: Sequence[Record]) -> Record:
         "layout": records[0]["layout"],
         "faults": faults[:MAX_FAULTS],
         "seen": seen,
-        "documents": documents,  # whether a shard starts any, and the one that it begins in
+        "headings": headings,  # the pieces that have any, each with its first token
         "shards": {record["name"]: record["tokens"] for record in records if record["tokens"]},
     }
 

@@ -249,6 +249,7 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
     columns: Array,
     breaks: Array,
     openings: Array,
+    of_sentences: Array,
     marks: Array,
     states: Array,
     start_array: Array,
@@ -264,7 +265,8 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
     """Scan whole lines, up to the first sentence boundary at or past `stop_at`.
 
     `eights[i]` is the eight bytes from `text[i]`. `columns` gives form, lemma, pos, tag and label.
-    A line that may start a document is noted in `marks`. Returns the number of bytes used.
+    Tags with one of the `openings`, and comments not `of_sentences`, are noted in `marks`, since
+    they may describe a document. Returns the number of bytes used.
 
     A comment goes on until a line that looks like a token, since parsers copy the text's line
     breaks into `# text`. A blank line may thus be part of a comment, so where there are comments
@@ -391,7 +393,13 @@ def scan(  # noqa: C901 - one loop, as calls with arrays cost more than the work
             continue
         state.lines += fields == 0 or not rules.transcoded
         line_number = state.lines + rules.transcoded
-        if stop and not is_token and _opens_with(text, first, stop, openings):
+        may_be_heading = False
+        if stop and not is_token:
+            if text[first] == 35:  # #
+                may_be_heading = not _opens_with(text, first, stop, of_sentences)
+            else:
+                may_be_heading = _opens_with(text, first, stop, openings)
+        if may_be_heading:
             marks[3 * state.marks] = state.sentences + (state.length > 0 and not state.fault)
             marks[3 * state.marks + 1], marks[3 * state.marks + 2] = first, stop
             state.marks += 1

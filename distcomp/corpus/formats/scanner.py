@@ -2,6 +2,7 @@
 
 import html
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,18 +13,20 @@ import pyarrow.compute as pc
 
 from distcomp.core.arrays import Array, offsets
 from distcomp.corpus.formats import scan_kernel
-from distcomp.corpus.formats.documents import OPENINGS, read_mark
 from distcomp.corpus.formats.layout import Layout, ReadSettings
 from distcomp.corpus.formats.spacing_marks import spaces_after
 from distcomp.files.streams import Stream, decode
 from distcomp.native.intrinsics import LANES
-from distcomp.store.documents import Mark, followed
 from distcomp.store.shard import Shard
 
 MAX_FAULTS = 1_000  # listed for each file; all are counted
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _STEP = 1 << 18  # small enough to stay in the processor's cache between the two passes
 _LOOK_BACK = 1 << 16  # bytes before a piece, which is far more than the line of a range takes
+# A tag may begin a document if it starts with one of these, once any spaces are left out.
+_OPENINGS = ("<doc", "<text", "<article", "<speech")
+# Any comment may describe one, but for those that nearly every sentence has.
+_OF_SENTENCES = ("#sent_id", "#text=", "#text_", "#text[")
 
 
 class Fault(NamedTuple):
@@ -39,6 +42,7 @@ class LongLineError(Exception):
 @dataclass
 class Scanned:
     shard: Shard
+    headings: pa.Table  # the `position` among the tokens, and the `line`, of comments and tags
     lines: int
     skipped: int
     skipped_tokens: int
@@ -73,8 +77,8 @@ def scan_together(
         scanner.expect_spacing(file_layout)
         scanner.state["stopped"] = 0  # as closing the last file's sentence left it
         scanner.state["in_comment"] = scanner.state["range_first"] = 0
-        scanner.documents.append(Mark(bounds[-1][0], "", ""))
         _scan(scanner, stream, 1 << 62)
+        scanner.drop_trailing_headings()
         bounds.append((int(scanner.state["sentences"]), int(scanner.state["skipped"])))
     return scanner.finish(at_end=True), np.array(bounds)
 
@@ -140,11 +144,12 @@ class _Scanner:
             reading.max_sentence,
         )
         self.columns = np.array([layout.form, layout.lemma, layout.pos, layout.tag, layout.label])
-        self.breaks, self.openings = (
+        self.breaks, self.openings, self.of_sentences = (
             np.frombuffer("".join(f"{name} " for name in names).encode(), np.uint8)
-            for names in (layout.breaks, OPENINGS)
+            for names in (layout.breaks, _OPENINGS, _OF_SENTENCES)
         )
-        self.marks, self.documents = np.empty(0, np.int64), list[Mark]()
+        self.marks = np.empty(0, np.int64)
+        self.heading_sentences, self.heading_lines = list[int](), list[bytes]()
         self.states = np.zeros(1, scan_kernel.STATE)
         self.state = self.states[0]
         self.faults = np.zeros((MAX_FAULTS, 3), np.int64)
@@ -186,6 +191,7 @@ class _Scanner:
             self.columns,
             self.breaks,
             self.openings,
+            self.of_sentences,
             self.marks,
             self.states,
             self.starts,
@@ -198,8 +204,9 @@ class _Scanner:
             self.lengths,
             self.faults,
         )
-        for sentence, start, stop in self.marks[: 3 * self.state["marks"]].reshape(-1, 3).tolist():
-            self.documents += filter(None, [read_mark(sentence, lines[start:stop])])
+        sentences, starts, stops = self.marks[: 3 * self.state["marks"]].reshape(-1, 3).T.tolist()
+        self.heading_sentences += sentences
+        self.heading_lines += map(lines.__getitem__, map(slice, starts, stops))
         self.state["marks"] = 0
         tables = self.staged, self.tags, self.slots, self.pool
         scan_kernel.intern(self.states, *tables, self.words, self.labels, self.notes)
@@ -207,12 +214,17 @@ class _Scanner:
             self.last_line = _last_line(lines, used)
         return used
 
+    def drop_trailing_headings(self) -> None:
+        """Forget what follows a file's last sentence, so that the next file does not get it."""
+        kept = bisect_left(self.heading_sentences, self.state["sentences"])
+        del self.heading_sentences[kept:], self.heading_lines[kept:]
+
     def _make_room(self, size: int, separators: int) -> None:
         state = self.state
         most = separators // self.layout.width + 1  # new tokens
         tokens = state["tokens"] + min(state["length"], self.reading.max_sentence) + most
         self.words, self.labels = _grown(self.words, tokens), _grown(self.labels, tokens)
-        self.heads, self.marks = _grown(self.heads, tokens), _grown(self.marks, size)
+        self.heads, self.marks = _grown(self.heads, tokens), _grown(self.marks, 3 * separators)
         self.written, self.after = _grown(self.written, tokens), _grown(self.after, tokens)
         self.notes = _grown(self.notes, state["notes"] + 2 * most)
         self.lengths = _grown(self.lengths, state["sentences"] + most)
@@ -250,7 +262,6 @@ class _Scanner:
             words=words,
             heads=self.heads[: len(words)],
             labels=self.labels[: len(words)],
-            documents=list(followed(self.documents, (None, None))),
             writing=self._writing(),
         )
         faults = [
@@ -259,7 +270,13 @@ class _Scanner:
         ]
         totals = (int(state[name]) for name in ("lines", "skipped", "skipped_tokens"))
         lines, skipped, lost = totals
-        return Scanned(shard, lines, skipped, lost, faults, int(counts[recoded].sum()), at_end)
+        headings, fallbacks = self._headings(shard.starts), int(counts[recoded].sum())
+        return Scanned(shard, headings, lines, skipped, lost, faults, fallbacks, at_end)
+
+    def _headings(self, starts: Array) -> pa.Table:
+        positions = starts.take(np.array(self.heading_sentences, np.int64), mode="clip")
+        lines = pa.array(self.heading_lines, pa.binary())
+        return pa.table({"position": positions, "line": _decoded(lines, np.zeros(len(lines)))})
 
     def _writing(self) -> dict[str, pa.Array]:
         """Make those columns of `Writing` that say anything."""
@@ -288,14 +305,7 @@ class _Scanner:
         scan_kernel.unpack_field(pool, pool.view(np.uint8), kind, field, ends, data)
         data = data[: ends[-1]].copy()
         buffers = [None, pa.py_buffer(ends), pa.py_buffer(data)]
-        raw = pa.Array.from_buffers(pa.binary(), len(recoded), buffers)
-        try:
-            return raw.cast(pa.string())
-        except pa.ArrowInvalid:
-            values = raw.to_pylist()
-            texts = [decode(value) for value in values]
-            recoded[[len(t.encode()) != len(v) for t, v in zip(texts, values, strict=True)]] = True
-            return pa.array(texts, pa.string())
+        return _decoded(pa.Array.from_buffers(pa.binary(), len(recoded), buffers), recoded)
 
     def _describe(self, fault: int, value: int) -> str:
         match fault:
@@ -309,6 +319,17 @@ class _Scanner:
             case scan_kernel.HEAD:
                 return f"head {value} is outside the sentence"
         return f"the sentence is longer than ingest.max_sentence ({self.reading.max_sentence:,})"
+
+
+def _decoded(raw: pa.Array, recoded: Array) -> pa.Array:
+    """Turn bytes into text, and flag in `recoded` those that were not UTF-8."""
+    try:
+        return raw.cast(pa.string())
+    except pa.ArrowInvalid:
+        values = raw.to_pylist()
+        texts = [decode(value) for value in values]
+        recoded[[len(t.encode()) != len(v) for t, v in zip(texts, values, strict=True)]] = True
+        return pa.array(texts, pa.string())
 
 
 def _unescaped(words: pa.Array) -> pa.Array:

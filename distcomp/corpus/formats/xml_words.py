@@ -1,8 +1,8 @@
 """Rewrite XML with an element for each word (BNC, TEI, OPUS) as columns, as it streams past.
 
 A token becomes `form TAB lemma TAB tag`, the start or end of a sentence `<s>`, the lack of a space
-`<g/>`, and each line end of the XML a blank line. Only XML's own five entities and numeric
-references are decoded: a DTD is never read.
+`<g/>`, and each line end of the XML a blank line. A document's tag keeps its attributes. Only
+XML's own five entities and numeric references are decoded: a DTD is never read.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,6 +22,7 @@ _HEADER, _COMMENT, _END_COMMENT, _SENTENCE = (
     np.frombuffer(text, np.uint8) for text in (b"teiHeader", b"<!--", b"-->", b"<s>\n")
 )
 _GLUE, _GLUE_NAME, _JOIN = (np.frombuffer(text, np.uint8) for text in (b"<g/>\n", b"g ", b"join"))
+_DOCUMENTS = np.frombuffer(b"doc document text article speech ", np.uint8)
 _TOKENS, _SENTENCES, _ASIDES = (
     np.frombuffer(names, np.uint8)
     for names in (b"w c pc tok token ", b"s sentence p head ", b"reg corr expan del note fw ")
@@ -204,6 +205,16 @@ def _put(line: Array, out: Array, written: int) -> int:
 
 
 @kernel
+def _put_tag(tag: Array, out: Array, written: int) -> int:
+    """Write a tag, which is given from its name on, as one line."""
+    out[written] = _LT
+    for place in range(len(tag)):
+        out[written + 1 + place] = max(tag[place], 32)
+    out[written + 1 + len(tag)] = 10
+    return written + len(tag) + 2
+
+
+@kernel
 def _joined_sides(text: Array, name: int, end: int, out: Array, free: int) -> tuple[bool, bool]:
     """Say whether TEI's `join` ties a token to the one before it, and to the one after it."""
     has_value = _copy_attribute(text, name, end, _JOIN, out, free) > free
@@ -255,6 +266,8 @@ def _rewrite(
                 written = _put(_SENTENCE, out, written)
             elif in_text and empty and end - name <= 4 and _is_among(text, name, end, _GLUE_NAME):
                 written = _put(_GLUE, out, written)  # with attributes, TEI's <g> is a glyph
+            elif in_text and not (closing or empty) and _is_among(text, name, end, _DOCUMENTS):
+                written = _put_tag(text[name:end], out, written)
             elif _starts(text, name, _HEADER):
                 state[_IN_HEADER] = not closing and not empty
             if text[at + 1] not in (33, 63) and not empty:  # not <! or <?

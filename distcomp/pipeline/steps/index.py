@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +19,6 @@ from distcomp.pipeline.steps import ingest
 from distcomp.spaces.stored import read_vocabulary
 from distcomp.store.artefact import Artefact
 from distcomp.store.tables import read_keys
-
-if TYPE_CHECKING:
-    from distcomp.index.building import Part
 
 SEGMENT_TOKENS = 16_000_000  # a question looks into each segment, and a task holds one
 COMMON_FROM = 200_000  # tokens and arcs of a word; any fewer are counted when it is sketched
@@ -40,29 +37,24 @@ class IndexStep(RunStep):
             plan.add(self, "index", "index", settings, inputs)
 
     def build(self, plan: Plan, session: Session) -> None:
-        from distcomp.index.building import Part
-
         into = plan["index"]
         parts = [
-            Part(
-                StoredShard(portion.artefact / name, tokens, portion.annotation),
-                {sentence: number for number, sentence, _ in portion.members},
-                portion.info["documents"].get(name, [False, "", ""]),
-            )
+            StoredShard(portion.artefact / name, tokens, portion.annotation)
             for portion in ingest.portions(plan)
             for name, tokens in portion.info["shards"].items()
         ]
-        tokens = np.array([part.shard.tokens for part in parts])
+        tokens = np.array([part.tokens for part in parts])
         bounds = spans(tokens, min(SEGMENT_TOKENS, plan.config.blocks.tokens))
         # Segments that an interrupted attempt cut otherwise are of no use.
-        cuts, noted = [[part.shard.place.name for part in parts], bounds], into.scratch / "cuts"
+        cuts, noted = [[part.place.name for part in parts], bounds], into.scratch / "cuts"
         if not noted.exists() or noted.read_bytes() != repr(cuts).encode():
             into.discard()
             noted.write_bytes(repr(cuts).encode())
         task = partial(_segment, into, plan["words"], plan.config.style, plan.relations)
-        sizes = Sizes([int(tokens[start:stop].sum()) for start, stop in bounds], "tokens")
-        session.stream("indexing", task, list(enumerate(parts[a:b] for a, b in bounds)), sizes)
-        info = {"segments": len(bounds), "relations": list(plan.relations)}
+        lengths = [int(tokens[start:stop].sum()) for start, stop in bounds]
+        segments = list(enumerate(parts[start:stop] for start, stop in bounds))
+        session.stream("indexing", task, segments, Sizes(lengths, "tokens"))
+        info = {"segments": len(bounds), "tokens": lengths, "relations": list(plan.relations)}
         common = _store_collocations(plan, session, info)
         into.commit(info | {"common": common, "attributes": list(ATTRIBUTES)})
 
@@ -74,7 +66,7 @@ def _store_collocations(plan: Plan, session: Session, info: Mapping[str, Any]) -
     """Count the collocates of the commonest words ahead, and return those words' rows."""
     from distcomp.index.segment import CorpusIndex
 
-    index = CorpusIndex(plan["index"], read_vocabulary(plan["words"]), [], info)
+    index = CorpusIndex(plan["index"], read_vocabulary(plan["words"]), info)
     tokens = sum(each.tokens[: len(index.vocabulary)].astype(np.int64) for each in index.segments)
     rows: list[int] = np.flatnonzero(tokens + index.arcs >= COMMON_FROM).tolist()
     tasks = -(-len(rows) // _COMMON_AT_ONCE)
@@ -90,7 +82,7 @@ def _collocations(
     from distcomp.index.collocations import store_collocations
     from distcomp.index.segment import CorpusIndex
 
-    index = CorpusIndex(into, read_vocabulary(words), [], info)
+    index = CorpusIndex(into, read_vocabulary(words), info)
     for row in rows:
         store_collocations(index, row)
 
@@ -100,7 +92,7 @@ def _segment(
     words: Artefact,
     style: KeyStyle,
     relations: Mapping[str, Relation],
-    segment: tuple[int, list["Part"]],
+    segment: tuple[int, list[StoredShard]],
 ) -> None:
     from distcomp.index.building import build_segment
 

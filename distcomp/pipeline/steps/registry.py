@@ -6,6 +6,7 @@ from distcomp.pipeline.steps.arcs import ArcCountsStep, ArcsStep
 from distcomp.pipeline.steps.comparison import ComparisonStep
 from distcomp.pipeline.steps.contexts import ContextsStep
 from distcomp.pipeline.steps.count import CountsStep
+from distcomp.pipeline.steps.documents import DocumentsStep
 from distcomp.pipeline.steps.evaluate import EncoderScoresStep, ScoresStep
 from distcomp.pipeline.steps.imported_counts import ImportedCountsStep
 from distcomp.pipeline.steps.imported_vectors import ImportedVectorsStep
@@ -26,6 +27,7 @@ def all_steps(config: Config, write_report: WriteReport | None = None) -> list[A
     """List the steps, each after those that it needs. Each decides whether the run calls for it."""
     return [
         TokensStep(),
+        DocumentsStep(),
         ImportedCountsStep(),
         ImportedVectorsStep(),
         WordsStep(),

@@ -21,6 +21,7 @@ from distcomp.grammar.tree import Branch, Tree, typed_words
 from distcomp.index.collocations import Collocations, Headword, collocations, key_of
 from distcomp.index.segment import CorpusIndex
 from distcomp.query.answer import Answer
+from distcomp.query.conditions import Where, notes_on, selected
 from distcomp.query.contents import RunContents
 from distcomp.query.patterns import Patterns, check_no_pattern
 
@@ -56,6 +57,7 @@ def sketch(
     relation: str | None,
     min_count: int | None,
     pos: str | None,
+    where: Where = None,
 ) -> Answer[list[Collocate] | list[Contrast]]:
     if k < 0:
         raise InputError(f"k is {k}, but should be at least 1, or 0 for every collocate.")
@@ -63,12 +65,14 @@ def sketch(
     typed = [word] if other is None else [word, other]
     words = [_headword(run, patterns, text, pos) for text in typed]
     trees = list(map(_tree_of, words))
-    tables = [collocations(index, each) for each in words]
-    notes = []
+    within = selected(run, where)
+    tables = [collocations(index, each, within) for each in words]
+    notes = notes_on(within)
     for text, tree in zip(typed, trees, strict=True):
         if text != written(tree):
             notes.append(f"took {text!r} for {written(tree)!r}")
-        notes.append(f"{written(tree)} occurs {plural(patterns.of_tree(tree).total, 'time')}")
+        total = patterns.of_tree(tree).narrowed(within).total
+        notes.append(f"{written(tree)} occurs {plural(total, 'time')}")
     if pos:
         notes[-1] += f" in all classes; the sketch has only the {pos}"
     if not any(len(table.roles) for table in tables):

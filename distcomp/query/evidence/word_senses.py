@@ -17,6 +17,7 @@ from distcomp.index.matching import Hit
 from distcomp.index.segment import CorpusIndex
 from distcomp.index.uses import Line, Uses, capitalised, lines, uses
 from distcomp.query.answer import Answer
+from distcomp.query.conditions import Where, notes_on, selected
 from distcomp.query.contents import RunContents
 from distcomp.query.evidence.corpus_uses import is_content, places_of_uses, vectors_of_uses, without
 from distcomp.query.evidence.sense_clusters import sense_labels
@@ -53,7 +54,13 @@ class WordSense(NamedTuple):
 
 
 def word_senses(
-    run: RunContents, word: str, k: int, count: int | None, space_name: str | None, pos: str | None
+    run: RunContents,
+    word: str,
+    k: int,
+    count: int | None,
+    space_name: str | None,
+    pos: str | None,
+    where: Where = None,
 ) -> Answer[list[WordSense]]:
     if k < 0 or not 0 < (count or 1) <= MOST_SENSES or count == 0:
         raise InputError(f"k should be at least 0, and the number of senses 1 to {MOST_SENSES}.")
@@ -63,8 +70,10 @@ def word_senses(
     if pos:
         key = str(run.reader(space.name).in_class(word, class_letter(pos)) or key)
     hits = patterns.find(f"={key}", pos=pos).hits if pos else patterns.of_tree(key)
+    hits = hits.narrowed(within := selected(run, where))
     if not (drawn := hits.page("random", 0, settings.sample)):
-        raise InputError(f"the index holds no occurrence of {key!r} as {pos or 'any word'}.")
+        place = "the index" if within is None else f"the text with {within.name}"
+        raise InputError(f"{place} holds no occurrence of {key!r} as {pos or 'any word'}.")
     page = _without_names(index, drawn, settings)
     row = space.vocabulary.rows.get(key, -1)
     sample = without(uses(index, page, [key]), [row])
@@ -95,6 +104,7 @@ def word_senses(
             )
         )
     notes = [] if word == key else [f"took {word!r} for {key!r}"]
+    notes += notes_on(within)
     notes.append(f"clustered {len(page):,} of {plural(hits.total, 'occurrence')}")
     if names := len(drawn) - len(page):
         notes.append(f"left out {names:,} with a capital, which may be names")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from distcomp.core.arcs import class_letter
-from distcomp.core.errors import InputError, excerpt, suggest
+from distcomp.core.errors import InputError, excerpt, plural, suggest
 from distcomp.core.links import INVERSES, LINKS
 from distcomp.core.phrase import ANY_RELATION, COMPOUND
 from distcomp.core.vocabulary import KeyStyle
@@ -13,11 +13,13 @@ from distcomp.grammar.tree import Branch, Tree, bracketed, flattened
 from distcomp.index.analyses import usual_analysis
 from distcomp.index.arc_patterns import GAP, ArcPattern, Demand, NarrowedArcs
 from distcomp.index.conditions import AllOf, Among, AnyOf, Condition, Matching, flags_of, leaves
+from distcomp.index.documents import Selection
 from distcomp.index.expressions import Expression, Row, Token, Written, conditions_in
 from distcomp.index.layout import ATTRIBUTES
 from distcomp.index.matches import Pattern, Widened
 from distcomp.index.matching import Hits, Searched
 from distcomp.index.sequences import SequencePattern
+from distcomp.query.conditions import notes_on
 from distcomp.query.contents import RunContents
 from distcomp.query.patterns.cql import is_cql, parse_cql
 from distcomp.query.patterns.other_forms import other_forms
@@ -35,6 +37,12 @@ class Found(NamedTuple):
     hits: Hits
     tree: Tree | None  # None for words in a row
     notes: list[str]
+
+    def narrowed(self, within: Selection | None) -> "Found":
+        """Keep only what is in some documents. The pattern stays read as in the whole corpus."""
+        if within is None:
+            return self
+        return Found(self.hits.narrowed(within), self.tree, [*self.notes, *notes_on(within)])
 
 
 def check_no_pattern(text: str) -> None:
@@ -273,7 +281,10 @@ class Patterns:
         hits = Hits(self.index, Widened(Searched(typed), others))
         if tree is None:
             return Found(hits, None, [_SIDE_BY_SIDE] if len(words) > 1 else [])
-        notes = [f"read as {self._shown(tree)}", f"{typed.total:,} of the lines have it as typed"]
+        notes = [
+            f"read as {self._shown(tree)}",
+            f"the corpus has it {plural(typed.total, 'time')} as typed",
+        ]
         return Found(hits, tree, notes)
 
     def _find_word(

@@ -1,0 +1,1 @@
+"""From the comments and markup of a parsed corpus to a table of its documents."""
