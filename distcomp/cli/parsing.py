@@ -14,6 +14,17 @@ from distcomp.core.errors import plural
 
 BATCH_SIZE = 1_000_000
 
+TextField = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The key or column that holds the text.")
+]
+TextEncoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Needed only if it cannot be told, as for latin2."),
+]
+NoClean = Annotated[
+    bool, typer.Option("--no-clean", help="Keep broken words, page numbers and the like.")
+]
+
 
 def typed_command() -> str:
     """The present command as a line that repeats it from any folder, without credentials."""
@@ -30,16 +41,13 @@ def parse(
         str, typer.Option("--output", "-o", metavar="FOLDER", help="Where the corpus goes.")
     ],
     model: SpacyModel = "en_core_web_sm",
-    field: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The key or column that holds the text.")
-    ] = None,
+    field: TextField = None,
     lines: Annotated[
         str, typer.Option(help="auto, wrapped (blank lines end paragraphs) or paragraphs.")
     ] = "auto",
     format: Annotated[str, typer.Option(help="auto, text, jsonl, documents or numbered.")] = "auto",
-    encoding: Annotated[
-        str | None, typer.Option(help="Needed only if not UTF-8, UTF-16 or cp1252.")
-    ] = None,
+    encoding: TextEncoding = None,
+    no_clean: NoClean = False,
     batch_size: Annotated[
         int, typer.Option(help="Characters of text in each task and output file.")
     ] = BATCH_SIZE,
@@ -55,7 +63,7 @@ def parse(
     from distcomp.corpus.raw.texts import TextSettings
     from distcomp.pipeline.parse.command import parse as parse_text
 
-    reading = TextSettings(field, format, lines, encoding)
+    reading = TextSettings(field, format, lines, encoding, clean=not no_clean)
     command = typed_command()
     done = parse_text(
         inputs, output, model, reading, batch_size, command, cluster, workers, forget, words

@@ -8,7 +8,7 @@ import typer
 import distcomp
 from distcomp.cli.options import Forget, SpacyModel
 from distcomp.cli.output import print_note, print_table
-from distcomp.cli.parsing import BATCH_SIZE, typed_command
+from distcomp.cli.parsing import BATCH_SIZE, NoClean, TextEncoding, TextField, typed_command
 from distcomp.core.errors import InputError, some
 
 if TYPE_CHECKING:
@@ -33,6 +33,9 @@ def quickstart(
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="RUN", help="The run's folder.")
     ] = "best",
+    field: TextField = None,
+    encoding: TextEncoding = None,
+    no_clean: NoClean = False,
     forget: Forget = False,
 ) -> None:
     """Parse raw text, run `best` on it, and ask some questions. A repeated command resumes."""
@@ -51,7 +54,8 @@ def quickstart(
         _check_output(output, parsed, texts)
         Parser.named(model)  # if it is missing, say so before the download
         download_wikipedia(print_note)
-    reading, command = TextSettings(), typed_command()
+    reading = TextSettings(field=field, encoding=encoding, clean=not no_clean)
+    command = typed_command()
     done = parse(
         texts, parsed, model, reading, BATCH_SIZE, command, forget=forget, words=words, alone=True
     )

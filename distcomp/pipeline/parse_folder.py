@@ -25,7 +25,8 @@ class Text(BaseModel):
     """One input file."""
 
     path: str  # where it was last seen, without credentials
-    origin: str  # where it was first seen, which names its documents and batches for good
+    origin: str  # where it was first seen, which names its batches for good
+    name: str = ""  # its path below the folder first given, which names its documents for good
     content: str  # a hash of its decompressed bytes
 
 

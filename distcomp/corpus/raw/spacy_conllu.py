@@ -17,11 +17,18 @@ _loaded = threading.local()
 
 
 class Passage(NamedTuple):
-    """The first passage of a document carries its id and title."""
+    """The first passage of a document carries its id, title and fields."""
 
     text: str
     document: str = ""
     title: str = ""
+    fields: Sequence[Sequence[str]] = ()  # pairs of a key and a value, each of one line
+
+    def comments(self, id_key: str) -> list[str]:
+        """The comments that name and describe the document."""
+        named = [(id_key, self.document), ("title", self.title)]
+        named += [(f"meta::{key}", value) for key, value in self.fields]
+        return [f"{key} = {value}" for key, value in named if value]
 
 
 @dataclass(frozen=True)
@@ -55,13 +62,9 @@ class Parser:
         parsed = self._pipeline().pipe((passage.text for passage in passages), batch_size=32)
         comments, number = [f"parser = {self.description}"], 0
         if not passages[0].document:
-            named = {"doc_id": within.document, "title": within.title}
-            comments += [f"{key} = {value}" for key, value in named.items() if value]
+            comments += within.comments("doc_id")
         for passage, doc in zip(passages, parsed, strict=True):
-            if passage.document:
-                comments.append(f"newdoc id = {passage.document}")
-            if passage.title:
-                comments.append(f"title = {passage.title}")
+            comments += passage.comments("newdoc id")
             for sentence in doc.sents:
                 number += 1
                 comments += [f"sent_id = {name}-{number}", f"text = {sentence.text}"]

@@ -17,6 +17,9 @@ import xxhash
 
 from distcomp.core.errors import InputError
 from distcomp.corpus.files import CorpusFile
+from distcomp.corpus.raw.cleaning.hyphens import Spellings
+from distcomp.corpus.raw.cleaning.tally import Tally
+from distcomp.corpus.raw.fields import kept_fields
 from distcomp.corpus.raw.passages import read_passages
 from distcomp.corpus.raw.spacy_conllu import Parser, Passage
 from distcomp.corpus.raw.texts import TextSettings, read_documents
@@ -25,7 +28,7 @@ from distcomp.pipeline.parse_folder import ParseFolder, Text, batch_key, checksu
 from distcomp.store.keys import digest
 
 EXAMPLES = 3
-_VERSION = 1  # raise it when the same passages would be written differently
+_VERSION = 2  # raise it when the same passages would be written differently
 _PASSAGES_SAMPLED, _CHARACTERS_SAMPLED = 15, 200
 
 
@@ -52,7 +55,9 @@ class Recipe:
 
     @property
     def key(self) -> str:
-        return digest([vars(self.reading), self.parser.fingerprint, self.batch_size, self.words])
+        return digest(
+            [_VERSION, vars(self.reading), self.parser.fingerprint, self.batch_size, self.words]
+        )
 
 
 @dataclass
@@ -63,6 +68,7 @@ class Cut:
     names: list[str] = field(default_factory=list)
     samples: dict[str, list[str]] = field(default_factory=dict)  # of each text's unparsed part
     documents: int = 0
+    cleaned: Tally = field(default_factory=Tally)
     empty: int = 0
     first_empty: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what the readers guessed or left out
@@ -80,11 +86,12 @@ def cut_inputs(
         passages = _first(passages, recipe.words)
     for number, sourced in enumerate(_batched(passages, recipe.batch_size)):
         batch = [passage for _, passage in sourced]
-        batch_hash = digest([_VERSION, recipe.parser.fingerprint, batch])
+        continued = Passage("") if batch[0].document else within._replace(text="")
+        batch_hash = digest([_VERSION, recipe.parser.fingerprint, continued, batch])
         name = f"{stem}-{number:05}-{batch_hash}.conllu.gz"
         cut.names.append(name)
         if batch_key(name) not in parsed:
-            text = json.dumps([within, *batch]).encode()
+            text = json.dumps([continued, *batch]).encode()
             (folder.work / f"{name}.text").write_bytes(zstd.compress(text))
             _add_to_samples(cut.samples, sourced)
         within = next((passage for passage in reversed(batch) if passage.document), within)
@@ -104,20 +111,19 @@ def _add_to_samples(samples: dict[str, list[str]], batch: list[_Sourced]) -> Non
 def _passages(inputs: list[Input], reading: TextSettings, cut: Cut) -> Iterator[_Sourced]:
     for text, file in inputs:
         cut.texts.append(text)
-        for passage in _passages_of(
-            file, replace(reading, known_as=text.origin.rpartition("/")[2]), cut
-        ):
+        for passage in _passages_of(file, text.name, reading, cut):
             yield _Sourced(text.path, passage)
         file.check_unchanged()
 
 
-def _passages_of(file: CorpusFile, reading: TextSettings, cut: Cut) -> Iterator[Passage]:
-    for document in read_documents(file.path, reading):
+def _passages_of(file: CorpusFile, name: str, reading: TextSettings, cut: Cut) -> Iterator[Passage]:
+    spellings = Spellings()
+    for document in read_documents(file.path, replace(reading, known_as=name)):
         cut.notes += document.notes
-        passages = read_passages(document, reading)
+        passages = read_passages(document, reading, cut.cleaned, spellings)
         if first := next(passages, None):
             cut.documents += 1
-            yield Passage(first, document.id, document.title)
+            yield Passage(first, document.id, document.title, kept_fields(document.fields, name))
             yield from map(Passage, passages)
         else:
             cut.empty += 1

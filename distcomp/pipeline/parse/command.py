@@ -1,7 +1,7 @@
 """One `parse`: cut the inputs into batches, check that nothing is lost or doubled, and parse."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -10,6 +10,7 @@ from distcomp.cluster.profile import INLINE, LOCAL
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError, plural, some
 from distcomp.corpus.files import CorpusFile, find_files, in_groups, real_path
+from distcomp.corpus.raw.cleaning.tally import Tally, describe
 from distcomp.corpus.raw.spacy_conllu import Parser
 from distcomp.corpus.raw.texts import TextSettings
 from distcomp.pipeline.parse.batches import EXAMPLES, Cut, Input, Recipe, cut_inputs, parse_batch
@@ -51,7 +52,8 @@ def parse(
         recipe = Recipe(reading, Parser.named(model), batch_size, words)
         is_small = sum(file.size for file in files) < _WORTH_A_CLUSTER
         reader = Session(INLINE, None, progress) if is_small else session
-        lots = reader.stream("identifying text", _identify_all, list(in_groups(files, batch_size)))
+        named = [{file: files[file] for file in lot} for lot in in_groups(list(files), batch_size)]
+        lots = reader.stream("identifying text", _identify_all, named)
         inputs = sorted(chain.from_iterable(lots), key=lambda member: member.file.path)
         before = folder.read()
         division = divide(inputs, before, folder, recipe, forget)
@@ -88,6 +90,9 @@ def parse(
             group.unfinished = None
         folder.write(record)
         notes += _notes(folder, record, division, cuts)
+    cleaned = sum((cut.cleaned for cut in cuts), Tally())
+    if cleaned:
+        notes.insert(0, f"cleaned the text (--no-clean leaves it): {describe(cleaned)}")
     if outdated and not forget:
         notes.append(
             f"{plural(len(outdated), 'outdated file')} moved to {shown(folder.replaced.url)}, "
@@ -99,6 +104,7 @@ def parse(
         "parser": recipe.parser.description,
         "documents": sum(cut.documents for cut in cuts),
         "empty": sum(cut.empty for cut in cuts),
+        "cleaned": {change.name.lower(): count for change, count in cleaned.items()},
         "files": len(own_files),
         "kept": len(all_files - own_files),
         "parsed": len(missing),
@@ -110,9 +116,11 @@ def parse(
     }
 
 
-def find_inputs(patterns: Sequence[str], folder: ParseFolder) -> tuple[list[CorpusFile], list[str]]:
-    """Each file once, and notes on what was passed over."""
-    distinct: dict[str, CorpusFile] = {}
+def find_inputs(
+    patterns: Sequence[str], folder: ParseFolder
+) -> tuple[dict[CorpusFile, str], list[str]]:
+    """Each file once, with its path below the folder that was given, and notes on what was passed over."""
+    distinct: dict[str, tuple[CorpusFile, str]] = {}
     notes = []
     for pattern in patterns:
         files, documentation = find_files(pattern)
@@ -125,14 +133,27 @@ def find_inputs(patterns: Sequence[str], folder: ParseFolder) -> tuple[list[Corp
         for file in files:
             # Workers of a cluster have another working directory.
             path = file.path if "://" in file.path else os.path.abspath(file.path)
-            distinct.setdefault(real_path(path), CorpusFile(path, file.size, file.modified))
+            name = _path_below(pattern, file.path)
+            distinct.setdefault(real_path(path), (CorpusFile(path, file.size, file.modified), name))
         if documentation:
             notes.append(f"not read, being documentation: {some(documentation)}")
-    return sorted(distinct.values(), key=lambda file: file.path), notes
+    return dict(sorted(distinct.values(), key=lambda named: named[0].path)), notes
 
 
-def _identify_all(files: Sequence[CorpusFile]) -> list[Input]:
-    return [identify(file) for file in files]
+def _path_below(pattern: str, path: str) -> str:
+    """The path below a folder or a glob's fixed part, or the name of a file that was given."""
+    if "://" in pattern:
+        given, parts = redacted(pattern).split("/"), redacted(path).split("/")
+    else:
+        given = os.path.abspath(os.path.expanduser(pattern)).split(os.sep)
+        parts = os.path.abspath(path).split(os.sep)
+    # The two agree as far as the first wildcard, or the folder's end.
+    fixed = os.path.commonprefix([given, parts[:-1]])
+    return "/".join(parts[len(fixed) :])
+
+
+def _identify_all(files: Mapping[CorpusFile, str]) -> list[Input]:
+    return [identify(file, name) for file, name in files.items()]
 
 
 def _keep_untraced(record: Record, before: Record, inputs: Sequence[Input]) -> None:

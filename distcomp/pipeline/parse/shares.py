@@ -21,7 +21,7 @@ class Division:
     copies: list[str] = field(default_factory=list)
 
 
-def identify(file: CorpusFile) -> Input:
+def identify(file: CorpusFile, name: str) -> Input:
     """A text is known by its content, so it may be moved, renamed or compressed."""
     content = xxhash.xxh3_128()
     with open_bytes(file.path) as blocks:
@@ -30,7 +30,7 @@ def identify(file: CorpusFile) -> Input:
     file.check_unchanged()
     path = recorded_path(file.path)
     origin = path if "://" in file.path else file.path  # a link keeps its own name
-    return Input(Text(path=path, origin=origin, content=content.hexdigest()), file)
+    return Input(Text(path=path, origin=origin, name=name, content=content.hexdigest()), file)
 
 
 def divide(
@@ -95,7 +95,8 @@ def _successors(record: Record, unplaced: dict[str, Input]) -> dict[str, Input]:
     successors = {}
     for text in texts:
         if successor := matched.get(text.content):
-            renamed = successor.text.model_copy(update={"origin": text.origin})
+            names = {"origin": text.origin, "name": text.name or successor.text.name}
+            renamed = successor.text.model_copy(update=names)
             successors[text.content] = Input(renamed, successor.file)
     return successors
 
@@ -105,8 +106,9 @@ def _read_again(texts: Sequence[Text], folder: ParseFolder) -> list[Input]:
     inputs, gone = [], []
     for text in texts:
         file = CorpusFile.at(text.path) if os.path.isfile(text.path) else None
-        if file and identify(file).text.content == text.content:
-            inputs.append(Input(text, file))
+        name = text.name or os.path.basename(text.origin)
+        if file and identify(file, name).text.content == text.content:
+            inputs.append(Input(text.model_copy(update={"name": name}), file))
         else:
             gone.append(shown(text.path))
     if gone:

@@ -1,0 +1,60 @@
+"""Give each word one spelling, whichever characters it was typeset with."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from distcomp.corpus.raw.cleaning.tally import Change, Tally
+
+SOFT_HYPHEN = "\u00ad"
+PAGE_BREAK = "\f"
+
+_LETTER = r"[^\W\d_]"
+_APOSTROPHE = re.compile(
+    f"[\u2018\u2019\u201b\u02bc]|(?<={_LETTER})[`\u00b4\u02b9\u2032\uff07](?={_LETTER})"
+)
+_LIGATURE = re.compile("[\u0132\u0133\ufb00-\ufb06]")
+_HYPHEN = re.compile("[\u2010\u2011]")
+# Scanners write a soft hyphen as the sign of negation.
+_SCANNED_SOFT_HYPHEN = re.compile(f"(?<={_LETTER}{{2}})\u00ac(?= ?{_LETTER}|\\s*$)")
+# Thai, Lao, Burmese and Khmer have nothing else between their words.
+_WORD_DIVIDER = re.compile("(?<=[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff])\u200b")
+# The joiners are a part of the spelling from Arabic script onwards, and of emoji.
+_INVISIBLE = re.compile(
+    "[\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff\ufff9-\ufffc]"
+    "|(?<![\u0600-\U0010ffff])[\u200c\u200d]+"
+)
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def clean_characters(lines: Iterable[str], tally: Tally) -> Iterator[str]:
+    """The lines without spaces around them, and each page break as a line of its own.
+
+    Tabs and soft hyphens stay, because they tell of paragraph numbers and broken words.
+    """
+    for line in lines:
+        for number, part in enumerate(line.split(PAGE_BREAK)):
+            if number:
+                yield PAGE_BREAK
+            if not part.isascii() or "`" in part:
+                part = _respelt(part, tally)
+            yield _CONTROL.sub(" ", part).strip()
+
+
+def _respelt(line: str, tally: Tally) -> str:
+    import ftfy
+
+    decoded = ftfy.fix_encoding(line)
+    if decoded != line:
+        tally[Change.GARBLED] += 1
+    line = _SURROGATE.sub("\ufffd", decoded)
+    line, invisible = _INVISIBLE.subn("", _WORD_DIVIDER.sub(" ", line))
+    tally[Change.INVISIBLE] += invisible
+    if ligatures := _LIGATURE.findall(line):
+        tally[Change.LIGATURES] += len(ligatures)
+        line = ftfy.fixes.fix_latin_ligatures(line)
+    line, apostrophes = _APOSTROPHE.subn("'", line)
+    tally[Change.APOSTROPHES] += apostrophes
+    line = _SCANNED_SOFT_HYPHEN.sub(SOFT_HYPHEN, _HYPHEN.sub("-", line))
+    return unicodedata.normalize("NFC", line)

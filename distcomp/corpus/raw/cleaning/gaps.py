@@ -1,0 +1,52 @@
+"""Let a sentence go on across a page break, or a blank line that came into it."""
+
+from collections.abc import Iterable, Iterator
+
+from distcomp.corpus.raw.cleaning.characters import PAGE_BREAK, SOFT_HYPHEN
+from distcomp.corpus.raw.cleaning.tally import Change, Tally
+from distcomp.corpus.raw.cuts import ENDS_SENTENCE
+
+RUNS_ON = "\v"  # a line that says that the lines around it are of one paragraph
+
+_LONGEST_HEADING = 30  # in characters
+
+
+def with_gaps_closed(lines: Iterable[str], only_pages: bool, tally: Tally) -> Iterator[str]:
+    """The lines with single spaces, and a blank line or `RUNS_ON` for each gap between them."""
+    before, has_gap, turns_page = "", False, False
+    has_capitals = False  # without them, a small letter does not tell that a sentence goes on
+    for line in lines:
+        if line in ("", PAGE_BREAK):
+            has_gap = True
+            turns_page = turns_page or line == PAGE_BREAK
+            continue
+        line = " ".join(line.split())
+        if has_gap and before:
+            if turns_page:
+                runs_on = _runs_over_page(before, line)
+            else:
+                runs_on = has_capitals and not only_pages and _runs_over_gap(before, line)
+            if runs_on:
+                tally[Change.BROKEN_SENTENCES] += 1
+            yield RUNS_ON if runs_on else ""
+        yield line
+        has_capitals = has_capitals or line[0].isupper()
+        before, has_gap, turns_page = line, False, False
+
+
+def _runs_over_page(before: str, after: str) -> bool:
+    if ENDS_SENTENCE.search(before):
+        return False
+    return after[0].islower() or is_broken(before) or len(before) > _LONGEST_HEADING
+
+
+def _runs_over_gap(before: str, after: str) -> bool:
+    if not after[0].islower() or after[1:2] in (")", "."):  # a letter may number an item
+        return False
+    stops_short = before[-1].isalnum() or before[-1] == ","
+    return is_broken(before) or (stops_short and len(before) > _LONGEST_HEADING)
+
+
+def is_broken(line: str) -> bool:
+    """Whether the line ends in a part of a word."""
+    return line[-1] in ("-", SOFT_HYPHEN) and line[-2:-1].isalpha()

@@ -1,0 +1,172 @@
+"""Leave out page numbers and running heads, so that one mark stands between two pages."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
+from distcomp.corpus.raw.cleaning.characters import PAGE_BREAK
+from distcomp.corpus.raw.cleaning.tally import Change, Tally
+from distcomp.corpus.raw.cuts import ENDS_SENTENCE
+
+_LINES_JUDGED = 5_000
+_SHORTEST_PAGE = 3  # in lines of text; numbers that are closer together belong to a table
+_LONGEST_HEAD = 120  # in characters
+_DEEPEST_HEAD = 3  # in lines from a page's edge
+
+_PAGE = r"(?P<page>\d{1,3}|1[0-4]\d\d)"  # a higher number is more often a year
+_SERIAL = r"\d+[-/][\d/-]{4,}"  # a printer's number or a date may stand beside it
+_PAGE_NUMBER = re.compile(
+    rf"(?i)({_SERIAL}\s+)?([-–—\[|] ?)?((page|pg?\.|seite|página|pagina) ?)?{_PAGE}"
+    rf"( ?(/|of|von|de|sur) ?\d{{1,4}})?( ?[-–—\]|])?(\s+{_SERIAL})?"
+)
+_ROMAN_NUMBER = re.compile(r"(?=[ivxl])(xl|l?x{0,3})(ix|iv|v?i{0,3})")
+# Such as a document's symbol and date: digits and slashes or dashes, with no word among them.
+_CODE = re.compile(r"(?=.*\d)(?=.*[/-])(?!.*[^\W\d_]{4})(?!.*[a-z]{2})[\w/. \t-]+(?<!\.)")
+_NUMBERED_HEAD = re.compile(r"(\d{1,4})\s+\D+|\D+\s(\d{1,4})")
+
+
+def without_page_furniture(lines: Iterator[str], tally: Tally) -> Iterator[str]:
+    """The lines, with a page break in the place of each page number and running head."""
+    known_heads: set[str] = set()
+    while stretch := list(islice(lines, _LINES_JUDGED)):
+        stretch += _up_to_mid_page(lines)
+        pages = _Pages(stretch)
+        numbers = pages.page_numbers()
+        heads = pages.running_heads(numbers, known_heads)
+        tally[Change.PAGE_NUMBERS] += len(numbers)
+        tally[Change.RUNNING_HEADS] += len(heads)
+        known_heads = {_pattern(pages.texts[place]) for place in heads}
+        for place in numbers | heads:
+            stretch[pages.line_numbers[place]] = PAGE_BREAK
+        yield from stretch
+
+
+def _up_to_mid_page(lines: Iterator[str]) -> Iterator[str]:
+    """Some more lines, so that a stretch does not end among a page's number and heads."""
+    unbroken = 0
+    for line in islice(lines, _LINES_JUDGED):
+        yield line
+        is_prose = line[:1].islower() or ENDS_SENTENCE.search(line)
+        if line == PAGE_BREAK:
+            unbroken = 0
+        elif is_prose:
+            unbroken += 1
+        if unbroken > _DEEPEST_HEAD:
+            return
+
+
+class _Pages:
+    """A stretch of lines. A place counts only the lines that have text."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        self.line_numbers: list[int] = []
+        self.texts: list[str] = []
+        self.form_feeds: set[int] = set()  # the places at which a page begins
+        for number, line in enumerate(lines):
+            if line == PAGE_BREAK:
+                self.form_feeds.add(len(self.texts))
+            elif line:
+                self.line_numbers.append(number)
+                self.texts.append(line)
+
+    def page_numbers(self) -> set[int]:
+        """The places of the lines that hold a page's number and no words."""
+        if len(self.texts) < 2:
+            return set()
+        values = {}
+        for place, text in enumerate(self.texts):
+            if match := _PAGE_NUMBER.fullmatch(text):
+                values[place] = int(match["page"])
+        in_series = _in_series(values)
+        numbers = set()
+        for place in values:
+            in_column = place - 1 in values or place + 1 in values
+            stands_out = place in in_series or self._stands_apart(place)
+            if self._is_at_form_feed(place) or (stands_out and not in_column):
+                numbers.add(place)
+        for start in self.form_feeds:
+            for place in (start - 1, start):
+                if 0 <= place < len(self.texts) and _ROMAN_NUMBER.fullmatch(self.texts[place]):
+                    numbers.add(place)
+        return numbers
+
+    def running_heads(self, numbers: set[int], known: set[str]) -> set[int]:
+        """The places of the lines that recur at the edges of pages, at the top or the foot."""
+        heads = self._numbered_heads() - numbers
+        breaks = self.form_feeds | numbers | heads
+        if not breaks:
+            return heads
+        edges = []
+        for start in breaks | {0, len(self.texts)}:
+            edges.append(self._edge(range(start, len(self.texts)), numbers))
+            edges.append(self._edge(range(start - 1, -1, -1), numbers))
+        at_edges = Counter(_pattern(self.texts[place]) for place in set().union(*edges))
+        anywhere = Counter(_pattern(text) for text in self.texts if len(text) <= _LONGEST_HEAD)
+        for edge in edges:
+            for place in edge:
+                text = self.texts[place]
+                pattern = _pattern(text)
+                recurs = at_edges[pattern] >= 2 and at_edges[pattern] > anywhere[pattern] / 2
+                if ENDS_SENTENCE.search(text) or text[0].islower():
+                    # Prose, such as "he said.", may well end a few pages by chance.
+                    recurs = recurs and at_edges[pattern] >= max(3, len(breaks) / 4)
+                if not (recurs or pattern in known or _CODE.fullmatch(text)):
+                    break
+                heads.add(place)
+        return heads
+
+    def _numbered_heads(self) -> set[int]:
+        """Lines such as "12 THE MILLER", which unlike "Article 12" break into sentences."""
+        by_pattern: dict[str, dict[int, int]] = defaultdict(dict)
+        for place, text in enumerate(self.texts):
+            if len(text) <= _LONGEST_HEAD and (match := _NUMBERED_HEAD.fullmatch(text)):
+                by_pattern[_pattern(text)][place] = int(match[1] or match[2])
+        heads: set[int] = set()
+        for values in by_pattern.values():
+            series = _in_series(values)
+            if any(map(self._interrupts, series)):
+                heads |= series
+        return heads
+
+    def _edge(self, inwards: range, numbers: set[int]) -> list[int]:
+        """The first few places, as far as their lines are short enough to be heads."""
+        edge = []
+        for place in islice((place for place in inwards if place not in numbers), _DEEPEST_HEAD):
+            if len(self.texts[place]) > _LONGEST_HEAD:
+                break
+            edge.append(place)
+        return edge
+
+    def _is_at_form_feed(self, place: int) -> bool:
+        return place in self.form_feeds or place + 1 in self.form_feeds
+
+    def _interrupts(self, place: int) -> bool:
+        if not 0 < place < len(self.texts) - 1:
+            return False
+        before, after = self.texts[place - 1], self.texts[place + 1]
+        return after[0].islower() and not ENDS_SENTENCE.search(before)
+
+    def _stands_apart(self, place: int) -> bool:
+        """Whether the line is no part of the sentence before it, nor of the one after."""
+        number = self.line_numbers[place]
+        above = self.lines[number - 1] if number else ""
+        below = self.lines[number + 1] if number + 1 < len(self.lines) else ""
+        if below:
+            return not above and self._interrupts(place)
+        return not above or bool(ENDS_SENTENCE.search(above)) or self._interrupts(place)
+
+
+def _in_series(values: dict[int, int]) -> set[int]:
+    """The places whose numbers count up as pages do. A head may be on every other page."""
+    series = set()
+    for earlier, later in pairwise(values):
+        if values[later] - values[earlier] in (1, 2) and later - earlier > _SHORTEST_PAGE:
+            series |= {earlier, later}
+    return series
+
+
+def _pattern(line: str) -> str:
+    """What a head keeps from page to page. Left and right pages order its parts differently."""
+    return " ".join(sorted(re.sub(r"\d+", "0", line).split()))
