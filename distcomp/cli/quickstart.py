@@ -9,6 +9,7 @@ import distcomp
 from distcomp.cli.options import Forget, SpacyModel
 from distcomp.cli.output import print_note, print_table
 from distcomp.cli.parsing import BATCH_SIZE, NoClean, TextEncoding, TextField, typed_command
+from distcomp.cli.running import Metadata
 from distcomp.core.errors import InputError, some
 
 if TYPE_CHECKING:
@@ -36,15 +37,19 @@ def quickstart(
     field: TextField = None,
     encoding: TextEncoding = None,
     no_clean: NoClean = False,
+    metadata: Metadata = None,
     forget: Forget = False,
 ) -> None:
     """Parse raw text, run `best` on it, and ask some questions. A repeated command resumes."""
+    from distcomp.corpus.files import find_files
     from distcomp.corpus.raw.spacy_conllu import Parser
     from distcomp.corpus.raw.texts import TextSettings
     from distcomp.corpus.raw.wikipedia import download_wikipedia, wikipedia_path
     from distcomp.pipeline.parse.command import find_inputs, parse
     from distcomp.pipeline.parse_folder import ParseFolder
 
+    for table in metadata or []:
+        find_files(table)  # if it is missing, say so before the parse
     parsed = parsed or ("parsed" if texts else "wikipedia")
     if texts:
         files, _ = find_inputs(texts, ParseFolder(parsed))
@@ -60,7 +65,9 @@ def quickstart(
         texts, parsed, model, reading, BATCH_SIZE, command, forget=forget, words=words, alone=True
     )
     print_note(*done["notes"])
-    _show(distcomp.run("best", corpus=parsed, output=output), shlex.quote(output))
+    settings = {"metadata": metadata} if metadata else {}
+    run = distcomp.run("best", corpus=parsed, output=output, settings=settings)
+    _show(run, shlex.quote(output))
 
 
 def _check_output(output: str, parsed: str, paths: list[str]) -> None:

@@ -1,7 +1,8 @@
 """Commands that choose a run's settings themselves go on only with a run of their own."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError
@@ -22,7 +23,8 @@ def check_own_run(
     if folder.exists():
         _, given = load_config(config, {"corpus": corpus})
         folder.read()  # a damaged record cannot show whose run it is
-        if any(record.given != redacted(given) for record in folder.records()):
+        wanted = _without_metadata(redacted(given))
+        if any(_without_metadata(record.given) != wanted for record in folder.records()):
             raise another_run(folder)
         return
     if not folder.root.is_remote and folder.root.path.is_file():
@@ -32,6 +34,11 @@ def check_own_run(
     foreign = names - {*_BEFORE_THE_RECORD, *made_first}
     if foreign or read_claims(folder.store(None)):
         raise InputError(f"{folder.shown} holds other files. Choose a new folder with -o.")
+
+
+def _without_metadata(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Other tables of fields do not make it another run."""
+    return {key: value for key, value in given.items() if key != "metadata"}
 
 
 def another_run(folder: RunFolder) -> InputError:

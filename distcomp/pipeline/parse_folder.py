@@ -28,6 +28,7 @@ class Text(BaseModel):
     origin: str  # where it was first seen, which names its batches for good
     name: str = ""  # its path below the folder first given, which names its documents for good
     content: str  # a hash of its decompressed bytes
+    predates_cleaning: bool = False  # release 0.1.0 parsed it, and that parse is kept
 
 
 class Group(BaseModel):

@@ -3,21 +3,20 @@
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from distcomp.corpus.raw.cleaning.characters import SOFT_HYPHEN
 from distcomp.corpus.raw.cleaning.gaps import RUNS_ON, is_broken
+from distcomp.corpus.raw.cleaning.line_breaks import LineBreaks
 from distcomp.corpus.raw.cuts import ENDS_SENTENCE, LONGEST_PASSAGE, best_cut
 
 _LINES_JUDGED, _WIDEST_WRAP = 500, 160
-_LONGEST_HEADING = 60  # in characters, where lines are not wrapped
 
 
-def paragraphs(lines: Iterator[str], style: str, after_hyphen: str) -> Iterator[str]:
+def paragraphs(lines: Iterator[str], style: str, clean: bool) -> Iterator[str]:
     """Paragraphs, the long ones cut at sentence ends.
 
-    `after_hyphen` is put between two lines of which the first ends in a broken word.
+    With `clean`, stray line breaks go too, and a line feed follows each hyphen that ended a line.
     """
-    paragraph = ""
-    for line, continues in _marked_lines(lines, style):
+    paragraph, after_hyphen = "", "\n" if clean else ""
+    for line, continues in _marked_lines(lines, style, clean):
         if continues and paragraph:
             paragraph += (after_hyphen if is_broken(paragraph) else " ") + line
         else:
@@ -34,51 +33,34 @@ def paragraphs(lines: Iterator[str], style: str, after_hyphen: str) -> Iterator[
         yield paragraph
 
 
-def _marked_lines(lines: Iterator[str], style: str) -> Iterator[tuple[str, bool]]:
+def _marked_lines(lines: Iterator[str], style: str, clean: bool) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it continues the paragraph of the line before."""
-    before, width, is_prose = "", None, False
+    before, width = "", None
     # Judged a stretch at a time, because a large file is often many texts joined together.
     while stretch := list(islice(lines, _LINES_JUDGED)):
+        texts = [line for line in stretch if line != RUNS_ON]
         if style == "auto" and (width is None or len(stretch) > 20):
-            texts = [line for line in stretch if line != RUNS_ON]
-            width, is_prose = _wrap_width(texts), _is_prose(texts)
+            width = _wrap_width(texts)
+        breaks = LineBreaks(texts, width or 0)
         for line in stretch:
             if line == RUNS_ON:
                 pass
             elif not before or not line:
                 yield line, False
-            elif before == RUNS_ON or before[-1] == SOFT_HYPHEN or style == "wrapped":
+            elif (
+                before == RUNS_ON
+                or style == "wrapped"
+                or (width and _is_wrapped(before, line, width))
+            ):
                 yield line, True
-            elif width:
-                yield line, _is_wrapped(before, line, width)
             else:
-                yield line, style == "auto" and _is_stray_break(before, line, is_prose)
+                yield line, clean and style == "auto" and breaks.is_stray(before, line)
             before = line
 
 
 def _is_wrapped(line: str, following: str, width: int) -> bool:
-    if _is_full(line, following, width):
-        return True
-    if ENDS_SENTENCE.search(line):
-        return False
-    # In proportional type, a line of wide letters is full with fewer of them.
-    return following[0].islower() or is_broken(line) or len(line) > 0.6 * width
-
-
-def _is_stray_break(line: str, following: str, is_prose: bool) -> bool:
-    """Whether a sentence goes on in the next line, in a text that has a paragraph a line."""
-    if not following[0].islower() or following[1:2] in (")", "."):
-        return False
-    stops_short = line[-1].isalnum() or line[-1] == ","
-    return is_broken(line) or (is_prose and stops_short and len(line) > _LONGEST_HEADING)
-
-
-def _is_prose(lines: list[str]) -> bool:
-    """Whether sentences begin with capitals and end with stops, so that their lack means much."""
-    texts = [line for line in lines if line]
-    capitals = sum(line[0].isupper() for line in texts)
-    stops = sum(bool(ENDS_SENTENCE.search(line)) for line in texts)
-    return min(capitals, stops) >= len(texts) / 2
+    is_unfinished = following[0].islower() and not ENDS_SENTENCE.search(line)
+    return is_unfinished or _is_full(line, following, width)
 
 
 def _wrap_width(lines: list[str]) -> int:

@@ -27,12 +27,12 @@ def read_passages(
     """
     style = "paragraphs" if document.are_paragraphs else reading.lines
     if not reading.clean:
-        return paragraphs(map(one_line, document.lines), style, after_hyphen="")
+        return paragraphs(map(one_line, document.lines), style, clean=False)
     tally = Tally() if tally is None else tally
     lines = clean_characters(document.lines, tally)
     lines = without_licence(lines, tally)
     lines = without_page_furniture(lines, tally)
     lines = without_paragraph_numbers(lines, tally)
     lines = with_gaps_closed(lines, style != "auto", tally)
-    passages = paragraphs(lines, style, after_hyphen="\n")
+    passages = paragraphs(lines, style, clean=True)
     return with_whole_words(passages, spellings or Spellings(), tally)

@@ -27,8 +27,10 @@ class Passage(NamedTuple):
     def comments(self, id_key: str) -> list[str]:
         """The comments that name and describe the document."""
         named = [(id_key, self.document), ("title", self.title)]
-        named += [(f"meta::{key}", value) for key, value in self.fields]
-        return [f"{key} = {value}" for key, value in named if value]
+        return [f"{key} = {value}" for key, value in named if value] + self.field_comments()
+
+    def field_comments(self) -> list[str]:
+        return [f"meta::{key} = {value}" for key, value in self.fields]
 
 
 @dataclass(frozen=True)

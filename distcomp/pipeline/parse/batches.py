@@ -66,6 +66,7 @@ class Cut:
 
     texts: list[Text] = field(default_factory=list)  # those that --words reached
     names: list[str] = field(default_factory=list)
+    older_keys: dict[str, str] = field(default_factory=dict)  # of parses that lack only the fields
     samples: dict[str, list[str]] = field(default_factory=dict)  # of each text's unparsed part
     documents: int = 0
     cleaned: Tally = field(default_factory=Tally)
@@ -78,7 +79,26 @@ def cut_inputs(
     recipe: Recipe, folder: ParseFolder, parsed: Container[str | None], inputs: list[Input]
 ) -> Cut:
     """Put the text of each batch among the folder's work, unless its key is in `parsed`."""
+    cut = _cut(recipe, folder, parsed, inputs)
+    if any(text.predates_cleaning for text, _ in inputs) and not _has_parse(cut, folder, parsed):
+        # There is no old parse to keep, so these texts are cleaned like any others.
+        anew = {"predates_cleaning": False}
+        inputs = [Input(text.model_copy(update=anew), file) for text, file in inputs]
+        return _cut(recipe, folder, parsed, inputs)
+    return cut
+
+
+def _has_parse(cut: Cut, folder: ParseFolder, parsed: Container[str | None]) -> bool:
+    in_use = any(batch_key(name) in parsed for name in cut.names)
+    is_set_aside = any((folder.replaced / name).exists() for name in cut.names)
+    return bool(cut.older_keys) or in_use or is_set_aside
+
+
+def _cut(
+    recipe: Recipe, folder: ParseFolder, parsed: Container[str | None], inputs: list[Input]
+) -> Cut:
     cut, within = Cut(), Passage("")
+    may_be_older = any(text.predates_cleaning for text, _ in inputs)
     first_name = os.path.basename(inputs[0].text.origin).partition(".")[0]
     stem = re.sub(r"\W+", "-", first_name)[:40].strip("-") or "text"
     passages = _passages(inputs, recipe.reading, cut)
@@ -88,14 +108,24 @@ def cut_inputs(
         batch = [passage for _, passage in sourced]
         continued = Passage("") if batch[0].document else within._replace(text="")
         batch_hash = digest([_VERSION, recipe.parser.fingerprint, continued, batch])
-        name = f"{stem}-{number:05}-{batch_hash}.conllu.gz"
+        prefix = f"{stem}-{number:05}"
+        name = f"{prefix}-{batch_hash}.conllu.gz"
         cut.names.append(name)
         if batch_key(name) not in parsed:
             text = json.dumps([continued, *batch]).encode()
             (folder.work / f"{name}.text").write_bytes(zstd.compress(text))
-            _add_to_samples(cut.samples, sourced)
+            if may_be_older and (key := f"{prefix}-{_older_hash(recipe, batch)}") in parsed:
+                cut.older_keys[name] = key
+            else:
+                _add_to_samples(cut.samples, sourced)
         within = next((passage for passage in reversed(batch) if passage.document), within)
     return cut
+
+
+def _older_hash(recipe: Recipe, batch: list[Passage]) -> str:
+    """The hash by which release 0.1.0 named the batch, whose documents had no fields."""
+    passages = [(passage.text, passage.document, passage.title) for passage in batch]
+    return digest([1, recipe.parser.fingerprint, passages])
 
 
 def _add_to_samples(samples: dict[str, list[str]], batch: list[_Sourced]) -> None:
@@ -111,19 +141,25 @@ def _add_to_samples(samples: dict[str, list[str]], batch: list[_Sourced]) -> Non
 def _passages(inputs: list[Input], reading: TextSettings, cut: Cut) -> Iterator[_Sourced]:
     for text, file in inputs:
         cut.texts.append(text)
-        for passage in _passages_of(file, text.name, reading, cut):
+        for passage in _passages_of(file, text, reading, cut):
             yield _Sourced(text.path, passage)
         file.check_unchanged()
 
 
-def _passages_of(file: CorpusFile, name: str, reading: TextSettings, cut: Cut) -> Iterator[Passage]:
+def _passages_of(
+    file: CorpusFile, text: Text, reading: TextSettings, cut: Cut
+) -> Iterator[Passage]:
     spellings = Spellings()
-    for document in read_documents(file.path, replace(reading, known_as=name)):
+    reading = replace(reading, known_as=text.name)
+    if text.predates_cleaning:
+        reading = replace(reading, known_as=text.origin.rpartition("/")[2], clean=False)
+    for document in read_documents(file.path, reading):
         cut.notes += document.notes
         passages = read_passages(document, reading, cut.cleaned, spellings)
         if first := next(passages, None):
             cut.documents += 1
-            yield Passage(first, document.id, document.title, kept_fields(document.fields, name))
+            fields = kept_fields(document.fields, text.name)
+            yield Passage(first, document.id, document.title, fields)
             yield from map(Passage, passages)
         else:
             cut.empty += 1
@@ -150,15 +186,20 @@ def _batched(passages: Iterator[_Sourced], size: int) -> Iterator[list[_Sourced]
         yield batch
 
 
-def parse_batch(parser: Parser, folder: ParseFolder, name: str) -> tuple[int, int]:
-    """Returns the numbers of sentences and tokens."""
+def read_batch(folder: ParseFolder, name: str) -> list[Passage]:
+    """The document that the batch continues, if any, and then its passages."""
     text = folder.work / f"{name}.text"
     if not text.exists():
         raise InputError(
             f"a worker cannot find {text}.\n"
             "Give -o a folder that all workers see at the same path, and repeat the command."
         )
-    within, *passages = [Passage(*row) for row in json.loads(zstd.decompress(text.read_bytes()))]
+    return [Passage(*row) for row in json.loads(zstd.decompress(text.read_bytes()))]
+
+
+def parse_batch(parser: Parser, folder: ParseFolder, name: str) -> tuple[int, int]:
+    """Returns the numbers of sentences and tokens."""
+    within, *passages = read_batch(folder, name)
     sentences = list(parser.sentences(passages, digest(name)[:12], within))
     conllu = "".join(lines for lines, _ in sentences).encode()
     content = gzip.compress(conllu, compresslevel=6, mtime=0)

@@ -1,7 +1,7 @@
 """One `parse`: cut the inputs into batches, check that nothing is lost or doubled, and parse."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -14,6 +14,7 @@ from distcomp.corpus.raw.cleaning.tally import Tally, describe
 from distcomp.corpus.raw.spacy_conllu import Parser
 from distcomp.corpus.raw.texts import TextSettings
 from distcomp.pipeline.parse.batches import EXAMPLES, Cut, Input, Recipe, cut_inputs, parse_batch
+from distcomp.pipeline.parse.older_parses import add_fields
 from distcomp.pipeline.parse.repeats import repeated_texts
 from distcomp.pipeline.parse.shares import Division, divide, identify
 from distcomp.pipeline.parse_folder import Group, ParseFolder, Record, Untraced, batch_key
@@ -74,15 +75,25 @@ def parse(
             for cut in cuts
         ]
         record = Record(groups=[*division.kept, *new_groups])
+        older_keys = {name: key for cut in cuts for name, key in cut.older_keys.items()}
         if not forget:
-            _keep_untraced(record, before, inputs)
+            _keep_untraced(record, before, inputs, older_keys.values())
         if alone:
             _check_alone(folder, record, inputs)
         outdated = _outdated(folder, before, record)
+        in_use = folder.batches()
+        older = {name: in_use[key][0] for name, key in older_keys.items()}
         if not forget:
             _check_nothing_doubled(folder, record, division, cuts)
-            _check_replaceable(folder, outdated, before, record, words)
+            given_up = sorted(set(outdated) - set(older.values()))
+            _check_replaceable(folder, given_up, before, record, words)
 
+        if older:
+            reader.map("adding fields", partial(add_fields, folder), list(older.items()))
+            notes.append(
+                f"added the documents' fields to {plural(len(older), 'file')} that release 0.1.0 "
+                "parsed. That text is not cleaned; to clean it, parse it into a new folder"
+            )
         missing, removed = _make_way(folder, outdated, cuts, forget)
         folder.write(record)
         sizes = session.map("parsing", partial(parse_batch, recipe.parser, folder), missing)
@@ -92,7 +103,7 @@ def parse(
         notes += _notes(folder, record, division, cuts)
     cleaned = sum((cut.cleaned for cut in cuts), Tally())
     if cleaned:
-        notes.insert(0, f"cleaned the text (--no-clean leaves it): {describe(cleaned)}")
+        notes.append(f"cleaned the text (--no-clean leaves it): {describe(cleaned)}")
     if outdated and not forget:
         notes.append(
             f"{plural(len(outdated), 'outdated file')} moved to {shown(folder.replaced.url)}, "
@@ -119,7 +130,7 @@ def parse(
 def find_inputs(
     patterns: Sequence[str], folder: ParseFolder
 ) -> tuple[dict[CorpusFile, str], list[str]]:
-    """Each file once, with its path below the folder that was given, and notes on what was passed over."""
+    """Each file once, with its path below the folder given, and notes on what was passed over."""
     distinct: dict[str, tuple[CorpusFile, str]] = {}
     notes = []
     for pattern in patterns:
@@ -156,10 +167,12 @@ def _identify_all(files: Mapping[CorpusFile, str]) -> list[Input]:
     return [identify(file, name) for file, name in files.items()]
 
 
-def _keep_untraced(record: Record, before: Record, inputs: Sequence[Input]) -> None:
+def _keep_untraced(
+    record: Record, before: Record, inputs: Sequence[Input], older_keys: Iterable[str]
+) -> None:
     """Which untraced file holds which input is unknown, so all stay while any input might."""
     named = {member.text.path for member in inputs}
-    recognised = {batch_key(name) for name in record.all_files()}
+    recognised = {*map(batch_key, record.all_files()), *older_keys}
     unnamed = [path for path in before.untraced.inputs if redacted(path) not in named]
     unrecognised = [name for name in before.untraced.files if batch_key(name) not in recognised]
     if unnamed and unrecognised:

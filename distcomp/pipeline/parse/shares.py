@@ -95,8 +95,9 @@ def _successors(record: Record, unplaced: dict[str, Input]) -> dict[str, Input]:
     successors = {}
     for text in texts:
         if successor := matched.get(text.content):
-            names = {"origin": text.origin, "name": text.name or successor.text.name}
-            renamed = successor.text.model_copy(update=names)
+            inherited = text.model_dump(include={"origin", "name", "predates_cleaning"})
+            inherited["name"] = text.name or successor.text.name
+            renamed = successor.text.model_copy(update=inherited)
             successors[text.content] = Input(renamed, successor.file)
     return successors
 
@@ -126,5 +127,8 @@ def _new_shares(inputs: Sequence[Input], record: Record, size: int) -> list[list
     untraced = set(record.untraced.inputs)
     old = [member.file for member in inputs if member.text.path in untraced]
     new = [member.file for member in inputs if member.text.path not in untraced]
+    for file in old:
+        text = by_file[file].text.model_copy(update={"predates_cleaning": True})
+        by_file[file] = Input(text, file)
     groups = [*in_groups(old, size), *in_groups(new, size)]
     return [[by_file[file] for file in group] for group in groups]

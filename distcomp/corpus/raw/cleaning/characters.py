@@ -13,6 +13,8 @@ _LETTER = r"[^\W\d_]"
 _APOSTROPHE = re.compile(
     f"[\u2018\u2019\u201b\u02bc]|(?<={_LETTER})[`\u00b4\u02b9\u2032\uff07](?={_LETTER})"
 )
+# A program that could not encode a curly apostrophe wrote a question mark for it.
+_LOST_APOSTROPHE = re.compile(r"[?\ufffd](?<=[A-Za-z].)(?=(s|t|re|ll|ve) )")
 _LIGATURE = re.compile("[\u0132\u0133\ufb00-\ufb06]")
 _HYPHEN = re.compile("[\u2010\u2011]")
 # Scanners write a soft hyphen as the sign of negation.
@@ -39,6 +41,9 @@ def clean_characters(lines: Iterable[str], tally: Tally) -> Iterator[str]:
                 yield PAGE_BREAK
             if not part.isascii() or "`" in part:
                 part = _respelt(part, tally)
+            part, lost = _LOST_APOSTROPHE.subn("'", part)
+            if lost:
+                tally[Change.APOSTROPHES] += lost
             yield _CONTROL.sub(" ", part).strip()
 
 

@@ -8,7 +8,7 @@ from distcomp.corpus.raw.cuts import ENDS_SENTENCE
 
 RUNS_ON = "\v"  # a line that says that the lines around it are of one paragraph
 
-_LONGEST_HEADING = 30  # in characters
+LONGEST_HEADING = 30  # in characters
 
 
 def with_gaps_closed(lines: Iterable[str], only_pages: bool, tally: Tally) -> Iterator[str]:
@@ -37,14 +37,19 @@ def with_gaps_closed(lines: Iterable[str], only_pages: bool, tally: Tally) -> It
 def _runs_over_page(before: str, after: str) -> bool:
     if ENDS_SENTENCE.search(before):
         return False
-    return after[0].islower() or is_broken(before) or len(before) > _LONGEST_HEADING
+    return after[0].islower() or is_broken(before) or len(before) > LONGEST_HEADING
 
 
 def _runs_over_gap(before: str, after: str) -> bool:
-    if not after[0].islower() or after[1:2] in (")", "."):  # a letter may number an item
+    if not continues_in_lower_case(after):
         return False
     stops_short = before[-1].isalnum() or before[-1] == ","
-    return is_broken(before) or (stops_short and len(before) > _LONGEST_HEADING)
+    return is_broken(before) or (stops_short and len(before) > LONGEST_HEADING)
+
+
+def continues_in_lower_case(line: str) -> bool:
+    """Whether the line begins with a small letter that does not number an item."""
+    return line[0].islower() and line[1:2] not in (")", ".")
 
 
 def is_broken(line: str) -> bool:

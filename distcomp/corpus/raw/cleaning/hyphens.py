@@ -24,67 +24,15 @@ _HAS_BREAK = re.compile(_BREAK)
 
 # These follow a hyphen that waits for a later word, as in "pre- and post-war".
 _CONJUNCTIONS = frozenset(
-    [
-        "and",
-        "or",
-        "nor",
-        "to",
-        "und",
-        "oder",
-        "bzw",
-        "sowie",
-        "en",
-        "och",
-        "og",
-        "eller",
-        "ja",
-        "tai",
-        "et",
-        "ou",
-    ]
+    "and or nor to und oder bzw sowie en och og eller ja tai et ou".split()  # noqa: SIM905
 )
 # For want of evidence, English parts that seldom join another word without a hyphen.
 _FIRST_PARTS = frozenset(
-    [
-        "self",
-        "well",
-        "half",
-        "non",
-        "quasi",
-        "cross",
-        "high",
-        "low",
-        "long",
-        "short",
-        "full",
-        "far",
-        "twenty",
-        "thirty",
-        "forty",
-        "fifty",
-        "sixty",
-        "seventy",
-        "eighty",
-        "ninety",
-    ]
+    "self well half non quasi cross high low long short full far "  # noqa: SIM905
+    "twenty thirty forty fifty sixty seventy eighty ninety".split()
 )
 _LAST_PARTS = frozenset(
-    [
-        "based",
-        "known",
-        "term",
-        "time",
-        "scale",
-        "level",
-        "class",
-        "old",
-        "free",
-        "made",
-        "making",
-        "related",
-        "owned",
-        "called",
-    ]
+    "based known term time scale level class old free made making related owned called".split()  # noqa: SIM905
 )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 from distcomp.corpus.raw.cleaning.characters import PAGE_BREAK
 from distcomp.corpus.raw.cleaning.tally import Change, Tally
@@ -11,6 +11,7 @@ from distcomp.corpus.raw.cuts import ENDS_SENTENCE
 
 _LINES_JUDGED = 5_000
 _SHORTEST_PAGE = 3  # in lines of text; numbers that are closer together belong to a table
+_LONGEST_PAGE = 200  # in lines of text
 _LONGEST_HEAD = 120  # in characters
 _DEEPEST_HEAD = 3  # in lines from a page's edge
 
@@ -23,7 +24,7 @@ _PAGE_NUMBER = re.compile(
 _ROMAN_NUMBER = re.compile(r"(?=[ivxl])(xl|l?x{0,3})(ix|iv|v?i{0,3})")
 # Such as a document's symbol and date: digits and slashes or dashes, with no word among them.
 _CODE = re.compile(r"(?=.*\d)(?=.*[/-])(?!.*[^\W\d_]{4})(?!.*[a-z]{2})[\w/. \t-]+(?<!\.)")
-_NUMBERED_HEAD = re.compile(r"(\d{1,4})\s+\D+|\D+\s(\d{1,4})")
+_NUMBERED_HEAD = re.compile(r"(?P<left>\d{1,4})\s+[^\W\d_].*|[^\W\d_].*\s(?P<right>\d{1,4})")
 
 
 def without_page_furniture(lines: Iterator[str], tally: Tally) -> Iterator[str]:
@@ -79,7 +80,7 @@ class _Pages:
         for place, text in enumerate(self.texts):
             if match := _PAGE_NUMBER.fullmatch(text):
                 values[place] = int(match["page"])
-        in_series = _in_series(values)
+        in_series = set(chain.from_iterable(_page_turns(values)))
         numbers = set()
         for place in values:
             in_column = place - 1 in values or place + 1 in values
@@ -120,15 +121,34 @@ class _Pages:
     def _numbered_heads(self) -> set[int]:
         """Lines such as "12 THE MILLER", which unlike "Article 12" break into sentences."""
         by_pattern: dict[str, dict[int, int]] = defaultdict(dict)
+        values, on_left = {}, set()
         for place, text in enumerate(self.texts):
-            if len(text) <= _LONGEST_HEAD and (match := _NUMBERED_HEAD.fullmatch(text)):
-                by_pattern[_pattern(text)][place] = int(match[1] or match[2])
-        heads: set[int] = set()
-        for values in by_pattern.values():
-            series = _in_series(values)
-            if any(map(self._interrupts, series)):
-                heads |= series
+            match = len(text) <= _LONGEST_HEAD and _NUMBERED_HEAD.fullmatch(text)
+            if match and not text.lstrip("0123456789 \t")[0].islower():
+                values[place] = int(match["left"] or match["right"])
+                by_pattern[_pattern(text)][place] = values[place]
+                if match["left"]:
+                    on_left.add(place)
+        # Facing pages have different heads, with their numbers at opposite ends.
+        titles = [place for place in values if self._could_be_title(place)]
+        links = [pair for pair in pairwise(titles) if _face(*pair, values, on_left)]
+        for alike in by_pattern.values():
+            links += _page_turns(alike)
+        linked: dict[int, list[int]] = defaultdict(list)
+        for earlier, later in links:
+            linked[earlier].append(later)
+            linked[later].append(earlier)
+        heads = set(filter(self._interrupts, linked))
+        unvisited = list(heads)
+        while unvisited:
+            others = set(linked[unvisited.pop()]) - heads
+            heads |= others
+            unvisited += others
         return heads
+
+    def _could_be_title(self, place: int) -> bool:
+        text = self.texts[place]
+        return len(text) <= _LONGEST_HEAD / 2 and not re.search(r"[.,;:!?]( |$)", text)
 
     def _edge(self, inwards: range, numbers: set[int]) -> list[int]:
         """The first few places, as far as their lines are short enough to be heads."""
@@ -158,13 +178,18 @@ class _Pages:
         return not above or bool(ENDS_SENTENCE.search(above)) or self._interrupts(place)
 
 
-def _in_series(values: dict[int, int]) -> set[int]:
-    """The places whose numbers count up as pages do. A head may be on every other page."""
-    series = set()
+def _page_turns(values: dict[int, int]) -> Iterator[tuple[int, int]]:
+    """Pairs of places whose numbers count up as pages do. A head may be on every other page."""
     for earlier, later in pairwise(values):
         if values[later] - values[earlier] in (1, 2) and later - earlier > _SHORTEST_PAGE:
-            series |= {earlier, later}
-    return series
+            yield earlier, later
+
+
+def _face(earlier: int, later: int, values: dict[int, int], on_left: set[int]) -> bool:
+    """Whether the lines could head two pages in a row, of which the left one is even."""
+    is_placed = all((values[place] % 2 == 0) == (place in on_left) for place in (earlier, later))
+    is_next = values[later] == values[earlier] + 1
+    return is_placed and is_next and _SHORTEST_PAGE < later - earlier <= _LONGEST_PAGE
 
 
 def _pattern(line: str) -> str:
