@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 from distcomp.cluster.profile import INLINE, LOCAL
@@ -159,7 +159,8 @@ def _path_below(pattern: str, path: str) -> str:
         given = os.path.abspath(os.path.expanduser(pattern)).split(os.sep)
         parts = os.path.abspath(path).split(os.sep)
     # The two agree as far as the first wildcard, or the folder's end.
-    fixed = os.path.commonprefix([given, parts[:-1]])
+    pairs = zip(given, parts[:-1], strict=False)
+    fixed = list(takewhile(lambda pair: pair[0] == pair[1], pairs))
     return "/".join(parts[len(fixed) :])
 
 

@@ -18,7 +18,7 @@ _SHORTEST_WORD = 3  # shorter ones, such as "in" and "be", are also common sylla
 
 _LETTERS = r"[^\W\d_]+"
 _BREAK = rf"-[ \n]|{SOFT_HYPHEN}[ \n]?"
-_BROKEN_WORD = re.compile(rf"(?<![^\W\d_])({_LETTERS})({_BREAK})(?=({_LETTERS}))")
+_BROKEN_WORD = re.compile(rf"(?<![^\W\d_])({_LETTERS})({_BREAK})(?=({_LETTERS})(-?))")
 _WORD = re.compile(rf"{_LETTERS}(?:(?:{_BREAK}|-){_LETTERS})*")
 _HAS_BREAK = re.compile(_BREAK)
 
@@ -97,7 +97,7 @@ class _Evidence:
     def __init__(self, text: str, nearby: Counter[str], in_file: Counter[str]) -> None:
         self.nearby, self.in_file = nearby, in_file
         breaks = _BROKEN_WORD.findall(text.lower())
-        links = Counter(self.attested(left, right) for left, _, right in breaks)
+        links = Counter(self.attested(left, right) for left, _, right, _ in breaks)
         # Much text is wrapped without hyphenation, and so breaks only at the hyphens that it has.
         self.breaks_words = links[""] > 0 or links["-"] < 2
 
@@ -135,21 +135,21 @@ class _Evidence:
 
 
 def _mended(evidence: _Evidence, tally: Tally, match: re.Match[str]) -> str:
-    left, gap, right = match.groups()
-    link = _link(evidence, left, gap, right)
+    left, gap, right, next_hyphen = match.groups()
+    link = _link(evidence, left, gap, right, bool(next_hyphen))
     if link == "" or (link == "-" and gap != "-\n"):
         tally[Change.BROKEN_WORDS] += 1
     return left + link
 
 
-def _link(evidence: _Evidence, left: str, gap: str, right: str) -> str:
+def _link(evidence: _Evidence, left: str, gap: str, right: str, goes_on: bool) -> str:
     begins_name = right[0].isupper() and not (left.isupper() and right.isupper())
     left, right = left.lower(), right.lower()
     attested = evidence.attested(left, right)
     if gap.startswith(SOFT_HYPHEN):
         return attested or ""
-    if right in _CONJUNCTIONS and (attested is None or (gap == "- " and attested == "")):
-        return "- "
+    if right in _CONJUNCTIONS and (gap == "- " or attested != ""):
+        return "-" if goes_on else "- "
     if begins_name:
         return "-" if attested == "-" or gap == "-\n" or left in _FIRST_PARTS else "- "
     if attested is not None:
