@@ -120,9 +120,8 @@ class _Evidence:
             return "-"
         if self.in_file[left] and self.in_file[right]:
             return "-" if self.in_file[f"{left}-"] and self.in_file[f"-{right}"] else "- "
-        if self.in_file[f"{left}-"] and self._is_word(left):
-            return "-"
-        return "- " if self.in_file[left] or self.in_file[right] else ""
+        is_known = self._is_word(left) or self.in_file[left] or self.in_file[right]
+        return "- " if is_known else ""
 
     def _is_compound(self, left: str, right: str) -> bool:
         if left in _FIRST_PARTS and len(right) > _SHORTEST_WORD:

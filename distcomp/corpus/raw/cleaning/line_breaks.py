@@ -38,7 +38,7 @@ class LineBreaks:
         stops = sum(bool(ENDS_SENTENCE.search(line)) for line in self.lines)
         if stops < min(3, len(self.lines) / 2):
             return False
-        openings = [after for line, after in pairwise(self.lines) if ENDS_SENTENCE.search(line)]
+        openings = [after for line, after in pairwise(self.lines) if line[-1] == "."]
         openings.append(self.lines[0])
         return sum(line[0].islower() for line in openings) <= len(openings) / 10
 
