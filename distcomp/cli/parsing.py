@@ -45,7 +45,9 @@ def parse(
     lines: Annotated[
         str, typer.Option(help="auto, wrapped (blank lines end paragraphs) or paragraphs.")
     ] = "auto",
-    format: Annotated[str, typer.Option(help="auto, text, jsonl, documents or numbered.")] = "auto",
+    format: Annotated[
+        str, typer.Option(help="auto, text, jsonl, subtitles, documents or numbered.")
+    ] = "auto",
     encoding: TextEncoding = None,
     no_clean: NoClean = False,
     batch_size: Annotated[

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError, suggest
 from distcomp.corpus.raw.document import Document, label
-from distcomp.corpus.raw.readers import json_lines, marked, parquet, plain
+from distcomp.corpus.raw.readers import json_lines, marked, parquet, plain, subtitles
 from distcomp.corpus.raw.readers.source import Source
 from distcomp.files.streams import as_text, open_bytes, refuse_binary
 
@@ -25,6 +25,7 @@ _BY_MARK: dict[bytes, Reader] = {b"PAR1\x15": parquet.read}
 # By their names for --format, in the order in which they are tried.
 _TEXT_FORMATS = {
     "jsonl": TextFormat(json_lines.fits, json_lines.read),
+    "subtitles": TextFormat(subtitles.fits, subtitles.read),
     "documents": TextFormat(marked.fits, marked.read),
     "numbered": TextFormat(plain.is_numbered, plain.read_numbered),
 }
