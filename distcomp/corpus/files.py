@@ -23,6 +23,7 @@ _DOCUMENTATION = re.compile(
     r"|.*\.(md|md5|sha\d+)|thumbs\.db|desktop\.ini",
     re.IGNORECASE,
 )
+_PAGE_FOLDER_END = re.compile(r"(_files|-Dateien|_fichiers|_archivos)/")
 
 
 @dataclass(frozen=True)
@@ -85,12 +86,21 @@ def find_files(pattern: str) -> tuple[list[CorpusFile], list[str]]:
     if paths == [pattern]:
         return [remote.get(pattern) or CorpusFile.at(pattern)], []
     documents = [path for path in paths if _DOCUMENTATION.fullmatch(path.rpartition("/")[2])]
+    documents = sorted({*documents, *_parts_of_pages(paths)})
     if not paths and os.path.exists(os.path.join(pattern, RUN_FILE)):
         raise InputError(f"{pattern} is a run's folder, not a corpus. Name the corpus's files.")
     if len(documents) == len(paths):
         raise InputError(f"{pattern} holds no corpus files. Check the path.")
     wanted = sorted(set(paths) - set(documents))
     return [remote.get(path) or CorpusFile.at(path) for path in wanted], documents
+
+
+def _parts_of_pages(paths: Sequence[str]) -> Iterator[str]:
+    """A browser saves the scripts and pictures of `page.html` in a folder `page_files`."""
+    pages = {path.rpartition(".")[0] for path in paths if path.endswith((".html", ".htm"))}
+    for path in paths if pages else ():
+        if any(path[: end.start()] in pages for end in _PAGE_FOLDER_END.finditer(path)):
+            yield path
 
 
 def in_groups(files: Sequence[CorpusFile], size: int) -> Iterator[list[CorpusFile]]:
@@ -159,7 +169,8 @@ def _walk(path: str, visited: set[str]) -> Iterator[str]:
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
         for name in names:
-            if not name.startswith((".", "__MACOSX")):
+            # Word and Excel keep a file that starts with "~$" beside each one that is open.
+            if not name.startswith((".", "__MACOSX", "~$")):
                 yield from _walk(name if path == "." else os.path.join(path, name), visited)
 
 

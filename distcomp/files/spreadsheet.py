@@ -17,7 +17,7 @@ from distcomp.files.workbooks import is_workbook, read_workbook
 
 LOOK_AHEAD, SEPARATORS = 200, "\t;,|"
 LONGEST_CELL, _LARGEST_SAMPLE = 200 << 20, 8 << 20  # in characters
-_NO_SEPARATOR = "\x1f"  # for a table of one column
+NO_SEPARATOR = "\x1f"  # for a table of one column
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\0\u200b\ufeff]")
 _SCORE = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
@@ -106,7 +106,7 @@ def split_cells(
 def stream_cells(path: str, texts: Iterable[str], separators: str = SEPARATORS) -> Iterator[Line]:
     """Split a table of any size, a row at a time. Without a separator it has one column."""
     texts, separator, sample = _sampled(texts, separators)
-    return _filled(path, _rows(texts, separator or _NO_SEPARATOR, sample))
+    return _filled(path, _rows(texts, separator or NO_SEPARATOR, sample))
 
 
 def _filled(path: str, rows: Iterable[tuple[int, list[str]]]) -> Iterator[Line]:

@@ -434,7 +434,7 @@ def test_workers_finish_a_killed_parse(parse, model, out, tmp_path):
         ('{"q": "a", "r": "b"}', [], "unclear which field holds the text; it has 'q', 'r'"),
         ('{"text": null}', [], "there is no text in"),
         ('[\n {"text": "a"}]', [], "is a JSON array"),
-        ("id,text\n1,a\n", [], "is a table"),
+        ("id,a,b\n1,x,y\n", [], "unclear which column holds the text"),
         ("<mediawiki>", [], "is markup"),
         ("# a\n1\ta\ta\tX\tX\t_\t0\troot\t_\t_\n", [], "is parsed already"),
         (parquet(text=["a"]), ["--field", "body"], "has no field 'body'; it has 'text'"),

@@ -57,6 +57,7 @@ def read_metadata(path: str, key: str | None) -> MetadataTable:
     columns = {
         heading: pa.array([" ".join(line.cells[n].split()) or None for line in lines], pa.string())
         for n, heading in enumerate(header)
+        if heading == key or any(line.cells[n] for line in lines)
     }
     name = os.path.basename(path.partition("?")[0])
     notes = [note.replace(path, name) for note in notes]

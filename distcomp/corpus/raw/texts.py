@@ -9,8 +9,21 @@ from typing import NamedTuple
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import InputError, suggest
 from distcomp.corpus.raw.document import Document, label
-from distcomp.corpus.raw.readers import json_lines, marked, parquet, plain, subtitles
+from distcomp.corpus.raw.readers import (
+    json_lines,
+    marked,
+    parquet,
+    pdf,
+    plain,
+    subtitles,
+    table,
+    tei,
+    web_page,
+    word,
+)
+from distcomp.corpus.raw.readers.markup import declared_encoding
 from distcomp.corpus.raw.readers.source import Source
+from distcomp.files.containers import WORD, WORKBOOK, container_kind
 from distcomp.files.streams import as_text, open_bytes, refuse_binary
 
 Reader = Callable[[Source], Iterator[Document]]
@@ -22,23 +35,33 @@ class TextFormat(NamedTuple):
 
 
 _BY_MARK: dict[bytes, Reader] = {b"PAR1\x15": parquet.read}
+_BY_CONTAINER: dict[str, Reader] = {WORKBOOK: table.read_workbook, WORD: word.read}
+_PDF_MARK = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-\d")
+_HEAD = 4096  # the bytes that tell a binary format, or declare an encoding
 # By their names for --format, in the order in which they are tried.
 _TEXT_FORMATS = {
     "jsonl": TextFormat(json_lines.fits, json_lines.read),
     "subtitles": TextFormat(subtitles.fits, subtitles.read),
+    "tei": TextFormat(tei.fits, tei.read),
     "documents": TextFormat(marked.fits, marked.read),
+    "html": TextFormat(web_page.fits, web_page.read),
     "numbered": TextFormat(plain.is_numbered, plain.read_numbered),
 }
-_CHOICES = {"format": ("auto", "text", *_TEXT_FORMATS), "lines": ("auto", "wrapped", "paragraphs")}
+# What a file is if it has none of those formats, and is not refused below.
+_OTHER_READERS: dict[str, Reader] = {"table": table.read, "text": plain.read}
+_CHOICES = {
+    "format": ("auto", *_OTHER_READERS, *_TEXT_FORMATS),
+    "lines": ("auto", "wrapped", "paragraphs"),
+}
 _NOT_PROSE = {
     r"\[\s*(\{\s*\"|\"[^\n]*\"\s*[,\]])": "a JSON array. Write one object a line: jq -c '.[]'",
-    r"(?i)<(\?xml|!doctype|html|mediawiki|doc )": "markup. Extract its text first",
-    r"%PDF-": "a PDF. Extract its text first",
+    r"(?i)<(\?xml|!doctype|mediawiki|doc )": (
+        "markup of an unknown kind. Extract its text, or if it is tagged give it to `distcomp run`"
+    ),
     r"(#.*\n)*1(\t.*){7}": "parsed already. Give it to `distcomp run --corpus`",
     r"\{\\rtf": "RTF. Save it as plain text",
-    r"(<.*>\s*)*([^\s<]+(\t\S+){2,}\r?\n){3}": "tagged already. Give it to `distcomp run --corpus`",
-    r'(?i)(?=.*\b(text|content|body))("[\w ]*"|\w*)([,;\t]("[\w ]+"|\w+))+\r?\n': (
-        "a table. Save it as JSON Lines or Parquet"
+    r"(?!(.*\t)?(?i:text)\s)(<.*>\s*)*([^\s<]+(\t\S+){2,}\r?\n){3}": (
+        "tagged already. Give it to `distcomp run --corpus`"
     ),
 }
 
@@ -69,10 +92,11 @@ def read_documents(path: str, reading: TextSettings) -> Iterator[Document]:
     name = label(reading.known_as or redacted(path).rpartition("/")[2])
     with open_bytes(path) as raw:
         source = Source(path, name, raw, reading.field, reading.encoding)
-        if read := _binary_reader(path, raw.peek(8)):
+        head = raw.peek(_HEAD)
+        if read := _binary_reader(path, head):
             yield from read(source)
             return
-        stream = as_text(path, raw, reading.encoding)
+        stream = as_text(path, raw, reading.encoding or declared_encoding(head))
         if stream.peek(3) == codecs.BOM_UTF8:
             stream.skip_to(3)
         refuse_binary(path, stream.peek(4096))
@@ -81,12 +105,19 @@ def read_documents(path: str, reading: TextSettings) -> Iterator[Document]:
 
 
 def _binary_reader(path: str, head: bytes) -> Reader | None:
+    if kind := container_kind(path, head):
+        if kind not in _BY_CONTAINER:
+            advice = "Unpack it, or save it anew as .docx, .xlsx, PDF or plain text"
+            raise InputError(f"{path} is {kind}, which cannot be read.\n{advice}.")
+        return _BY_CONTAINER[kind]
+    if _PDF_MARK.match(head):
+        return pdf.read
     return next((read for mark, read in _BY_MARK.items() if head.startswith(mark)), None)
 
 
 def _text_reader(source: Source, given: str) -> Reader:
     if given != "auto":
-        return plain.read if given == "text" else _TEXT_FORMATS[given].read
+        return _OTHER_READERS.get(given) or _TEXT_FORMATS[given].read
     lines = source.first_lines()
     for text_format in _TEXT_FORMATS.values():
         if text_format.fits(lines):
@@ -95,6 +126,6 @@ def _text_reader(source: Source, given: str) -> Reader:
     for pattern, kind in _NOT_PROSE.items():
         if re.match(pattern, start):
             raise InputError(
-                f"{source.path} is {kind}.\nIf it really is prose, give --format text."
+                f"{source.path} is {kind}.\nIf it really is prose or a table, give --format text or --format table."
             )
-    return plain.read
+    return table.read if table.fits(lines, source.field) else plain.read

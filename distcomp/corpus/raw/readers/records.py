@@ -56,6 +56,18 @@ class Records:
         fields, lines = self.fields(others), iter(_LINE_END.split(text or ""))
         return Document(place, name, title, fields, lines, notes=self.take_notes())
 
+    def whole_file(
+        self,
+        title: str,
+        about: Mapping[str, Any],
+        lines: Iterable[str],
+        are_paragraphs: bool = False,
+    ) -> Document:
+        """Make the only document of a file that says something about itself."""
+        path, name, fields = self.source.path, self.source.name, self.fields(about)
+        notes = self.take_notes()
+        return Document(path, name, label(title), fields, iter(lines), are_paragraphs, notes)
+
     def take_notes(self) -> list[str]:
         notes, self.notes = self.notes, []
         return notes

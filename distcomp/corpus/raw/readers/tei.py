@@ -1,0 +1,178 @@
+"""TEI: each `<TEI>` element is a document, whose header gives its fields."""
+
+import re
+from collections.abc import Iterator
+from html.entities import html5
+from typing import Any
+
+from distcomp.core.errors import InputError, some
+from distcomp.corpus.raw.document import Document, label
+from distcomp.corpus.raw.readers.libraries import library
+from distcomp.corpus.raw.readers.markup import PROLOGUE, Role, paragraphs, whole_markup
+from distcomp.corpus.raw.readers.records import Records
+from distcomp.corpus.raw.readers.source import Source
+
+_START = re.compile(rf"(?s){PROLOGUE}<(\w+:)?(TEI|teiCorpus)(\.2)?[\s>]")
+_BLOCKS = re.compile(
+    "ab|argument|back|body|byline|castItem|cell|closer|dateline|div[0-7]?|docAuthor|docImprint"
+    "|epigraph|front|head|item|lg|list|listBibl|opener|p|salute|signed|sp|text|titlePart|trailer|u"
+)
+_ASIDES = {"note", "stage", "figure"}
+# What describes the text or its pages, or was struck from it.
+_UNREAD = re.compile(
+    "binaryObject|del|desc|figDesc|formula|fs|fw|gap|incident|index|kinesic|linkGrp|metamark"
+    "|spanGrp|speaker|surplus|teiHeader|vocal"
+)
+_PREFERRED = ("corr", "reg", "expan", "lem")  # among the alternatives of a choice
+_WITHIN_WORD = "\ufdd0"  # marks a line's end that may be within a word; XML has no use for it
+_HYPHENS = "-\u00ad\u00ac\u2010"
+# Of the work before that of its source, and only then that of the electronic edition.
+_DATES = (
+    "profileDesc/creation//date",
+    "profileDesc/correspDesc/correspAction[@type='sent']/date",
+    "profileDesc/settingDesc//date",
+    "fileDesc/sourceDesc//origDate",
+    "fileDesc/sourceDesc//date",
+    "fileDesc/publicationStmt//date",
+)
+
+
+def fits(lines: list[str]) -> bool:
+    return bool(_START.match("\n".join(lines)))
+
+
+def read(source: Source) -> Iterator[Document]:
+    records = Records(source)
+    root = _tree(source, records)
+    works = list(root.iter("TEI", "TEI.2"))
+    if not works:
+        raise InputError(
+            f"{source.path} is a TEI corpus that holds no text itself. "
+            "Leave it out, and name the files that it includes."
+        )
+    for number, work in enumerate(works, 1):
+        texts = work.findall("text")
+        fields = {_local(key): value for text in texts for key, value in text.attrib.items()}
+        own_id = fields.pop("id", None)
+        ids = [value for key, value in work.attrib.items() if _local(key) == "id"]
+        unnamed = source.name if work is root else f"{source.name}:{number}"
+        name = label(next(iter(ids), own_id)) or unnamed
+        statement = "teiHeader/fileDesc/titleStmt"
+        authors = [_name(author) for author in work.iterfind(f"{statement}/author")]
+        title = next(map(_name, work.iterfind(f"{statement}/title")), "")
+        fields = records.fields({"author": authors, "date": _date(work)} | fields)
+        place = f"{source.path}, line {work.sourceline:,}"
+        yield Document(place, name, title, fields, _lines(texts), notes=records.take_notes())
+
+
+def _tree(source: Source, records: Records) -> Any:
+    """Parse without fetching or expanding anything, and drop the namespaces."""
+    etree = library("lxml.etree", source.path, "TEI")
+    parser = etree.XMLParser(
+        encoding="utf-8",
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        collect_ids=False,
+        remove_comments=True,
+        remove_pis=True,
+    )
+
+    class EmptyFiles(etree.Resolver):  # type: ignore[misc, name-defined]
+        """With `collect_ids` off, which lets ids repeat, lxml opens a DTD despite `load_dtd`."""
+
+        def resolve(self, url: str, public_id: str, context: Any) -> Any:
+            return self.resolve_string(" ", context)
+
+    parser.resolvers.add(EmptyFiles())
+    try:
+        root = etree.fromstring(whole_markup(source), parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(
+            f"{source.path}, line {error.lineno:,} is not well-formed XML ({error.msg}).\n"
+            "Mend or replace the file, and repeat the command."
+        ) from None
+    unknown = set()
+    for entity in list(root.iter(etree.Entity)):
+        if (characters := html5.get(f"{entity.name};")) is None:
+            unknown.add(entity.text)
+        entity.tail = (characters or " ") + (entity.tail or "")
+    etree.strip_elements(root, etree.Entity, with_tail=False)
+    if unknown:
+        records.notes.append(f"{source.path}: left out the entities {some(sorted(unknown))}")
+    for element in root.iter(etree.Element):
+        element.tag = _local(element.tag)
+    return root
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def _name(element: Any) -> str:
+    """Give a title or a person's name, without the catalogue numbers that may be within it."""
+    parts = element.xpath(".//text()[not(ancestor::idno or ancestor::note)]")
+    return label((" " if element.tag == "author" else "").join(parts))
+
+
+def _date(work: Any) -> str:
+    for path in _DATES:
+        for date in work.iterfind(f"teiHeader/{path}"):
+            values = (date.get(key) for key in ("when", "when-iso", "value", "from", "notBefore"))
+            if value := next(filter(None, values), _name(date)):
+                return value
+    return ""
+
+
+def _lines(texts: list[Any]) -> Iterator[str]:
+    """A word that a hyphen breaks stays on two lines, for cleaning to join."""
+    for text in texts:
+        _mark_spaces(text)
+        for paragraph in paragraphs(text, _role_of):
+            paragraph = re.sub(rf" ?{_WITHIN_WORD}[ {_WITHIN_WORD}]*", "\n", paragraph)
+            paragraph = re.sub(rf"(?<=[^\W\d_][{_HYPHENS}])\n(?=[^\W\d_])", "\r", paragraph)
+            yield from paragraph.replace("\n", " ").split("\r")
+            yield ""
+
+
+def _mark_spaces(text: Any) -> None:
+    """Put into the text what the elements say about the spaces between its words."""
+    for element in text.iter("lb", "pb", "cb", "l", "s", "w", "choice", "app", "subst"):
+        if element.tag in ("choice", "app", "subst"):
+            element.text = None
+            for alternative in element:
+                alternative.tail = None
+        elif element.tag in ("l", "s"):
+            element.tail = _WITHIN_WORD + (element.tail or "")
+        elif element.tag == "w":
+            following = element.getnext()
+            touches_a_word = not element.tail and following is not None and following.tag == "w"
+            if touches_a_word and not (element.get("join") or following.get("join")):
+                element.tail = " "
+        elif element.get("break") == "no":
+            _join_at(element)
+        else:
+            element.text = _WITHIN_WORD
+
+
+def _join_at(line_break: Any) -> None:
+    before, parent = line_break.getprevious(), line_break.getparent()
+    if before is None:
+        text = parent.text = (parent.text or "").rstrip()
+    else:
+        text = before.tail = (before.tail or "").rstrip()
+    line_break.text = _WITHIN_WORD if text.endswith(tuple(_HYPHENS)) else ""
+    line_break.tail = (line_break.tail or "").lstrip()
+
+
+def _role_of(element: Any) -> Role:
+    parent = element.getparent()
+    if parent.tag in ("choice", "app"):
+        preferred = (each for each in parent if each.tag in _PREFERRED)
+        return Role.INLINE if element is next(preferred, parent[0]) else Role.UNREAD
+    if _UNREAD.fullmatch(element.tag):
+        return Role.UNREAD
+    if element.tag in _ASIDES:
+        return Role.ASIDE
+    is_utterance_part = element.tag == "seg" and parent.tag == "u"
+    return Role.BLOCK if _BLOCKS.fullmatch(element.tag) or is_utterance_part else Role.INLINE
