@@ -14,6 +14,7 @@ _PLAIN_DECIMAL = re.compile(r"-?(?:[1-9][0-9]{0,14}|0)\.(?:[0-9]{1,2}|[0-9]{4,})
 _LARGEST_EXACT = 10**15
 
 _SIGNS = str.maketrans("\u2212\u2013\u00a0\u2009\u202f\u2019\u02bc", "--   ''")
+_SIGNS |= str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[£¥\u20a0-\u20bf]|EUR|USD|GBP|CHF|JPY|kr\.?|zł|Kč)"
 _AMOUNT = re.compile(
     rf"(?P<sign>[-+]?)(?:(?P<before>{_CURRENCY}|%) ?(?P<inner_sign>-?))?"

@@ -19,6 +19,7 @@ LOOK_AHEAD, SEPARATORS = 200, "\t;,|"
 LONGEST_CELL, _LARGEST_SAMPLE = 200 << 20, 8 << 20  # in characters
 NO_SEPARATOR = "\x1f"  # for a table of one column
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\0\u200b\ufeff]")
+_FENCE = re.compile(r"```+[\w -]*\s*")
 _SCORE = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
 
@@ -73,9 +74,16 @@ def read_lines(path: str) -> tuple[list[str], list[str]]:
         rows, notes = read_workbook(path)
         return ["\t".join(" ".join(cell.split()) for cell in row) for row in rows], notes
     whole, encoding = read_user_text(path)
-    texts = ["" if x.startswith("```") else x for x in _INVISIBLE.sub("", whole).split("\n")]
+    texts = list(as_typed(whole.split("\n")))
     guess = f"{path} is not UTF-8, and was read as {encoding}. If that is wrong, save it as UTF-8."
     return texts, [guess] * (encoding != "utf_8")
+
+
+def as_typed(texts: Iterable[str]) -> Iterator[str]:
+    """Leave out what copying from a terminal or a chat adds: colours, and a fence of backticks."""
+    for text in texts:
+        visible = _INVISIBLE.sub("", text)
+        yield "" if _FENCE.fullmatch(visible) else visible
 
 
 def read_cells(path: str, separators: str = SEPARATORS) -> tuple[list[Line], bool, list[str]]:

@@ -36,6 +36,7 @@ NUMBER_SPELLINGS = {
     "german": lambda n: f"{n:,.2f}".translate(str.maketrans(",.", ".,")),
     "french": lambda n: f"{n:,.2f} €".translate(str.maketrans(",.-", "\u202f,\u2212")),
     "swiss": lambda n: f"CHF {n:,.2f}".replace(",", "’"),
+    "full width": lambda n: "".join(chr(ord(sign) + 0xFEE0) for sign in f"{n:.2f}"),
     "dollars": lambda n: f"${n:,.2f}",
     "percent": lambda n: f"{n}%",
     "exponent": lambda n: f"{n:.10E}",

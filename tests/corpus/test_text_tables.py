@@ -58,6 +58,7 @@ SAVINGS = {
     "padded": lambda rows: as_csv([[f" {cell} " for cell in row] for row in rows]),
     "reordered": lambda rows: as_csv([row[::-1] for row in rows]),
     "joined": lambda rows: as_csv([*rows[:3], rows[0], *rows[3:]]),
+    "fenced": lambda rows: b"```csv\r\n" + as_csv(rows) + b"```\r\n",
     "compressed": lambda rows: gzip.compress(as_csv(rows)),
     "workbook": as_workbook,
     "titled workbook": lambda rows: as_workbook([["Guests of 2021"], [], *rows]),
@@ -133,7 +134,7 @@ def test_prose_without_spaces_is_found(read):
 
 def test_two_columns_of_prose_need_a_choice(read):
     content = f"id,Pros,Cons\n1,{LONG},{OTHER}\n"
-    with pytest.raises(InputError, match="'Pros', 'Cons'.\nName one with --field"):
+    with pytest.raises(InputError, match=r"'Pros', 'Cons'\.\nName one with --field"):
         read(content)
     with pytest.raises(InputError, match=r"no column 'Conns'\. Did you mean 'Cons'"):
         read(content, field="Conns")

@@ -126,6 +126,7 @@ def _text_reader(source: Source, given: str) -> Reader:
     for pattern, kind in _NOT_PROSE.items():
         if re.match(pattern, start):
             raise InputError(
-                f"{source.path} is {kind}.\nIf it really is prose or a table, give --format text or --format table."
+                f"{source.path} is {kind}.\n"
+                "If it really is prose or a table, give --format text or --format table."
             )
     return table.read if table.fits(lines, source.field) else plain.read

@@ -84,9 +84,8 @@ def _pieces(source: Source) -> Iterator[tuple[_Opened, str]]:
             if around and (part.strip() or latest is around[-1]):
                 yield (latest := around[-1]), part
             elif part.strip():
-                raise InputError(
-                    f"{source.path}, line {number:,}: {excerpt(part.strip())} stands outside any <doc>."
-                )
+                place = f"{source.path}, line {number:,}"
+                raise InputError(f"{place}: {excerpt(part.strip())} stands outside any <doc>.")
             continue
         tag = part["name"] or part["loose"]
         # An element that is never closed ends where the next of its kind starts.

@@ -15,6 +15,7 @@ from distcomp.files.spreadsheet import (
     NO_SEPARATOR,
     SEPARATORS,
     Line,
+    as_typed,
     is_number,
     keyword,
     stream_cells,
@@ -36,6 +37,7 @@ _LIST_MARK = re.compile(r"\(?\w{1,4}(\.\d+)*[.)]|\d+(\.\d+)+|\W")
 
 def fits(lines: list[str], field: str | None) -> bool:
     """Tell a table from prose, which has commas too."""
+    lines = list(as_typed(lines))
     if _has_one_column(lines, field):
         return True
     top = list(islice(stream_cells("", lines), LOOK_AHEAD))
@@ -113,7 +115,7 @@ def _has_one_column(lines: list[str], field: str | None) -> bool:
 
 def read(source: Source) -> Iterator[Document]:
     separators = NO_SEPARATOR if _has_one_column(source.first_lines(), source.field) else SEPARATORS
-    cells = stream_cells(source.path, source.whole_lines(), separators)
+    cells = stream_cells(source.path, as_typed(source.whole_lines()), separators)
     return _documents(source, as_table(source.path, cells))
 
 

@@ -58,8 +58,8 @@ def read(source: Source) -> Iterator[Document]:
     page = etree.fromstring(markup + b"<p>", parser)
     for error in parser.error_log.filter_from_fatals():
         raise InputError(
-            f"{source.path}, line {error.line:,}: the HTML cannot be read ({error.message.strip()})."
-            "\nSave the page as plain text."
+            f"{source.path}, line {error.line:,}: the HTML cannot be read "
+            f"({error.message.strip()}).\nSave the page as plain text."
         )
     for line_break in page.iter("br"):
         line_break.text = LINE_BREAK
