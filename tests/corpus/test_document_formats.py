@@ -171,6 +171,22 @@ def test_a_pdf_has_form_feeds_and_tells_of_pages_without_text(tmp_path):
     assert "no text on 1 page of 3, blank or scanned: 2" in document.notes[0]
 
 
+def test_what_pages_and_lines_break_is_joined(read):
+    pages = [
+        ["Harbour Report", "The sailors asked the council for infor-", "mation about the", "1"],
+        ["Harbour Report", "new wall, and they got no information.", "2"],
+        ["Harbour Report", "They went home.", "3"],
+    ]
+    asked = "The sailors asked the council for information about the new wall"
+    assert (
+        " ".join(read(as_pdf(*pages))[0][1])
+        == f"{asked}, and they got no information. They went home."
+    )
+    for mark in ("-<lb/>", '-\n<lb break="no"/>', "\u00ac<lb/>"):
+        work = as_tei(f"<p>Some infor{mark}mation is information.</p>")
+        assert read(work)[0][1] == ["Some information is information."]
+
+
 def test_a_scan_or_a_locked_pdf_is_refused(read):
     with pytest.raises(InputError, match="no text, probably a scan"):
         read(as_pdf([], []))
