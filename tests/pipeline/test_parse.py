@@ -23,6 +23,7 @@ from distcomp.corpus.raw import spacy_conllu, wikipedia
 from distcomp.corpus.raw.cuts import LONGEST_PASSAGE
 from distcomp.corpus.raw.passages import read_passages
 from distcomp.corpus.raw.texts import TextSettings, read_documents
+from distcomp.store.keys import digest
 
 CAR = "The farmer bought a black car."
 PROSE = [
@@ -207,6 +208,30 @@ def test_a_document_keeps_its_name_in_every_file(parse, out, tmp_path):
     assert comments(out, "title") == ["Cars"] * 3
 
 
+def test_documents_keep_their_fields_in_every_file(parse, out, tmp_path):
+    record = {"year": 1975, "file": "A\n# newdoc", "text": "\n".join(numbered(4))}
+    write(tmp_path / "in/a.jsonl", jsonl(record))
+    for party in ("blue", "green"):
+        write(tmp_path / "in" / party / "speech.txt", f"The {party} party will cut the tax.")
+    parse(tmp_path / "in", "--batch-size", 60)
+    files = ["a.jsonl", "a.jsonl", "blue/speech.txt", "green/speech.txt"]
+    assert comments(out, "meta::file") == files
+    assert comments(out, "meta::folder") == [".", ".", "blue", "green"]
+    assert comments(out, "meta::year") == ["1975"] * 2
+    assert comments(out, "meta::file_1") == ["A # newdoc"] * 2
+    assert comments(out, "newdoc id") == ["a.jsonl:1", *files[2:]]
+
+
+def test_cleaning_is_reported_and_can_be_turned_off(parse, out, tmp_path):
+    text = "The \ufb01sh don\u2019t bite at six o\u2019clock."
+    done = parse(write(tmp_path / "a", text))
+    assert comments(out, "text") == ["The fish don't bite at six o'clock."]
+    assert done["cleaned"] == {"ligatures": 1, "apostrophes": 2}
+    assert "spelt out 1 ligature, straightened 2 apostrophes" in done["notes"][0]
+    assert parse(tmp_path / "a", "--no-clean")["cleaned"] == {}
+    assert comments(out, "text") == [text]
+
+
 def test_a_model_is_known_by_its_content(parse, model, tmp_path):
     source, copy = write(tmp_path / "a", CAR), shutil.copytree(model, tmp_path / "model")
     parse(source)
@@ -244,6 +269,27 @@ def as_released(folder, *inputs):
     shutil.rmtree(folder / ".distcomp-parse")
     record = {"format": 1, "inputs": list(map(str, inputs)), "files": list(contents(folder))}
     write(folder / ".distcomp-parse/record.json", json.dumps(record))
+
+
+@pytest.mark.parametrize("options", [[], ["--forget"]])
+def test_a_parse_of_release_one_gains_its_fields(parse, model, out, tmp_path, options):
+    text = [CAR, "The farmer\u2019s son sold it.", "The farmer wept."]
+    source = write(tmp_path / "a", jsonl({"id": "x", "year": 1975, "text": "\n".join(text)}))
+    parser, opening = spacy_conllu.Parser.named(str(model)), spacy_conllu.Passage(CAR, "x")
+    batches = [[opening, spacy_conllu.Passage(text[1])], [spacy_conllu.Passage(text[2])]]
+    for number, batch in enumerate(batches):
+        key = digest([1, parser.fingerprint, [passage[:3] for passage in batch]])
+        conllu = "".join(sentence for sentence, _ in parser.sentences(batch, key, opening))
+        write(out / f"a-{number:05}-{key}.conllu.gz", gzip.compress(conllu.encode()))
+    (out / ".distcomp-parse").mkdir()
+    as_released(out, source)
+    before = [line.replace("\tfarmer\tNOUN", "\tpeasant\tNOUN") for line in lines(out)[:20]]
+    correct(out, suffix="")
+    for _ in range(2):
+        assert parse(source, "--batch-size", 40, *options)["parsed"] == 0
+        assert [line for line in lines(out) if "meta::" not in line][:20] == before
+        assert (comments(out, "text"), comments(out, "meta::year")) == (text, ["1975"] * 2)
+        assert len(list(out.glob("[!.]*"))) == 2
 
 
 @pytest.mark.parametrize("released", [False, True])
@@ -535,6 +581,23 @@ def test_quickstart_leaves_a_corpus_of_the_users_alone(
     assert refused.returncode == 2
     assert f"{folder} holds mine.conllu.gz, which the run" in refused.stderr
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_quickstart_passes_its_options_on(cli, model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = "Łukasz\u00b4s farm is old."
+    write(tmp_path / "a", json.dumps({"said": text}, ensure_ascii=False).encode("latin2"))
+    write(tmp_path / "farms.csv", "file,county\na,Kent\n")
+    asked = {}
+    monkeypatch.setattr("distcomp.run", lambda config, **given: asked.update(given))
+    monkeypatch.setattr("distcomp.cli.quickstart._show", lambda run, name: None)
+    arguments = ["a", "--model", model, "--field", "said", "--encoding", "latin2", "--no-clean"]
+    assert "absent.csv" in cli("quickstart", *arguments, "--metadata", "absent.csv").stderr
+    assert not (tmp_path / "parsed").exists()
+    done = cli("quickstart", *arguments, "--metadata", "farms.csv")
+    assert done.returncode == 0, done.stderr
+    assert comments(tmp_path / "parsed", "text") == [text]
+    assert asked["settings"] == {"metadata": ["farms.csv"]}
 
 
 def test_quickstart_does_not_mix_in_another_text(cli, parse, model, out, tmp_path):

@@ -58,7 +58,7 @@ def _respelt(line: str, tally: Tally) -> str:
     tally[Change.INVISIBLE] += invisible
     if ligatures := _LIGATURE.findall(line):
         tally[Change.LIGATURES] += len(ligatures)
-        line = ftfy.fixes.fix_latin_ligatures(line)
+        line = ftfy.fixes.fix_latin_ligatures(line.replace("\ufb05", "st"))  # not "ſt"
     line, apostrophes = _APOSTROPHE.subn("'", line)
     tally[Change.APOSTROPHES] += apostrophes
     line = _SCANNED_SOFT_HYPHEN.sub(SOFT_HYPHEN, _HYPHEN.sub("-", line))

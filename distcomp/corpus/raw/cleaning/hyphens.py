@@ -29,10 +29,11 @@ _CONJUNCTIONS = frozenset(
 # For want of evidence, English parts that seldom join another word without a hyphen.
 _FIRST_PARTS = frozenset(
     "self well half non quasi cross high low long short full far "  # noqa: SIM905
-    "twenty thirty forty fifty sixty seventy eighty ninety".split()
+    "much zero two three five twenty thirty forty fifty sixty seventy eighty ninety".split()
 )
 _LAST_PARTS = frozenset(
-    "based known term time scale level class old free made making related owned called".split()  # noqa: SIM905
+    "based known term time scale level class old free made making related owned called "  # noqa: SIM905
+    "year century oriented sponsored driven minded fashioned friendly".split()
 )
 
 
@@ -153,4 +154,6 @@ def _link(evidence: _Evidence, left: str, gap: str, right: str, goes_on: bool) -
         return "-" if attested == "-" or gap == "-\n" or left in _FIRST_PARTS else "- "
     if attested is not None:
         return attested
+    if goes_on and gap == "-\n" and len(right) <= _SHORTEST_WORD:  # as in "mother-in-law"
+        return "-"
     return evidence.at_line_end(left, right) if gap == "-\n" else evidence.within_line(left, right)

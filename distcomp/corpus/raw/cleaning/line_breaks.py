@@ -26,6 +26,10 @@ class LineBreaks:
         # In proportional type, a line of wide letters is full with fewer of them.
         if self.width and (is_broken(line) or len(line) > 0.6 * self.width):
             return True
+        if is_broken(line) and len(line) > LONGEST_HEADING and following[0].isupper():
+            # After a longer word in lower case, the hyphen more often stands for a dash.
+            part = line.rpartition(" ")[2]
+            return part[0].isupper() or len(part) <= len("anti-")
         if not continues_in_lower_case(following):
             ends_in_link = following[0].isupper() and line.rpartition(" ")[2] in self._links
             return ends_in_link and self._is_prose
