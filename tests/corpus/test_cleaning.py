@@ -68,6 +68,7 @@ def test_a_real_hyphen_stays(cleaned, first, second, whole):
             "Don\u2019t come at six o\u02bcclock, it`s late.",
             "Don't come at six o'clock, it's late.",
         ),
+        ("A \x1b[32mgreen\x1b[0m light.", "A green light."),
         ("The ship?s cook sang.", "The ship's cook sang."),
         ("A docu\u00adment in a fol\u200bder\u200e.", "A document in a folder."),
         ("The cafe\u0301 and the caf\u00c3\u00a9.", "The café and the café."),

@@ -9,6 +9,7 @@ from distcomp.corpus.raw.cleaning.tally import Change, Tally
 SOFT_HYPHEN = "\u00ad"
 PAGE_BREAK = "\f"
 
+_ESCAPE = "\x1b"  # begins a terminal's code for a colour
 _LETTER = r"[^\W\d_]"
 _APOSTROPHE = re.compile(
     f"[\u2018\u2019\u201b\u02bc]|(?<={_LETTER})[`\u00b4\u02b9\u2032\uff07](?={_LETTER})"
@@ -39,7 +40,7 @@ def clean_characters(lines: Iterable[str], tally: Tally) -> Iterator[str]:
         for number, part in enumerate(line.split(PAGE_BREAK)):
             if number:
                 yield PAGE_BREAK
-            if not part.isascii() or "`" in part:
+            if not part.isascii() or "`" in part or _ESCAPE in part:
                 part = _respelt(part, tally)
             part, lost = _LOST_APOSTROPHE.subn("'", part)
             if lost:
@@ -53,7 +54,7 @@ def _respelt(line: str, tally: Tally) -> str:
     decoded = ftfy.fix_encoding(line)
     if decoded != line:
         tally[Change.GARBLED] += 1
-    line = _SURROGATE.sub("\ufffd", decoded)
+    line = _SURROGATE.sub("\ufffd", ftfy.fixes.remove_terminal_escapes(decoded))
     line, invisible = _INVISIBLE.subn("", _WORD_DIVIDER.sub(" ", line))
     tally[Change.INVISIBLE] += invisible
     if ligatures := _LIGATURE.findall(line):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from distcomp.core.errors import InputError, plural, size_text
 from distcomp.corpus.raw.cuts import ENDS_SENTENCE
-from distcomp.corpus.raw.document import Document
+from distcomp.corpus.raw.document import Document, one_line
 from distcomp.corpus.raw.readers.source import Source
 
 _LARGEST_FILE = 50 << 20  # in characters; a film has about 100,000
@@ -56,7 +56,7 @@ def _shown_lines(source: Source) -> Iterator[_Line]:
     for cue in cues:
         # In WebVTT, what follows a blank line is a comment or the name of the next cue.
         shown = cue.plaintext.partition("\n\n")[0] if is_webvtt else cue.plaintext
-        for line in filter(None, map(str.strip, html.unescape(shown).split("\n"))):
+        for line in filter(None, map(one_line, html.unescape(shown).split("\n"))):
             # Captions that time each word scroll, and so show each line in several cues.
             if not (timed_words and line == previous):
                 yield _Line(line, cue.start - previous_end)
