@@ -35,7 +35,9 @@ def typed_command() -> str:
 def parse(
     inputs: Annotated[
         list[str],
-        typer.Argument(metavar="INPUT...", help="Text, JSONL or Parquet: files, folders or globs."),
+        typer.Argument(
+            metavar="INPUT...", help="Texts, tables or documents: files, folders, globs."
+        ),
     ],
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="FOLDER", help="Where the corpus goes.")
@@ -46,7 +48,8 @@ def parse(
         str, typer.Option(help="auto, wrapped (blank lines end paragraphs) or paragraphs.")
     ] = "auto",
     format: Annotated[
-        str, typer.Option(help="auto, text, jsonl, subtitles, documents or numbered.")
+        str,
+        typer.Option(help="auto, text, table, jsonl, html, tei, subtitles, documents or numbered."),
     ] = "auto",
     encoding: TextEncoding = None,
     no_clean: NoClean = False,

@@ -161,8 +161,9 @@ def test_a_broken_row_is_blamed(read):
         'Chapter One\n"Well, no," he said.\n"Why not?"\n"Oh, never mind."\n',
         "i came,i saw\nthen it rained,and rained,and we left\nso,home\nthe end\n",
         "One sentence,with a slip.",
+        "<laughs> " * 100 + "Yes.",
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_prose_is_no_table(read, content):
     assert [text for _, text in read(content)] == [content.rstrip("\n")]

@@ -60,7 +60,7 @@ _NOT_PROSE = {
     ),
     r"(#.*\n)*1(\t.*){7}": "parsed already. Give it to `distcomp run --corpus`",
     r"\{\\rtf": "RTF. Save it as plain text",
-    r"(?!(.*\t)?(?i:text)\s)(<.*>\s*)*([^\s<]+(\t\S+){2,}\r?\n){3}": (
+    r"(?!(.*\t)?(?i:text)\s)(<.*>\s*)*+([^\s<]+(\t\S+){2,}\r?\n){3}": (
         "tagged already. Give it to `distcomp run --corpus`"
     ),
 }

@@ -52,7 +52,8 @@ def read(source: Source) -> Iterator[Document]:
 
 def _page_text(pdf: Any, number: int) -> str:
     with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
-        return _HYPHEN_AT_LINE_END.sub("-\n", text.get_text_range()).replace("\r\n", "\n")
+        characters = text.get_text_range(count=text.count_chars())  # pypdfium2 4 needs the count
+    return _HYPHEN_AT_LINE_END.sub("-\n", characters).replace("\r\n", "\n")
 
 
 def _check_is_text(path: str, text: str) -> None:

@@ -127,6 +127,7 @@ def _date(work: Any) -> str:
 def _lines(texts: list[Any]) -> Iterator[str]:
     """A word that a hyphen breaks stays on two lines, for cleaning to join."""
     for text in texts:
+        _choose_readings(text)
         _mark_spaces(text)
         for paragraph in paragraphs(text, _role_of):
             paragraph = re.sub(rf" ?{_WITHIN_WORD}[ {_WITHIN_WORD}]*", "\n", paragraph)
@@ -135,14 +136,20 @@ def _lines(texts: list[Any]) -> Iterator[str]:
             yield ""
 
 
+def _choose_readings(text: Any) -> None:
+    """Keep one of each set of alternatives, without the spaces between them."""
+    for choice in list(text.iter("choice", "app", "subst")):
+        if choice.tag != "subst":
+            choice[:] = ([each for each in choice if each.tag in _PREFERRED] or list(choice))[:1]
+        choice.text = None
+        for reading in choice:
+            reading.tail = None
+
+
 def _mark_spaces(text: Any) -> None:
     """Put into the text what the elements say about the spaces between its words."""
-    for element in text.iter("lb", "pb", "cb", "l", "s", "w", "choice", "app", "subst"):
-        if element.tag in ("choice", "app", "subst"):
-            element.text = None
-            for alternative in element:
-                alternative.tail = None
-        elif element.tag in ("l", "s"):
+    for element in text.iter("lb", "pb", "cb", "l", "s", "w"):
+        if element.tag in ("l", "s"):
             element.tail = _WITHIN_WORD + (element.tail or "")
         elif element.tag == "w":
             following = element.getnext()
@@ -166,13 +173,9 @@ def _join_at(line_break: Any) -> None:
 
 
 def _role_of(element: Any) -> Role:
-    parent = element.getparent()
-    if parent.tag in ("choice", "app"):
-        preferred = (each for each in parent if each.tag in _PREFERRED)
-        return Role.INLINE if element is next(preferred, parent[0]) else Role.UNREAD
     if _UNREAD.fullmatch(element.tag):
         return Role.UNREAD
     if element.tag in _ASIDES:
         return Role.ASIDE
-    is_utterance_part = element.tag == "seg" and parent.tag == "u"
+    is_utterance_part = element.tag == "seg" and element.getparent().tag == "u"
     return Role.BLOCK if _BLOCKS.fullmatch(element.tag) or is_utterance_part else Role.INLINE
