@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from distcomp.cli.options import AsJson, Assignments, Workers
+from distcomp.cli.options import AsJson, Assignments, Encoding, Workers
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.core.errors import plural
 
@@ -14,6 +14,7 @@ def inspect(
         list[str] | None, typer.Argument(help="Files, folders, globs or URLs.")
     ] = None,
     config: Annotated[str | None, typer.Option(help="A YAML file or a preset's name.")] = None,
+    encoding: Encoding = None,
     assignments: Assignments = None,
     workers: Workers = None,
     as_json: AsJson = False,
@@ -23,6 +24,8 @@ def inspect(
     from distcomp.pipeline.inspection import inspect as inspect_corpus
 
     overrides = parse_assignments(assignments or []) | ({"corpus": corpus} if corpus else {})
+    if encoding:
+        overrides["ingest.encoding"] = encoding
     found = inspect_corpus(config, overrides, workers)
     if as_json:
         print_json(found)

@@ -30,6 +30,10 @@ Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting; may be repeated."),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Of a corpus that is not UTF-8, UTF-16 or cp1252."),
+]
 Workers = Annotated[
     int | None,
     typer.Option(help="The most workers. By default, what this machine or the profile allows."),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from distcomp.cli.options import AsJson, Assignments, Workers
+from distcomp.cli.options import AsJson, Assignments, Encoding, Workers
 from distcomp.cli.output import print_json, print_note, print_table
 from distcomp.cluster.warm import warm_up
 from distcomp.core.errors import size_text
@@ -62,6 +62,8 @@ def _request(given: dict[str, Any]) -> "Request":
     ):
         if given[name]:
             overrides["phrases.lists" if name == "phrases" else name] = given[name]
+    if given["encoding"]:
+        overrides["ingest.encoding"] = given["encoding"]
     where = (given[name] for name in ("until", "cluster", "workers", "performance_report"))
     return Request(given["config"], overrides, RunFolder(given["output"]), *where)
 
@@ -76,6 +78,7 @@ def run(
     compounds: Compounds = None,
     phrases: Phrases = None,
     metadata: Metadata = None,
+    encoding: Encoding = None,
     assignments: Assignments = None,
     cache: Cache = None,
     until: Until = None,
@@ -194,6 +197,7 @@ def submit(
     compounds: Compounds = None,
     phrases: Phrases = None,
     metadata: Metadata = None,
+    encoding: Encoding = None,
     assignments: Assignments = None,
     cache: Cache = None,
     until: Until = None,

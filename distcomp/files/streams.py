@@ -8,10 +8,10 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from math import inf
 from typing import IO, Any
 
 from distcomp.core.errors import DistcompError, InputError, StorageError, size_text
+from distcomp.files.encodings import CP1252, checked_blocks, likeliest_encoding, lines_not_in_utf8
 from distcomp.files.remote import file_system, is_web_address, reaching
 
 BLOCK = 1 << 20
@@ -30,7 +30,7 @@ _WIDE_ENCODINGS = {  # UTF-32's little-endian mark begins with UTF-16's
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_ENCODINGS = ["utf_8", "cp1252", "cp1251"]  # the wide ones have been recoded by then
+_LIST_ENCODINGS = ("cp1252", "cp1251")  # which a list may have, besides those of Unicode
 _LARGEST_TEXT = 200 << 20
 _REPLACE = "Replace the file and repeat the command; finished work is kept."
 
@@ -40,11 +40,7 @@ def decode(raw: bytes) -> str:
     try:
         return raw.decode()
     except UnicodeDecodeError:
-        return codecs.charmap_decode(raw, "strict", _CP1252)[0]
-
-
-# Five bytes have no character in cp1252; Windows reads them as the same code point.
-_CP1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
+        return codecs.charmap_decode(raw, "strict", CP1252)[0]
 
 
 @contextmanager
@@ -223,20 +219,48 @@ def expansion(path: str) -> float:
 
 @contextmanager
 def open_text(path: str, encoding: str | None = None) -> Iterator[Stream]:
-    """The file's text with LF line ends, recoded to UTF-8 if it is marked or said to be other."""
+    """Open a file as `as_unchecked_text` gives it."""
     with open_bytes(path) as stream:
-        yield as_text(path, stream, encoding)
+        yield as_unchecked_text(path, stream, encoding)
 
 
 def as_text(path: str, stream: Stream, encoding: str | None = None) -> Stream:
+    """Return text whose lines `decode` reads rightly, or refuse it where it proves otherwise."""
+    stream = as_unchecked_text(path, stream, encoding)
+    if encoding:
+        return stream
+    refuse_binary(path, stream.peek(4096))
+    return Stream(checked_blocks(path, stream), None)
+
+
+def as_unchecked_text(path: str, stream: Stream, encoding: str | None = None) -> Stream:
+    """Return text with LF line ends, recoded to UTF-8 if it is marked or said to be other.
+
+    Text that is said to be cp1252 is left to `decode`, so it may have UTF-8 in it.
+    """
     head = stream.peek(4)
     marked = next((e for mark, e in _WIDE_ENCODINGS.items() if head.startswith(mark)), None)
-    if encoding := marked or encoding:
+    if marked:
+        encoding = marked
+    elif encoding:
+        encoding = _encoding_to_recode(stream.peek(BLOCK), codecs.lookup(encoding).name)
+    if encoding:
         stream = Stream(_recode(path, stream, encoding), None)
     head = stream.peek(1 << 16)
     if b"\r" in head[:-2] and b"\n" not in head:
         stream = Stream((block.replace(b"\r", b"\n") for block in stream), None)
     return stream
+
+
+def _encoding_to_recode(head: bytes, named: str) -> str | None:
+    """Spare a file that is plainly UTF-8, since one encoding is named for a whole folder."""
+    if named == "cp1252":
+        return None
+    with suppress(UnicodeDecodeError):
+        # Unlike `bytes.decode`, this lets the head break off inside a character.
+        if not codecs.getincrementaldecoder("utf-8")().decode(head).isascii() and b"\0" not in head:
+            return "utf-8"
+    return named
 
 
 def _recode(path: str, stream: Stream, encoding: str) -> Iterator[bytes]:
@@ -254,15 +278,17 @@ def _recode(path: str, stream: Stream, encoding: str) -> Iterator[bytes]:
 
 def read_user_text(path: str, limit: int = _LARGEST_TEXT) -> tuple[str, str]:
     """The whole of a list, a task or a configuration, and its encoding."""
-    from charset_normalizer import from_bytes
-
     raw = _read_whole(path, limit)
-    matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    # Its own `best` takes UTF-8 with an emoji for cp1251, and settles ties so that ü becomes ь.
-    ranked = sorted(matches, key=lambda m: (m.encoding != "utf_8", m.chaos, m.encoding != "cp1252"))
-    if not ranked:
-        raise InputError(f"{path} is in an unknown encoding. Save it as UTF-8.")
-    return re.sub("(?m)^\ufeff|\r$", "", str(ranked[0])), ranked[0].encoding
+    text, encoding = raw.decode(errors="surrogateescape"), "utf_8"
+    if sample := lines_not_in_utf8(text):
+        encoding = likeliest_encoding(sample, _LIST_ENCODINGS)
+        if encoding == "cp1252":
+            text = "\n".join(map(decode, raw.split(b"\n")))
+        elif encoding in _LIST_ENCODINGS:
+            text = raw.decode(encoding, "replace")
+        else:
+            raise InputError(f"{path} is not valid UTF-8, and may be {encoding}. Save it as UTF-8.")
+    return re.sub("(?m)^\ufeff|\r$", "", text), encoding
 
 
 def read_text(path: str) -> str:
@@ -287,6 +313,8 @@ def refuse_binary(path: str, head: bytes) -> None:
         found = "a tar archive. Unpack it and name the folder"
     elif head.count(b"\0") > len(head) // 4 and b"\0\0" not in head:
         found = "probably UTF-16 without a byte-order mark. Save it as UTF-8"
+    elif b"\x1b$B" in head and head.isascii():
+        found = "probably ISO-2022-JP. Save it as UTF-8, or give --encoding iso2022_jp"
     elif sum(byte < 9 for byte in head) > max(1, len(head) // 200):
         found = "not a text file. Check the path"
     else:

@@ -13,7 +13,14 @@ import numpy as np
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, excerpt, plural
 from distcomp.files.key_escapes import BINARY_MARK, TEXT_MARK, unescape
-from distcomp.files.streams import Stream, as_file, as_text, decode, open_bytes, refuse_binary
+from distcomp.files.streams import (
+    Stream,
+    as_file,
+    as_unchecked_text,
+    decode,
+    open_bytes,
+    refuse_binary,
+)
 from distcomp.store.upgrade import has_escaped_keys
 
 VectorFormat = Literal["auto", "word2vec", "word2vec-binary", "glove", "dissect"]
@@ -112,7 +119,7 @@ class VectorFile:
             self.format, self._promised = "word2vec-binary", int(header[1])
             stream.skip_to(len(first) + 1)
             return self._binary(stream, int(header[2]))
-        stream = as_text(self.path, stream)
+        stream = as_unchecked_text(self.path, stream)
         refuse_binary(self.path, stream.peek(4096))
         return self._text(stream)
 

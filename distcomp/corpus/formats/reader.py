@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from distcomp.core.errors import InputError, size_text
 from distcomp.corpus.files import CorpusFile
+from distcomp.corpus.formats.code_pages import check_code_page
 from distcomp.corpus.formats.detect import SAMPLE_BYTES, detect
 from distcomp.corpus.formats.layout import Layout, ReadSettings
 from distcomp.corpus.formats.rewriting import in_pieces, rewritten
@@ -70,6 +71,7 @@ def read_pieces(
                 except LongLineError as error:
                     raise _long_line(file.path, reading, error.position) from None
                 file.check_unchanged()
+                check_code_page(file.path, piece, reading)
                 saved.write_json(sealed(store_piece(piece, layout, into / name, number)))
             records.append(read_stamped(saved))
             if records[-1]["at_end"]:
@@ -89,7 +91,7 @@ def store_piece(piece: "Scanned", layout: Layout, place: Location, number: int =
         "sentences": len(shard.starts) - 1,
         "tokens": len(shard.words),
         "seen": shard.histograms(),
-        **{key: value for key, value in vars(piece).items() if key != "shard"},
+        **{key: value for key, value in vars(piece).items() if key not in ("shard", "recoded")},
         "headings": len(piece.headings),
     }
 

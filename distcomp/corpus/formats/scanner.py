@@ -49,6 +49,7 @@ class Scanned:
     faults: list[Fault]  # lines count from the start of the piece
     fallbacks: int  # tokens that were not UTF-8
     at_end: bool
+    recoded: Array  # whether each word of the shard's lexicon was not UTF-8
 
 
 def scan_piece(
@@ -271,7 +272,7 @@ class _Scanner:
         totals = (int(state[name]) for name in ("lines", "skipped", "skipped_tokens"))
         lines, skipped, lost = totals
         headings, fallbacks = self._headings(shard.starts), int(counts[recoded].sum())
-        return Scanned(shard, headings, lines, skipped, lost, faults, fallbacks, at_end)
+        return Scanned(shard, headings, lines, skipped, lost, faults, fallbacks, at_end, recoded)
 
     def _headings(self, starts: Array) -> pa.Table:
         positions = starts.take(np.array(self.heading_sentences, np.int64), mode="clip")

@@ -7,12 +7,14 @@ labels than the rest, is read apart, just as a large file is.
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError
 from distcomp.corpus.files import CorpusFile
+from distcomp.corpus.formats.code_pages import check_code_page
 from distcomp.corpus.formats.detect import SAMPLE_BYTES, detect
 from distcomp.corpus.formats.layout import Layout, ReadSettings
 from distcomp.corpus.formats.reader import (
@@ -62,6 +64,10 @@ def read_small_files(
         elif is_odd.any():
             waiting += [{n: texts[n] for n in numbers[own].tolist()} for own in (is_odd, ~is_odd)]
         else:
+            for number, (start, stop) in zip(
+                texts, pairwise(scanned.shard.starts[firsts]), strict=True
+            ):
+                check_code_page(files[number].path, scanned, reading, slice(start, stop))
             record = store_piece(scanned, layout, into / f"files-{numbers[0]}")
             members = np.stack([numbers, firsts[:-1], scanned.shard.starts[firsts[:-1]]], axis=1)
             portions.append({**summarise([record]), "members": members.tolist()})

@@ -257,7 +257,7 @@ def notes(plan: Plan) -> list[str]:
             break
     if found["fallbacks"]:
         tokens_read = plural(found["fallbacks"], "token")
-        lines += [f"{tokens_read} not in UTF-8, read as cp1252; ingest.encoding names another"]
+        lines += [f"{tokens_read} not in UTF-8, read as cp1252; --encoding names another"]
     advice = {
         "no parse": "without a parse, AN and NN come from adjacent tags; VO and SV need a parse",
         "unknown labels": "with unknown labels, AN and NN come from adjacent tags; "
