@@ -26,8 +26,8 @@ PAIRS, USES = 30, 300
 
 def merged(run: distcomp.Run, words: list[str]) -> Uses:
     patterns, rows = Patterns(run.contents), run.space().vocabulary.rows
-    pages = ((patterns.of_tree(word).page("random", 0, USES), [word]) for word in words)
-    first, second = (uses(run.contents.index, *page) for page in pages)
+    pages = (patterns.of_tree(word).page("random", 0, USES) for word in words)
+    first, second = (uses(run.contents.index, page) for page in pages)
     second.near[0] += USES
     second.arcs[0] += USES
     whole = Uses(*(np.hstack(pair) for pair in zip(first, second, strict=True)))

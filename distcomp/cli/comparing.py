@@ -20,7 +20,10 @@ def compare(
     tables: TableFolder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show what differs in the settings of runs, and their paired differences on shared items."""
+    """Compare the settings and the scores of runs, with paired differences on shared items.
+
+    To compare periods or groups of documents, use `keywords`, `change` or `sketch --against`.
+    """
     from distcomp.cli.results_table import print_tables
     from distcomp.files.compression import check_packing
     from distcomp.web.report import comparison

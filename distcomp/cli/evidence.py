@@ -1,26 +1,27 @@
 """Commands that show what the corpus itself has."""
 
 import shutil
-import sys
 from collections.abc import Sequence
 from itertools import groupby
-from textwrap import fill
 from typing import Annotated, Any
 
 import typer
 
 import distcomp
 from distcomp.cli.options import (
+    Against,
     AsCsv,
     AsJson,
     AsLatex,
+    ByField,
     Conditions,
     ParserName,
+    PlotFile,
     RunPath,
     SpaceName,
     WordClass,
 )
-from distcomp.cli.output import print_note, print_rows, print_table
+from distcomp.cli.output import print_note, print_plain_rows, print_rows, print_table, wrapped
 
 Word = Annotated[str, typer.Argument(metavar="WORD")]
 Relation = Annotated[str | None, typer.Option(help="AN, VO and so on; an arc; or a preposition.")]
@@ -92,6 +93,7 @@ def sketch(
     relation: Relation = None,
     pos: WordClass = None,
     where: Conditions = None,
+    against: Against = None,
     min_count: Annotated[
         int | None,
         typer.Option(help="Leave out rarer collocates. By default 2, unless the word has few."),
@@ -100,36 +102,36 @@ def sketch(
     as_csv: AsCsv = False,
     as_latex: AsLatex = False,
 ) -> None:
-    """List the collocates of a word or a phrasal verb; with another, how the two differ."""
+    """List the collocates of a word or a phrasal verb; or how two words or periods differ."""
     from distcomp.query.evidence.sketch import heading, written
 
     run = distcomp.open(path)
-    found = run.ask(
-        run.sketch, word, other, k, relation=relation, min_count=min_count, pos=pos, where=where
-    )
+    options: dict[str, Any] = {"relation": relation, "min_count": min_count, "pos": pos}
+    found = run.ask(run.sketch, word, other, k, where=where, against=against, **options)
     print_note(*found.notes)
     keys, rows = list(map(written, found.trees)), list[Any](found.value)
     caption = f"Collocates of {' and '.join(keys)}"
     if print_rows([row._asdict() for row in rows], as_json, as_csv, as_latex, caption):
         return
     groups = {own: list(rows) for own, rows in groupby(rows, lambda row: row[:2])}
+    has_two_counts = bool(other or against)
     sizes = {
-        own: sum(row.count + row.other_count for row in rows) if other else rows[0].total
+        own: sum(row.count + row.other_count for row in rows) if has_two_counts else rows[0].total
         for own, rows in groups.items()
     }
     least, usual = _SMALLEST_SHOWN * sum(sizes.values()), run.contents.index.relations
     shown = [own for own in groups if sizes[own] >= least or own[0] in usual or not k]
     for name, role in shown:
         own, title = groups[name, role], heading(name, role, "/".join(keys))
-        print(f"{title} ({name}, {role}{'' if other else f', {own[0].total:,}'})")
-        (_print_contrasts(own, keys) if other else _print_groups(own))
+        print(f"{title} ({name}, {role}{'' if has_two_counts else f', {own[0].total:,}'})")
+        if against:
+            _print_trends(own)
+        elif other:
+            _print_contrasts(own, keys)
+        else:
+            _print_groups(own)
     if hidden := len(groups) - len(shown):
         print_note(f"--relation, --json and --csv show {hidden} rarer kinds of collocate")
-
-
-def _wrapped(text: str, start: str = "  ") -> str:
-    width = shutil.get_terminal_size((120, 0)).columns if sys.stdout.isatty() else 120
-    return fill(text, width, initial_indent=start, subsequent_indent=" " * len(start))
 
 
 def _print_groups(rows: list[Any]) -> None:
@@ -137,7 +139,13 @@ def _print_groups(rows: list[Any]) -> None:
     groups = (
         ", ".join(f"{r.collocate} {r.count:,} ({r.logdice:.1f})" for r in own) for _, own in ordered
     )
-    print(_wrapped(" | ".join(groups)))
+    print(wrapped(" | ".join(groups)))
+
+
+def _print_trends(rows: list[Any]) -> None:
+    for trend, alike in groupby(rows, lambda row: row.trend):
+        counted = (f"{row.collocate} {row.other_count:,}→{row.count:,}" for row in alike)
+        print(wrapped(", ".join(counted), f"  {trend:<9}"))
 
 
 def _print_contrasts(rows: list[Any], keys: list[str]) -> None:
@@ -159,13 +167,21 @@ def senses(
     space: SpaceName = None,
     pos: WordClass = None,
     where: Conditions = None,
+    by: ByField = None,
+    plot: PlotFile = None,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    as_latex: AsLatex = False,
 ) -> None:
-    """Cluster a word's uses into senses."""
+    """Cluster a word's uses into senses; with --by, give their shares in each period or group."""
+    from distcomp.query.answer import as_plain
+
     run = distcomp.open(path)
-    found = run.ask(run.senses, word, k, number=number, space=space, pos=pos, where=where)
+    options: dict[str, Any] = {"number": number, "space": space, "pos": pos, "where": where}
+    found = run.ask(run.senses, word, k, by=by, plot=plot, **options)
     print_note(*found.notes)
-    if print_rows([sense.as_json() for sense in found.value], as_json, False):
+    rows = as_plain(found.value) if as_json else _shares(found.value)
+    if print_rows(rows, as_json, as_csv, as_latex, f"Senses of {word}"):
         return
     for place, sense in enumerate(found.value, 1):
         print(f"{place}. {sense.part_of_speech or 'word'}, {sense.share:.0%}")
@@ -175,6 +191,33 @@ def senses(
             ("with", collocates),
             ("near", sense.topic),
         ):
-            print(_wrapped(", ".join(words) or "-", f"   {title}  "))
+            print(wrapped(", ".join(words) or "-", f"   {title}  "))
         for line in sense.examples:
-            print(_wrapped("{}«{}»{}".format(*line.in_context()), "   · "))
+            print(wrapped("{}«{}»{}".format(*line.in_context()), "   · "))
+    if by:
+        print()
+        print_plain_rows(_shares_by_group(found.value), by)
+
+
+def _shares(senses: Sequence[Any]) -> list[dict[str, Any]]:
+    """Give each sense a row, or one for each group."""
+    from distcomp.query.evidence.sense_shares import label_of
+
+    rows = []
+    for place, sense in enumerate(senses, 1):
+        name = {"sense": label_of(place, sense), "part_of_speech": sense.part_of_speech}
+        if hasattr(sense, "groups"):
+            rows += [name | share._asdict() for share in sense.groups]
+        else:
+            rows.append(name | {"count": sense.count, "share": sense.share})
+    return rows
+
+
+def _shares_by_group(senses: Sequence[Any]) -> list[dict[str, Any]]:
+    """Give each group a row, with a column for each sense."""
+    rows = []
+    for shares in zip(*(sense.groups for sense in senses), strict=True):
+        percentages = [f"{each.share:.0%}" if each.sample else "-" for each in shares]
+        columns = {f"sense {place}": text for place, text in enumerate(percentages, 1)}
+        rows.append({"group": shares[0].group, "uses": shares[0].sample, **columns})
+    return rows

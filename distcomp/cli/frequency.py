@@ -13,6 +13,7 @@ from distcomp.cli.options import (
     Conditions,
     PlotFile,
     RunPath,
+    SequenceLength,
     WordClass,
 )
 from distcomp.cli.output import print_note, print_plain_rows, print_rows
@@ -28,9 +29,7 @@ def frequency(
         str | None, typer.Option(help="form or lemma. With patterns, list those that they matched.")
     ] = None,
     pos: WordClass = None,
-    words: Annotated[
-        int | None, typer.Option(metavar="N", help="List sequences of this many words.")
-    ] = None,
+    words: SequenceLength = None,
     exact: Annotated[
         bool, typer.Option("--exact", help="Count only the typed forms, side by side.")
     ] = False,

@@ -13,6 +13,7 @@ import typer
 import distcomp
 from distcomp.cli import (
     comparing,
+    contrasting,
     demo,
     documents,
     evidence,
@@ -61,6 +62,8 @@ for command in (
     frequency.frequency,
     evidence.sketch,
     evidence.senses,
+    contrasting.keywords,
+    contrasting.change,
     meanings.explain,
     idioms.idioms,
     searching.search,

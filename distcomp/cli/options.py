@@ -20,6 +20,18 @@ Conditions = Annotated[
         help="Only documents with year=1970..1979, party=red,blue or party!=red; repeatable.",
     ),
 ]
+Against = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--against", metavar="COND", help="The documents to set those against, or `others`."
+    ),
+]
+CountedUnit = Annotated[
+    str | None, typer.Option("--of", help="form or lemma. By default, sequences are of forms.")
+]
+SequenceLength = Annotated[
+    int | None, typer.Option("--words", metavar="N", help="List sequences of this many words.")
+]
 ByField = Annotated[
     str | None, typer.Option("--by", metavar="FIELD", help="For each group of this field.")
 ]

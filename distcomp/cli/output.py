@@ -1,9 +1,11 @@
 """Tables and JSON. Users' text is never read as markup."""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
+from textwrap import fill
 from typing import Any, TextIO
 
 from distcomp.core.credentials import redacted
@@ -90,6 +92,12 @@ def _flat(rows: Sequence[dict[str, Any]], as_labels: bool) -> list[dict[str, Any
             flat[column] = str(value) if as_labels and value is not None else value
         flat_rows.append(flat)
     return flat_rows
+
+
+def wrapped(text: str, start: str = "  ") -> str:
+    """Fit a text to the terminal. Its later lines are indented as far as `start` reaches."""
+    width = shutil.get_terminal_size((120, 0)).columns if sys.stdout.isatty() else 120
+    return fill(text, width, initial_indent=start, subsequent_indent=" " * len(start))
 
 
 def print_note(*texts: str) -> None:

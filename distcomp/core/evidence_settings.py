@@ -1,4 +1,8 @@
-"""The settings of senses, idioms and sketches. docs/evidence.md says how each is used."""
+"""The settings of the questions to a corpus. docs/settings.md says how each is used."""
+
+from typing import Annotated
+
+from pydantic import Field
 
 from distcomp.core.settings import Count, Factor, Settings, Share, Width
 
@@ -7,6 +11,7 @@ class SenseSettings(Settings):
     """How a word's uses are divided into senses, and how a sense is described."""
 
     sample: Width = 1_500  # the uses that are drawn
+    group_sample: Width = 400  # and those of each group, to find its shares
     lower_case: Share = 0.33  # if more of them are in lower case, those with a capital are left out
 
     clusters: Width = 24  # for each word class, before any are merged
@@ -43,3 +48,23 @@ class SketchSettings(Settings):
 
     alike: Share = 0.28  # the mean cosine with a group at which a collocate joins it
     grouped: Width = 200  # the best collocates of a relation; each later one stands alone
+
+
+class ContrastSettings(Settings):
+    """How two sets of documents are compared."""
+
+    sequences: Width = 50_000  # the commonest, among which the best key sequences are sought
+
+    trend: Factor = 1.0  # the log ratio from which a collocate came or went: twice as often
+    trend_g2: Factor = 6.63  # and the G² that it needs, which is that of p = .01
+
+    fewest_documents: Width = 10  # with the word, that each side needs for a p
+    documents: Annotated[Count, Field(ge=2, le=2_000)] = 150  # the most that are drawn on each side
+    uses: Width = 4  # the most that are drawn from each document
+    shuffles: Annotated[Count, Field(ge=100, le=100_000)] = 1_000
+    tail: Share = 0.05  # the highest shuffles, from which a smaller p is extrapolated
+
+    candidates: Width = 20_000  # the commonest words, among which neighbours are sought
+    pull: Factor = 1.2  # how far a side's contexts draw its neighbours from the word's own
+    good_example: Factor = 0.33  # of a sentence's rating, beside how typical it is of its side
+    shared: Share = 0.7  # how much of what all sides' contexts share is taken from them

@@ -1,10 +1,11 @@
 """Count words, sequences and what a pattern matched, with the documents that have each.
 
-One segment is read at a time. A sequence is known by a 64-bit hash of its words until it is
+Few segments are read at a time. A sequence is known by a 64-bit hash of its words until it is
 spelt out, so that segments need no common numbering.
 """
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -23,14 +24,12 @@ from distcomp.index.matches import Matches, Pattern
 from distcomp.index.matching import Hits
 from distcomp.index.segment import CorpusIndex, Segment
 from distcomp.index.sequences import positions_of
+from distcomp.index.tallies import summed, tally
 
 _FIRST_KEPT = 20_000  # of each segment's commonest sequences, which nearly always hold the best
 _SEGMENTS_KEPT = 4  # with their spellings, which a list for each of many groups asks for again
+_SEGMENTS_AT_ONCE = 2  # each takes about 40 bytes for a token while it is counted
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_NOT_SHARED = -1
-_TALLY = pa.schema(
-    {"item": pa.large_string()} | dict.fromkeys(("shared", "count", "documents"), pa.int64())
-)
 
 
 class Unit(NamedTuple):
@@ -51,9 +50,18 @@ class Sequences(NamedTuple):
 class _Windows(NamedTuple):
     """The sequences of one segment."""
 
-    spellings: pa.Array  # of each code
     starts: Array
-    hashes: Array
+    codes: list[Array]  # of their first tokens, of their second, and so on
+
+    def hashes(self, segment: Segment, unit: Unit) -> Array:
+        of_codes = _hashes(segment, unit)
+        hashes = of_codes.take(self.codes[0])
+        for following in self.codes[1:]:
+            _mix(hashes, of_codes.take(following))
+        return hashes
+
+    def take(self, chosen: Array) -> "_Windows":
+        return _Windows(self.starts[chosen], [codes[chosen] for codes in self.codes])
 
 
 @dataclass(frozen=True)
@@ -93,21 +101,43 @@ def commonest(
     index: CorpusIndex, sequences: Sequences, k: int, within: Selection | None = None
 ) -> pa.Table:
     """List the `item`, `count` and `documents` of the k commonest sequences, or with 0 of all."""
-    candidates = pa.array(_candidates(index, sequences, k, within)) if k else None
+    among = candidates(index, sequences, k, within) if k else None
+    return _ranked(totals(index, sequences, within, among), k)
+
+
+def totals(
+    index: CorpusIndex, sequences: Sequences, within: Selection | None, among: Array | None
+) -> pa.Table:
+    """Count every sequence, or those `among` some `candidates`, with the figures of a tally."""
+
+    def count(segment: Segment) -> pa.Table:
+        windows = _windows(segment, sequences, within)
+        if among is not None:
+            is_wanted = pc.is_in(windows.hashes(segment, sequences.unit), pa.array(among))
+            windows = windows.take(is_wanted.to_numpy(zero_copy_only=False))
+        items, numbers = _numbered(segment, sequences.unit, windows)
+        return tally(index, items, numbers, segment.documents_in_order(windows.starts))
 
     def tallies() -> Iterator[pa.Table]:
-        for segment in index.segments:
-            spellings, starts, hashes = _windows(segment, sequences, within)
-            if candidates is not None:
-                is_wanted = pc.is_in(hashes, candidates).to_numpy(zero_copy_only=False)
-                starts, hashes = starts[is_wanted], hashes[is_wanted]
-            tally = _tally(segment, pa.array(hashes), starts)
-            tokens = tally["start"].to_numpy()[:, None] + np.arange(sequences.length)
-            bounds = np.arange(len(tally) + 1) * sequences.length
-            items = _joined(spellings.take(segment.stream.codes.take(tokens.ravel())), bounds)
-            yield tally.set_column(0, "item", items)
+        with ThreadPoolExecutor(_SEGMENTS_AT_ONCE) as threads:
+            for first in range(0, len(index.segments), _SEGMENTS_AT_ONCE):
+                yield from threads.map(count, index.segments[first : first + _SEGMENTS_AT_ONCE])
 
-    return _ranked(tallies(), k)
+    return summed(index, tallies())
+
+
+def _numbered(segment: Segment, unit: Unit, windows: _Windows) -> tuple[pa.Array, Array]:
+    """Spell the distinct sequences, and give each window the number of its own."""
+    if len(windows.codes) == 1:
+        coded = _coded_spellings(segment, unit)
+        return coded.dictionary, coded.indices.to_numpy().take(windows.codes[0])
+    coded = pa.array(windows.hashes(segment, unit)).dictionary_encode()
+    numbers = coded.indices.to_numpy()
+    examples = np.empty(len(coded.dictionary), np.int64)
+    examples[numbers] = np.arange(len(numbers))
+    codes = np.stack(windows.take(examples).codes, axis=1)
+    bounds = np.arange(len(codes) + 1) * codes.shape[1]
+    return _joined(_spellings(segment, unit).take(codes.ravel()), bounds), numbers
 
 
 def matched(index: CorpusIndex, patterns: Iterable[Hits], unit: Unit, k: int) -> pa.Table:
@@ -118,9 +148,11 @@ def matched(index: CorpusIndex, patterns: Iterable[Hits], unit: Unit, k: int) ->
             tokens, bounds = _distinct_matches([hits.of_segment(number) for hits in patterns])
             if len(tokens):
                 words = _spellings(segment, unit).take(segment.stream.codes.take(tokens))
-                yield _tally(segment, _joined(words, bounds), tokens[bounds[:-1]])
+                coded = _joined(words, bounds).dictionary_encode()
+                documents = segment.documents_at(tokens[bounds[:-1]])
+                yield tally(index, coded.dictionary, coded.indices.to_numpy(), documents)
 
-    return _ranked(tallies(), k)
+    return _ranked(summed(index, tallies()), k)
 
 
 def _distinct_matches(of_patterns: list[Matches]) -> tuple[Array, Array]:
@@ -159,6 +191,11 @@ def _spellings(segment: Segment, unit: Unit) -> pa.Array:
     return pc.coalesce(keys.take(pa.array(text.ids, mask=text.ids < 0)), forms)
 
 
+@lru_cache(_SEGMENTS_KEPT)
+def _coded_spellings(segment: Segment, unit: Unit) -> pa.DictionaryArray:
+    return _spellings(segment, unit).cast(pa.large_string()).dictionary_encode()
+
+
 def _mix(hashes: Array, following: Array | np.uint64) -> None:
     hashes *= _MIXER
     hashes ^= hashes >> np.uint64(29)
@@ -180,30 +217,22 @@ def _hashes(segment: Segment, unit: Unit) -> Array:
 
 
 def _windows(segment: Segment, sequences: Sequences, within: Selection | None) -> _Windows:
-    stream = segment.stream
+    stream, is_counted = segment.stream, _is_counted(segment, sequences)
     if within is None:
-        positions, codes = None, stream.codes.whole()
-        is_first = stream.is_first
-    else:  # whole sentences, so they can be counted as if they stood side by side
-        positions = ranges(*segment.stretches_in(within))
-        codes = stream.codes.take(positions)
-        is_first = np.append(stream.is_first[positions], True)
-    is_word = _is_counted(segment, sequences).take(codes)
-    goes_on = np.append(is_word, False) & ~is_first  # whether a token may follow another
-    starts = np.flatnonzero(is_word)
+        starts = np.flatnonzero(is_counted.take(stream.codes.whole()))
+        windows = _Windows(starts, [stream.codes.take(starts)])
+    else:
+        starts = ranges(*segment.stretches_in(within))
+        windows = _Windows(starts, [stream.codes.take(starts)])
+        windows = windows.take(is_counted.take(windows.codes[0]))
     for step in range(1, sequences.length):
-        starts = starts[goes_on[starts + step]]
-    of_codes = _hashes(segment, sequences.unit)
-    hashes = of_codes.take(codes[starts])
-    for step in range(1, sequences.length):
-        _mix(hashes, of_codes.take(codes[starts + step]))
-    starts = starts if positions is None else positions[starts]
-    return _Windows(_spellings(segment, sequences.unit), starts, hashes)
+        windows = windows.take(~stream.is_first[windows.starts + step])
+        windows.codes.append(stream.codes.take(windows.starts + step))
+        windows = windows.take(is_counted.take(windows.codes[-1]))
+    return windows
 
 
-def _candidates(
-    index: CorpusIndex, sequences: Sequences, k: int, within: Selection | None
-) -> Array:
+def candidates(index: CorpusIndex, sequences: Sequences, k: int, within: Selection | None) -> Array:
     """Find some hashes, among which those of the k commonest sequences are certain to be.
 
     Each segment reports only its commonest. No sequence can have more unreported occurrences than
@@ -213,9 +242,8 @@ def _candidates(
     while True:
         reported, counts, unreported = [], [], 0
         for segment in index.segments:
-            hashes, times = np.unique(
-                _windows(segment, sequences, within).hashes, return_counts=True
-            )
+            every = _windows(segment, sequences, within).hashes(segment, sequences.unit)
+            hashes, times = np.unique(every, return_counts=True)
             held_back = int(np.partition(times, -kept - 1)[-kept - 1]) if len(times) > kept else 0
             reported.append(hashes[times > held_back])
             counts.append(times[times > held_back])
@@ -233,36 +261,8 @@ def _joined(words: pa.Array, bounds: Array) -> pa.Array:
     return pc.binary_join(lists, pa.scalar(" ", pa.large_string()))
 
 
-def _tally(segment: Segment, items: pa.Array, starts: Array) -> pa.Table:
-    """Give each item its count, its number of documents and one position.
-
-    A document that is `shared` with another segment has rows of its own, to be counted only once.
-    """
-    documents = segment.documents_at(starts)
-    shared = np.where(segment.index.is_shared[documents], documents, _NOT_SHARED)
-    table = pa.table({"item": items, "shared": shared, "start": starts, "document": documents})
-    figures = {
-        "count": ("start", "count"),
-        "documents": ("document", "count_distinct"),
-        "start": ("start", "min"),
-    }
-    return _grouped(table, ["item", "shared"], figures)
-
-
-def _grouped(table: pa.Table, keys: list[str], figures: dict[str, tuple[str, str]]) -> pa.Table:
-    grouped = table.group_by(keys, use_threads=False).aggregate(list(figures.values()))
-    columns = {name: grouped["_".join(figure)] for name, figure in figures.items()}
-    return pa.table({key: grouped[key] for key in keys} | columns)
-
-
-def _ranked(tallies: Iterable[pa.Table], k: int) -> pa.Table:
-    """Add up the segments' tallies. Items of equal counts are in the order of their spelling."""
-    sums = {"count": ("count", "sum"), "documents": ("documents", "sum")}
-    whole = _TALLY.empty_table()
-    for tally in tallies:
-        both = pa.concat_tables([whole, tally.select(_TALLY.names)])
-        whole = _grouped(both, ["item", "shared"], sums)
-    documents = pc.if_else(pc.equal(whole["shared"], _NOT_SHARED), whole["documents"], 1)
-    totals = _grouped(whole.set_column(3, "documents", documents), ["item"], sums)
+def _ranked(totals: pa.Table, k: int) -> pa.Table:
+    """Keep the k commonest items. Those of equal counts are in the order of their spelling."""
     ranked = totals.sort_by([("count", "descending"), ("item", "ascending")])
-    return ranked.slice(0, min(k or len(ranked), len(ranked)))
+    kept = ranked.slice(0, min(k or len(ranked), len(ranked)))
+    return kept.select(["item", "count", "documents"])

@@ -83,7 +83,7 @@ class Hits:
         if start == stop:
             return []
         if order == "corpus" and sort:
-            return self._hits(self._sorted(np.arange(self.total), sort, start, stop))
+            return self.take(self._sorted(np.arange(self.total), sort, start, stop))
         if order == "corpus":
             places = np.arange(start, stop)
         elif order == "best":
@@ -92,7 +92,7 @@ class Hits:
             places = np.fromiter(islice(_shuffled(self.total, seed), start, stop), int)
         if sort:
             places = self._sorted(np.sort(places), sort, 0, len(places))
-        return self._hits(places)
+        return self.take(places)
 
     def _located(self, places: Array) -> tuple[Array, Array]:
         """Give the segment of some hits, which are numbered through the corpus, and their rows."""
@@ -100,7 +100,8 @@ class Hits:
         numbers = np.searchsorted(firsts, places, "right") - 1
         return numbers, places - firsts[numbers]
 
-    def _hits(self, places: Array) -> list[Hit]:
+    def take(self, places: Array) -> list[Hit]:
+        """Give some hits, which are numbered through the corpus."""
         pairs = zip(*(column.tolist() for column in self._located(places)), strict=True)
         return [Hit(number, self.of_segment(number).positions_of(row)) for number, row in pairs]
 

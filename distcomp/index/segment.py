@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from distcomp.core.arrays import Array, offsets
+from distcomp.core.arrays import Array, offsets, ranges
 from distcomp.core.vocabulary import Vocabulary
 from distcomp.index.documents import Documents, Selection
 from distcomp.index.entries import Entries
@@ -105,6 +105,12 @@ class Segment:
         """Give the number of the document that each of some tokens is in."""
         return self.index.documents.at(self.start + positions.astype(np.int64))
 
+    def documents_in_order(self, positions: Array) -> Array:
+        """Do the same for rising positions, which is faster where they outnumber the documents."""
+        catalogue = self.index.documents.catalogue
+        sizes = np.diff(np.searchsorted(positions, catalogue.starts - self.start))
+        return np.repeat(catalogue.documents, sizes)
+
     def is_in(self, selection: Selection, positions: Array) -> Array:
         """Flag the tokens that are in some documents."""
         return selection.has(self.start + positions.astype(np.int64))
@@ -186,6 +192,35 @@ class Segment:
 
     def ends(self, key: str) -> Ends:
         return Ends(*self.columns(key, [POSITION, PARTNER, LINK]))
+
+    def tokens_of(self, first: int, stop: int) -> tuple[Array, Array]:
+        """Give the id and the position of each token of some consecutive words."""
+        words, (positions,) = self._rows_of(first, stop, [POSITION])
+        is_new = np.diff(words << 32 | positions, prepend=-1) != 0
+        return words[is_new], positions[is_new]
+
+    def ends_at(self, words: Array, positions: Array) -> tuple[Array, Ends]:
+        """Find the arcs of some tokens, given their ids, and say which token has each."""
+        distinct = np.flatnonzero(np.bincount(words[words >= 0]))
+        rows_between = self.starts[distinct[1:]] - self.starts[distinct[:-1] + 1]
+        owners, ends = [np.zeros(0, int)], [np.zeros((3, 0), np.uint32)]
+        for near in filter(len, np.split(distinct, np.flatnonzero(rows_between > HITS.rows) + 1)):
+            of_rows, columns = self._rows_of(near[0], near[-1] + 1, [POSITION, PARTNER, LINK])
+            tokens = np.flatnonzero((words >= near[0]) & (words <= near[-1]))
+            stored = of_rows << 32 | columns[0]
+            wanted = words[tokens].astype(np.int64) << 32 | positions[tokens]
+            firsts = np.searchsorted(stored, wanted)
+            sizes = np.searchsorted(stored, wanted, "right") - firsts
+            rows = ranges(firsts, sizes)
+            owners.append(np.repeat(tokens, sizes))
+            ends.append(np.stack([column[rows] for column in columns]))
+        return np.concatenate(owners), Ends(*np.hstack(ends))
+
+    def _rows_of(self, first: int, stop: int, wanted: Sequence[int]) -> tuple[Array, list[Array]]:
+        """Read the hits of some consecutive words, and give each row's word too."""
+        starts = self.starts[first : stop + 1].astype(np.int64)
+        words = np.repeat(np.arange(first, stop), np.diff(starts))
+        return words, self._pages.span(int(starts[0]), int(starts[-1]), wanted)
 
 
 class CorpusIndex:

@@ -11,7 +11,7 @@ from distcomp.core.arrays import Array, offsets, ranges
 from distcomp.grammar.spacing import pieces
 from distcomp.index.documents import Value
 from distcomp.index.matching import Hit
-from distcomp.index.segment import CorpusIndex, Ends, Segment
+from distcomp.index.segment import CorpusIndex, Segment
 
 _REJOINED = "lines are rejoined from tokens, so their spacing may differ from the text"
 _UNMARKED = f"{_REJOINED}: the corpus does not mark it"
@@ -83,36 +83,47 @@ def lines(index: CorpusIndex, hits: Sequence[Hit]) -> Lines:
     return in_order
 
 
-def uses(index: CorpusIndex, hits: Sequence[Hit], keys: Sequence[str]) -> Uses:
-    """`keys` are those of the hits' words."""
+def uses(index: CorpusIndex, hits: Sequence[Hit]) -> Uses:
+    """Describe what stands around each of some hits."""
     classes, ratings = np.zeros((2, len(hits)), int)
     near, arcs, linked = [np.zeros((5, 0), int)], [np.zeros((4, 0), int)], [np.zeros(0, bool)]
-    for segment, own, positions in _by_segment(index, hits):
-        text = segment.text
-        bounds, tokens, codes = text.around(positions[:, 0])
-        places = np.repeat(np.arange(len(own)), np.diff(bounds))
-        distances, words = abs(tokens[:, None] - positions[places]), text.ids[codes]
-        classes[own] = text.classes[codes[distances[:, 0] == 0]]
-        ratings[own] = text.ratings[text.sentences(positions[:, 0])]
-        is_linked = np.zeros(len(tokens), bool)
-        for column, key in enumerate(keys):
-            ends, wanted = segment.ends(key), positions[:, column].astype(np.uint32)
-            first, last = (np.searchsorted(ends.positions, wanted, s) for s in ("left", "right"))
-            ends = Ends(*(each[ranges(first, last - first)] for each in ends))
-            at, others = np.repeat(np.arange(len(own)), last - first), ends.partner_positions
-            is_linked[bounds[at] + others - tokens[bounds[at]]] |= not column
-            kept = (positions[at] != others[:, None]).all(axis=1)
-            kept &= ends.partners < len(index.vocabulary)
-            roles = 2 * segment.main_relations[ends.types] + ends.sides
-            table = np.stack([own[at], np.full(len(at), column), roles, ends.partners])
-            arcs.append(table[:, kept])
-        kept = (words >= 0) & (words < len(index.vocabulary)) & distances.all(axis=1)
-        table = np.stack(
-            [own[places], words, text.classes[codes], distances[:, 0], distances.min(1)]
-        )
-        near.append(table[:, kept])
-        linked.append(is_linked[kept])
+    for segment, numbers, positions in _by_segment(index, hits):
+        part = uses_in(segment, positions)
+        classes[numbers], ratings[numbers] = part.classes, part.ratings
+        for table in (part.near, part.arcs):
+            table[0] = numbers[table[0]]
+        near.append(part.near)
+        arcs.append(part.arcs)
+        linked.append(part.linked)
     return Uses(classes, ratings, np.hstack(near), np.hstack(arcs), np.concatenate(linked))
+
+
+def uses_in(segment: Segment, positions: Array) -> Uses:
+    """Describe some uses in one segment. Each is a row with the positions of its words."""
+    text, known = segment.text, len(segment.index.vocabulary)
+    bounds, tokens, codes = text.around(positions[:, 0])
+    shifts = bounds[:-1] - tokens[bounds[:-1]]  # from a position to its place among the tokens
+    words = text.ids[codes]
+    is_linked, arcs = np.zeros(len(tokens), bool), []
+    for column, of_column in enumerate(positions.T):
+        owners, ends = segment.ends_at(words[of_column + shifts], of_column)
+        others = ends.partner_positions
+        if not column:
+            is_linked[others + shifts[owners]] = True
+        leads_out = (positions[owners] != others[:, None]).all(axis=1)
+        roles = 2 * segment.main_relations[ends.types] + ends.sides
+        table = np.stack([owners, np.full(len(owners), column), roles, ends.partners])
+        arcs.append(table[:, leads_out & (ends.partners < known)])
+
+    is_near = (words >= 0) & (words < known)
+    is_near[positions + shifts[:, None]] = False
+    near = np.flatnonzero(is_near)
+    owners = np.repeat(np.arange(len(positions)), np.diff(bounds))[near]
+    distances = abs(tokens[near] - positions.T[:, owners])
+    columns = [owners, words[near], text.classes[codes[near]], distances[0], distances.min(axis=0)]
+    classes = text.classes[codes[positions[:, 0] + shifts]].astype(int)
+    ratings = text.ratings[text.sentences(positions[:, 0])].astype(int)
+    return Uses(classes, ratings, np.stack(columns), np.hstack(arcs), is_linked[near])
 
 
 def capitalised(index: CorpusIndex, hits: Sequence[Hit]) -> tuple[Array, Array]:

@@ -9,7 +9,12 @@ from pydantic import ConfigDict, Field, create_model, field_validator, model_val
 
 from distcomp.composition.registry import MODEL_NAME
 from distcomp.core.errors import suggest
-from distcomp.core.evidence_settings import IdiomSettings, SenseSettings, SketchSettings
+from distcomp.core.evidence_settings import (
+    ContrastSettings,
+    IdiomSettings,
+    SenseSettings,
+    SketchSettings,
+)
 from distcomp.core.language import Language
 from distcomp.core.phrase import Relation
 from distcomp.core.settings import Amount, Auto, Count, Names, OneOrMore, Settings, Share, Whole
@@ -216,6 +221,7 @@ class Config(_WithSpaces):
     senses: SenseSettings = SenseSettings()
     idioms: IdiomSettings = IdiomSettings()
     sketch: SketchSettings = SketchSettings()
+    contrast: ContrastSettings = ContrastSettings()
     compose: Composing = Composing()
     training: Training = Training()
     models: Names[ModelEntry] = Field(

@@ -38,3 +38,10 @@ def question(answer: Callable[Arguments, Answer[Value]]) -> Callable[Arguments, 
         return answer(*arguments, **options).warned()
 
     return ask
+
+
+def as_plain(value: Any) -> Any:
+    """Turn an answer's named tuples into dictionaries, however they are nested, for JSON."""
+    if hasattr(value, "_asdict"):
+        return {name: as_plain(part) for name, part in value._asdict().items()}
+    return list(map(as_plain, value)) if isinstance(value, list | tuple) else value

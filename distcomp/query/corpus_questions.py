@@ -1,7 +1,7 @@
 """The methods of `Run` that ask what the corpus itself has."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from distcomp.query.answer import Answer, question
@@ -11,8 +11,9 @@ from distcomp.query.evidence.concordance import Concordance, concordance
 from distcomp.query.evidence.documents import Document, DocumentGroup, list_documents
 from distcomp.query.evidence.frequency import Counting, Frequency, GroupFrequency, frequency
 from distcomp.query.evidence.idioms import Idiom, Idioms
-from distcomp.query.evidence.sketch import Collocate, Contrast, sketch
-from distcomp.query.evidence.word_senses import WordSense, word_senses
+from distcomp.query.evidence.sense_shares import SenseByGroup, senses_with_shares
+from distcomp.query.evidence.sketch import Collocate, Contrast, Shift, sketch
+from distcomp.query.evidence.word_senses import Clustering, WordSense
 from distcomp.query.patterns import Patterns
 from distcomp.text.texts import Text
 
@@ -145,7 +146,8 @@ class CorpusQuestions:
         min_count: int | None = None,
         pos: str | None = None,
         where: Where = None,
-    ) -> Answer[list[Collocate] | list[Contrast]]:
+        against: Where = None,
+    ) -> Answer[list[Collocate] | list[Contrast] | list[Shift]]:
         """List a word's best collocates in each relation and role, or how two words differ.
 
         Parameters
@@ -158,8 +160,11 @@ class CorpusQuestions:
             By default, collocates seen once are left out if the word has k others.
         pos
             Counts only the uses as a `noun`, `verb`, `adjective` or `adverb`.
+        against
+            Conditions, or "others". Each row then says whether a collocate came, stayed or went,
+            from those documents to the ones that `where` chooses.
         """
-        return sketch(self.contents, word, other, k, relation, min_count, pos, where)
+        return sketch(self.contents, word, other, k, relation, min_count, pos, where, against)
 
     @question
     def senses(
@@ -171,12 +176,16 @@ class CorpusQuestions:
         space: str | None = None,
         pos: str | None = None,
         where: Where = None,
-    ) -> Answer[list[WordSense]]:
+        by: str | None = None,
+        plot: str | os.PathLike[str] | None = None,
+    ) -> Answer[Sequence[WordSense | SenseByGroup]]:
         """Cluster a word's uses into senses, each with k examples.
 
         `number` says how many senses to find, and `pos` keeps only the uses of one class.
+        With a field `by`, each sense has its share in each of the `groups`. `plot` draws them.
         """
-        return word_senses(self.contents, word, k, number, space, pos, where)
+        asked = Clustering(word, number, space, pos, where)
+        return senses_with_shares(self.contents, asked, k, by, plot)
 
     @question
     def idioms(

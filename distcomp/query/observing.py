@@ -1,7 +1,7 @@
 """Find a phrase in the index, so that a space can give it an observed vector."""
 
 from distcomp.core.arrays import Array
-from distcomp.grammar.tree import Tree, flattened
+from distcomp.grammar.tree import Tree
 from distcomp.index.uses import uses
 from distcomp.query.contents import RunContents
 from distcomp.query.patterns import Patterns
@@ -21,5 +21,5 @@ def observe(run: RunContents, space: str | None, tree: Tree) -> tuple[Array | No
         return None, 0
     opened = run.space(space)
     page = hits.page("random", 0, MOST_USES)
-    drawn = uses(run.index, page, flattened(tree, opened.links).words)
+    drawn = uses(run.index, page)
     return opened.observe(Sample(run.index, drawn, hits.total)), hits.total

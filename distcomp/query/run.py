@@ -17,6 +17,7 @@ from distcomp.core.space import Among, Neighbour, Space
 from distcomp.grammar.tree import Branch
 from distcomp.query.answer import Answer, Arguments, Value, question
 from distcomp.query.contents import RESULT_COLUMNS, RunContents
+from distcomp.query.contrast_questions import ContrastQuestions
 from distcomp.query.corpus_questions import CorpusQuestions
 from distcomp.query.meaning.dimensions import Explanation, explain
 from distcomp.query.meaning.embedder import Embedder
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
     import pandas
 
 
-class Run(CorpusQuestions):
+class Run(CorpusQuestions, ContrastQuestions):
     """What `distcomp.run` and `distcomp.open` return."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:

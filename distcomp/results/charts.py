@@ -124,7 +124,7 @@ def _bars(labels: Sequence[str], series: Series, measure: str, field: str = "") 
         bars.append(axes.barh(middles, values, width, color=COLOURS[number]))
     axes.set_yticks(rows, [as_label(label) for label in labels])
     axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
-    axes.set(xlabel=measure, ylabel=as_label(field))
+    axes.set(xlabel=as_label(measure), ylabel=as_label(field))
     axes.grid(axis="x")
     if field:
         _add_legend(axes, bars, series)
@@ -147,7 +147,9 @@ def _lines(places: Array, series: Series, field: str, measure: str) -> Figure:
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         axes.ticklabel_format(axis="x", style="plain", useOffset=False)
-    axes.set(xlabel=as_label(field), ylabel=measure, ylim=(0, None))
+    axes.set(xlabel=as_label(field), ylabel=as_label(measure))
+    if not any(value < 0 for values in series.values() for value in values):
+        axes.set_ylim(0, None)
     axes.grid(axis="y")
     _add_legend(axes, lines, series)
     return figure

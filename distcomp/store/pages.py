@@ -21,6 +21,7 @@ _OPTIONS = {
 _CHECKED_AT_ONCE = 1 << 24
 _PAGES_AT_ONCE = 64  # few enough to be unpacked within the processor's cache
 _WIDEST_GAP = 16  # pages; reading past so many costs less than a second request
+_NEARLY_ALL_PAGES = 1 / 16  # a share of the rows; to find their pages costs as much as to read all
 _REQUESTS = 16  # at once, to remote storage
 
 
@@ -71,10 +72,13 @@ class Pages(NamedTuple):
 
     def take(self, rows: Array) -> Array:
         """Give the first column of some rows."""
-        pages, places = np.unique(rows // self.layout.rows, return_inverse=True)
+        of_rows = rows // self.layout.rows
+        is_wanted = np.bincount(of_rows) > 0
+        pages = np.flatnonzero(is_wanted)
         values = np.empty((len(pages), self.layout.rows), np.uint32)
         self.unpack(pages, values, np.arange(len(pages)))
-        return np.asarray(values[places, rows % self.layout.rows])
+        skipped_rows = np.cumsum(~is_wanted) * self.layout.rows  # before each page
+        return np.asarray(values.take(rows - skipped_rows[of_rows]))
 
     def unpack(self, pages: Array, into: Array, places: Array) -> None:
         """Put the first column of some pages, which are in rising order, at `into[places]`."""
@@ -136,6 +140,8 @@ class KeptColumn:
 
     def take(self, rows: Array) -> Array:
         """Give the values of some rows."""
+        if len(rows) > self._length * _NEARLY_ALL_PAGES:
+            return self.whole().take(rows)
         if self._is_missing.any():
             is_wanted = np.zeros_like(self._is_missing)
             is_wanted[rows // self._rows] = True

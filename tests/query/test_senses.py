@@ -35,13 +35,13 @@ def test_capitals_are_those_of_the_lines(real_run, pages):
 
 
 def test_the_nearest_content_words_are_around_a_use(real_run, pages):
-    for word, page in pages.items():
-        sample = uses(real_run.contents.index, page, [word])
+    for page in pages.values():
+        sample = uses(real_run.contents.index, page)
         around = words_around(sample, 2)
         for use in range(len(page)):
             near = [each for each in sample.near.T.tolist() if each[0] == use and each[2] >= 0]
             nearest = sorted(near, key=lambda each: each[3])[:4]
-            assert around.rows[around.owners == use].tolist() == [each[1] for each in nearest]
+            assert sorted(around.rows[around.owners == use]) == sorted(each[1] for each in nearest)
 
 
 @pytest.mark.parametrize("count", [2, 3, 7, None])

@@ -11,7 +11,7 @@ from distcomp.composition.context.substituting import Substituter
 from distcomp.composition.context.summing import unit_vectors
 from distcomp.composition.context.words import in_place, word_weights
 from distcomp.composition.weights import ContextWeights
-from distcomp.core.arrays import Array, Matrix, sum_by, unit
+from distcomp.core.arrays import Array, Matrix, unit
 from distcomp.core.space import Space
 from distcomp.grammar.tree import Use, flattened
 
@@ -44,7 +44,7 @@ def use_vectors(
     slots = np.zeros((len(keys), 0), np.float32)
     if space.has_slots:
         slots = unit(Substituter(space, weights, places).expectations)
-    topics = _topics(space, weights, places, around)
+    topics = topics_of(space, weights, places, around)
     return UseVectors(in_place(space, weights, places, words), topics, slots)
 
 
@@ -89,7 +89,10 @@ def places_of(space: Space, forest: Forest, uses: Sequence[Use]) -> Places:
     return Places.of(forest, forest.starts[:-1] + np.array(within, int))
 
 
-def _topics(space: Space, weights: ContextWeights, places: Places, around: Around) -> Matrix:
+def topics_of(space: Space, weights: ContextWeights, places: Places, around: Around) -> Matrix:
+    """Add up the words around each target, and its partners once more, at length 1."""
+    from scipy.sparse import coo_array
+
     partners = places.partners
     owners, rows = np.append(around.owners, partners.owners), np.append(around.rows, partners.rows)
     # Common words tell less of a word's sense than they do of a sentence's meaning.
@@ -97,6 +100,8 @@ def _topics(space: Space, weights: ContextWeights, places: Places, around: Aroun
     importance = word_weights(space, stricter, rows)
     importance[len(around.rows) :] *= weights.use_partners
     importance[rows == places.rows[owners]] = 0  # the word itself tells nothing of its use
-    distinct, numbers = np.unique(rows, return_inverse=True)
-    vectors = unit(space.take(distinct).astype(np.float32))
-    return unit(sum_by(owners, vectors[numbers] * importance[:, None], len(places.rows)))
+    is_used = np.bincount(rows, minlength=1) > 0
+    vectors = unit(space.take(np.flatnonzero(is_used)).astype(np.float32))
+    columns = np.cumsum(is_used)[rows] - 1
+    sums = coo_array((importance, (owners, columns)), (len(places.rows), len(vectors)))
+    return unit(sums @ vectors)

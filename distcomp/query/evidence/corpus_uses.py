@@ -1,18 +1,20 @@
 """Turn the uses that the index finds into what the model `context` reads.
 
-The uses may be of many words at once. Each is a use of its hit's first word.
+The uses may be of many words at once. The partners of a phrase are those of all its words.
 """
 
 import numpy as np
 
 from distcomp.composition.context.places import Partners, Places
-from distcomp.composition.context.uses import Around, UseVectors, use_vectors
+from distcomp.composition.context.uses import Around, UseVectors, topics_of, use_vectors
 from distcomp.composition.weights import ContextWeights
-from distcomp.core.arrays import Array, offsets
+from distcomp.core.arrays import Array, Matrix, offsets
 from distcomp.core.slots import class_numbers
 from distcomp.core.space import Space
+from distcomp.core.vocabulary import Vocabulary
 from distcomp.index.segment import CorpusIndex
 from distcomp.index.uses import Uses
+from distcomp.query.contents import RunContents
 
 
 def vectors_of_uses(
@@ -22,9 +24,16 @@ def vectors_of_uses(
     return use_vectors(space, weights, keys, places, words_around(uses, weights.use_window))
 
 
+def topics_of_uses(run: RunContents, uses: Uses, rows: Array) -> Matrix:
+    """Give only the part of each use's vector that the words around it make."""
+    space, weights = run.space(), run.context_weights
+    places = places_of_uses(space, run.index, uses, rows)
+    return topics_of(space, weights, places, words_around(uses, weights.use_window))
+
+
 def places_of_uses(space: Space, index: CorpusIndex, uses: Uses, rows: Array) -> Places:
     """Give each use its partners. `rows` has the row of each use's word, or -1."""
-    owners, _, roles, partners = uses.arcs[:, uses.arcs[1] == 0]
+    owners, _, roles, partners = uses.arcs
     numbers, relations = np.unique(roles // 2, return_inverse=True)
     names = [index.name_of(number) for number in numbers.tolist()]
     partner_is_head = roles % 2 == 0
@@ -37,16 +46,25 @@ def places_of_uses(space: Space, index: CorpusIndex, uses: Uses, rows: Array) ->
 
 def words_around(uses: Uses, window: int) -> Around:
     """Keep the content words nearest to each use: as many as a window on each side would hold."""
-    owners, rows, _, distances, _ = uses.near[:, is_content(uses)]
-    order = np.lexsort((distances, owners))
-    ranks = np.arange(len(order)) - offsets(np.bincount(owners))[owners[order]]
-    nearest = order[ranks < 2 * window]
-    return Around(owners[nearest], rows[nearest])
+    content = np.flatnonzero(is_content(uses))
+    owners, rows, distances = (uses.near[row, content] for row in (0, 1, 4))
+    sizes = np.bincount(owners)
+    crowded = np.flatnonzero(sizes[owners] > 2 * window)
+    order = crowded[np.argsort(owners[crowded] << 32 | distances[crowded], kind="stable")]
+    ranks = np.arange(len(order)) - offsets(sizes * (sizes > 2 * window))[owners[order]]
+    too_far = order[ranks >= 2 * window]
+    return Around(np.delete(owners, too_far), np.delete(rows, too_far))
 
 
 def is_content(uses: Uses) -> Array:
     """Say which columns of `near` are content words. In a corpus without tags, all of them are."""
     has_class: Array = uses.near[2] >= 0
+    return has_class if has_class.any() else ~has_class
+
+
+def is_content_word(vocabulary: Vocabulary) -> Array:
+    """Say the same of each word with a vector, by its usual class."""
+    has_class = class_numbers(vocabulary.parts_of_speech or [None] * len(vocabulary)) >= 0
     return has_class if has_class.any() else ~has_class
 
 

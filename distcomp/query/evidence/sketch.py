@@ -1,4 +1,4 @@
-"""A word's collocates for each relation and role, and how two words differ in them."""
+"""A word's collocates for each relation and role, and how two words or periods differ in them."""
 
 import sys
 from collections import Counter
@@ -12,18 +12,21 @@ import numpy as np
 from distcomp.core.arcs import class_letter
 from distcomp.core.arrays import Array, descending, unit
 from distcomp.core.errors import InputError, excerpt, plural
-from distcomp.core.evidence_settings import SketchSettings
+from distcomp.core.evidence_settings import ContrastSettings, SketchSettings
 from distcomp.core.links import LINKS, PARTICLE, USUAL
 from distcomp.core.phrase import SIDES
 from distcomp.core.space import Space
 from distcomp.files.shipped import shipped_data
 from distcomp.grammar.tree import Branch, Tree, typed_words
 from distcomp.index.collocations import Collocations, Headword, collocations, key_of
+from distcomp.index.documents import Selection
 from distcomp.index.segment import CorpusIndex
 from distcomp.query.answer import Answer
 from distcomp.query.conditions import Where, notes_on, selected
 from distcomp.query.contents import RunContents
+from distcomp.query.likelihood import STAYED, TRENDS, Counts
 from distcomp.query.patterns import Patterns, check_no_pattern
+from distcomp.query.sides import sides_of
 
 _BELOW_ANY_SCORE = 100  # logDice lies between about -50 and 14
 
@@ -49,6 +52,20 @@ class Contrast(NamedTuple):
     difference: float  # of the two scores, each at least 0
 
 
+class Shift(NamedTuple):
+    """A collocate of one word in some documents, and in the `other` ones that are set against."""
+
+    relation: str
+    role: str
+    collocate: str
+    count: int  # type: ignore[assignment]
+    logdice: float | None
+    other_count: int
+    other_logdice: float | None
+    difference: float
+    trend: str  # came, stayed, went or unclear
+
+
 def sketch(
     run: RunContents,
     word: str,
@@ -58,21 +75,25 @@ def sketch(
     min_count: int | None,
     pos: str | None,
     where: Where = None,
-) -> Answer[list[Collocate] | list[Contrast]]:
+    against: Where = None,
+) -> Answer[list[Collocate] | list[Contrast] | list[Shift]]:
     if k < 0:
         raise InputError(f"k is {k}, but should be at least 1, or 0 for every collocate.")
     patterns, index = Patterns(run), run.index
     typed = [word] if other is None else [word, other]
     words = [_headword(run, patterns, text, pos) for text in typed]
     trees = list(map(_tree_of, words))
-    within = selected(run, where)
-    tables = [collocations(index, each, within) for each in words]
-    notes = notes_on(within)
+    if against and other is not None:
+        raise InputError("a sketch sets a word against another word, or documents against others.")
+    selections, notes = _selections(run, where, against)
+    tables = [collocations(index, each, within) for each in words for within in selections]
     for text, tree in zip(typed, trees, strict=True):
         if text != written(tree):
             notes.append(f"took {text!r} for {written(tree)!r}")
-        total = patterns.of_tree(tree).narrowed(within).total
-        notes.append(f"{written(tree)} occurs {plural(total, 'time')}")
+        hits = patterns.of_tree(tree)
+        totals = [hits.narrowed(within).total for within in selections]
+        times = ", against ".join(plural(total, "time") for total in totals)
+        notes.append(f"{written(tree)} occurs {times}")
     if pos:
         notes[-1] += f" in all classes; the sketch has only the {pos}"
     if not any(len(table.roles) for table in tables):
@@ -88,11 +109,24 @@ def sketch(
     for role in _roles_to_list(index, tables, patterns.relation(relation) if relation else None):
         name, side = index.name_of(role // 2), SIDES[role % 2]
         lists = [_of_role(table, role) for table in tables]
-        if other is None:
+        if against:
+            rows += _shifts(run, name, side, lists, totals, k, min_count)
+        elif other is None:
             rows += _best(run, name, side, lists[0], k, min_count)
         else:
             rows += _contrasts(run, name, side, lists, k, min_count)
     return Answer(rows, notes, trees=trees)
+
+
+def _selections(
+    run: RunContents, where: Where, against: Where
+) -> tuple[list[Selection | None], list[str]]:
+    """Give the one or two sets of documents in which the word is sketched, and notes on them."""
+    if against:
+        target, reference, notes = sides_of(run, where, against)
+        return [target, reference], notes
+    within = selected(run, where)
+    return [within], notes_on(within)
 
 
 def headword_tree(run: RunContents, text: str, pos: str | None) -> Tree:
@@ -203,27 +237,61 @@ def grouped(
     return groups
 
 
+class _Aligned(NamedTuple):
+    """The partners of two lists in one role, with a row of counts and of scores for each list."""
+
+    partners: Array
+    counts: Array
+    scores: Array
+
+    @classmethod
+    def of(cls, tables: list[Collocations], min_count: int) -> "_Aligned":
+        partners = np.union1d(tables[0].partners, tables[1].partners)
+        counts: Array = np.zeros((2, len(partners)), int)
+        scores = np.full((2, len(partners)), -np.inf)
+        for side, table in enumerate(tables):
+            places = np.searchsorted(partners, table.partners)
+            counts[side, places], scores[side, places] = table.counts, table.scores
+        is_often = counts.max(axis=0) >= min_count
+        return cls(partners[is_often], counts[:, is_often], scores[:, is_often])
+
+    def contrast(self, index: CorpusIndex, name: str, role: str, at: int) -> Contrast:
+        count, other_count = self.counts[:, at].tolist()
+        score, other_score = self.scores[:, at].tolist()
+        figures = count, score if count else None, other_count, other_score if other_count else None
+        difference = max(score, 0.0) - max(other_score, 0.0)
+        return Contrast(name, role, key_of(index, int(self.partners[at])), *figures, difference)
+
+
 def _contrasts(
     run: RunContents, name: str, role: str, tables: list[Collocations], k: int, min_count: int
-) -> Iterator[Contrast]:
-    partners = np.union1d(tables[0].partners, tables[1].partners)
-    counts: Array = np.zeros((2, len(partners)), int)
-    scores = np.full((2, len(partners)), -np.inf)
-    for side, own in enumerate(tables):
-        places = np.searchsorted(partners, own.partners)
-        counts[side, places], scores[side, places] = own.counts, own.scores
-    differences = -np.diff(scores.clip(0), axis=0)[0]
-    often = np.flatnonzero(counts.max(axis=0) >= min_count)
-    merits = _merits(counts[:, often], scores[:, often])
-    ranks = np.argsort(np.argsort(-merits, kind="stable"))  # each word's best, by turns
-    best = often[np.argsort(ranks.min(axis=0), kind="stable")[:k]]
-    for at in sorted(best, key=lambda at: -differences[at]):
-        first, second = (float(scores[side, at]) if counts[side, at] else None for side in (0, 1))
-        own_count, other_count = counts[:, at].tolist()
-        key = key_of(run.index, int(partners[at]))
-        yield Contrast(
-            name, role, key, own_count, first, other_count, second, float(differences[at])
-        )
+) -> list[Contrast]:
+    both = _Aligned.of(tables, min_count)
+    ranks = np.argsort(np.argsort(-_merits(both.counts, both.scores), kind="stable"))
+    best = np.argsort(ranks.min(axis=0), kind="stable")[:k]  # each word's best, by turns
+    rows = [both.contrast(run.index, name, role, at) for at in best.tolist()]
+    return sorted(rows, key=lambda row: -row.difference)
+
+
+def _shifts(
+    run: RunContents,
+    name: str,
+    role: str,
+    tables: list[Collocations],
+    totals: list[int],
+    k: int,
+    min_count: int,
+) -> Iterator[Shift]:
+    """List the k best collocates of each trend, given how often each side has the word."""
+    both = _Aligned.of(tables, min_count)
+    counts = Counts(both.counts[0], both.counts[1], totals[0], totals[1])
+    trends = counts.trends(run.settings_of("contrast", ContrastSettings))
+    merits = _merits(both.counts, both.scores)
+    for trend in TRENDS:
+        merit = merits.min(axis=0) if trend == STAYED else merits.max(axis=0)
+        places = np.flatnonzero(trends == trend)
+        for at in places[np.argsort(-merit[places], kind="stable")[:k]].tolist():
+            yield Shift(*both.contrast(run.index, name, role, at), trend)
 
 
 def heading(relation: str, role: str, word: str) -> str:

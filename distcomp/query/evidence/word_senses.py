@@ -1,11 +1,14 @@
 """A word's senses, each with its share, collocates, substitutes and examples."""
 
 from collections import Counter
+from collections.abc import Callable
 from itertools import compress, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from distcomp.composition.context.places import Places
+from distcomp.composition.context.uses import UseVectors
 from distcomp.composition.context.words import word_weights
 from distcomp.core.arcs import CLASS_NAMES, class_letter
 from distcomp.core.arrays import Array, Matrix, descending, unit
@@ -13,7 +16,7 @@ from distcomp.core.errors import InputError, plural
 from distcomp.core.evidence_settings import SenseSettings
 from distcomp.core.phrase import SIDES
 from distcomp.core.space import Space
-from distcomp.index.matching import Hit
+from distcomp.index.matching import Hit, Hits
 from distcomp.index.segment import CorpusIndex
 from distcomp.index.uses import Line, Uses, capitalised, lines, uses
 from distcomp.query.answer import Answer
@@ -46,22 +49,27 @@ class WordSense(NamedTuple):
     substitutes: list[str]
     examples: list[Line]
 
-    def as_json(self) -> dict[str, Any]:
-        nested = {
-            n: [each._asdict() for each in getattr(self, n)] for n in ("collocates", "examples")
-        }
-        return self._asdict() | nested
+
+class Clustering(NamedTuple):
+    """Which uses are to be clustered, in the terms of `Run.senses`."""
+
+    word: str
+    number: int | None
+    space: str | None
+    pos: str | None
+    where: Where
 
 
-def word_senses(
-    run: RunContents,
-    word: str,
-    k: int,
-    count: int | None,
-    space_name: str | None,
-    pos: str | None,
-    where: Where = None,
-) -> Answer[list[WordSense]]:
+class Senses(NamedTuple):
+    """A word's senses, with what it takes to assign further uses to them."""
+
+    answer: Answer[list[WordSense]]
+    hits: Hits  # all the uses that were drawn from
+    assign: Callable[[list[Hit]], Array]  # the place of each one's sense, but for names
+
+
+def word_senses(run: RunContents, asked: Clustering, k: int) -> Senses:
+    word, count, space_name, pos, where = asked
     if k < 0 or not 0 < (count or 1) <= MOST_SENSES or count == 0:
         raise InputError(f"k should be at least 0, and the number of senses 1 to {MOST_SENSES}.")
     patterns, space, index = Patterns(run), run.space(space_name), run.index
@@ -74,20 +82,32 @@ def word_senses(
     if not (drawn := hits.page("random", 0, settings.sample)):
         place = "the index" if within is None else f"the text with {within.name}"
         raise InputError(f"{place} holds no occurrence of {key!r} as {pos or 'any word'}.")
-    page = _without_names(index, drawn, settings)
-    row = space.vocabulary.rows.get(key, -1)
-    sample = without(uses(index, page, [key]), [row])
-    places = places_of_uses(space, index, sample, np.full(len(page), row))
-    parts = vectors_of_uses(space, weights, places, sample, [key] * len(page))
+    has_names = _has_names(index, drawn, settings)
+    page = _in_lower_case(index, drawn) if has_names else drawn
+    sample, places, parts = _described(run, space, key, page)
     labels = sense_labels(parts, sample.classes, count, weights, settings)
     substitutes = SenseSubstitutes(space, weights, settings, places, parts)
-    typical = _typicality(parts.joined(weights), labels)
+    vectors = parts.joined(weights)
+    typical = _typicality(vectors, labels)
+    sizes = Counter(labels.tolist()).most_common()
+
+    def assign(more: list[Hit]) -> Array:
+        """A use that was clustered keeps its sense. Another gets the nearest of its class."""
+        if not (more := _in_lower_case(index, more) if has_names else more):
+            return np.zeros(0, int)
+        members = labels == np.array([label for label, _ in sizes])[:, None]
+        new, _, new_parts = _described(run, space, key, more)
+        cosines = new_parts.joined(weights) @ unit(members.astype(np.float32) @ vectors).T
+        classes = np.array([_commonest(sample.classes[each]) for each in members])
+        nearest = np.argmax(cosines + 2 * (new.classes[:, None] == classes), axis=1).tolist()
+        known = dict(zip(map(_place_of, page), members.argmax(axis=0).tolist(), strict=True))
+        return np.array(list(map(known.get, map(_place_of, more), nearest)))
 
     senses = []
     notes_on_lines: list[str] = []
-    for label, size in Counter(labels.tolist()).most_common():
+    for label, size in sizes:
         in_sense = labels == label
-        word_class = Counter(sample.classes[in_sense].tolist()).most_common(1)[0][0]
+        word_class = _commonest(sample.classes[in_sense])
         in_class = in_sense & (sample.classes == word_class)
         best = _best_examples(sample, typical, in_sense, in_class, settings)
         examples = lines(index, [page[at] for at in best[: _LINES_FOR_AN_EXAMPLE * k].tolist()])
@@ -108,20 +128,42 @@ def word_senses(
     notes.append(f"clustered {len(page):,} of {plural(hits.total, 'occurrence')}")
     if names := len(drawn) - len(page):
         notes.append(f"left out {names:,} with a capital, which may be names")
-    return Answer(senses, [*notes, *dict.fromkeys(notes_on_lines)], trees=[key])
+    answer = Answer(senses, [*notes, *dict.fromkeys(notes_on_lines)], trees=[key])
+    return Senses(answer, hits, assign)
 
 
-def _without_names(index: CorpusIndex, hits: list[Hit], settings: SenseSettings) -> list[Hit]:
-    """Leave out the uses with a capital, if the word serves both in names and as a plain word.
+def _described(
+    run: RunContents, space: Space, key: str, hits: list[Hit]
+) -> tuple[Uses, Places, UseVectors]:
+    row = space.vocabulary.rows.get(key, -1)
+    sample = without(uses(run.index, hits), [row])
+    places = places_of_uses(space, run.index, sample, np.full(len(hits), row))
+    parts = vectors_of_uses(space, run.context_weights, places, sample, [key] * len(hits))
+    return sample, places, parts
 
-    At the start of a sentence the two look alike, so those uses go too. A word that nearly always
-    has a capital, such as "Paris" or a German noun, keeps all its uses.
+
+def _commonest(classes: Array) -> int:
+    return int(Counter(classes.tolist()).most_common(1)[0][0])
+
+
+def _place_of(hit: Hit) -> tuple[int, int]:
+    return hit.segment, hit.positions[0]
+
+
+def _has_names(index: CorpusIndex, hits: list[Hit], settings: SenseSettings) -> bool:
+    """Say whether a word serves both in names and as a plain word.
+
+    One that nearly always has a capital, such as "Paris" or a German noun, does not.
     """
     has_capital, is_first = capitalised(index, hits)
     inside = has_capital[~is_first]
-    if inside.any() and (~inside).mean() > settings.lower_case:
-        return list(compress(hits, ~has_capital))
-    return hits
+    return bool(inside.any() and (~inside).mean() > settings.lower_case)
+
+
+def _in_lower_case(index: CorpusIndex, hits: list[Hit]) -> list[Hit]:
+    """At the start of a sentence a name and a plain word look alike, so those uses go too."""
+    has_capital, _ = capitalised(index, hits)
+    return list(compress(hits, ~has_capital))
 
 
 def _typicality(vectors: Matrix, labels: Array) -> Array:

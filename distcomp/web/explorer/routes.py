@@ -16,6 +16,7 @@ from distcomp.core.errors import InputError, excerpt
 from distcomp.core.links import LINKS
 from distcomp.files.shipped import shipped_data
 from distcomp.index.uses import Line
+from distcomp.query.answer import as_plain
 from distcomp.query.evidence.concordance import concordance
 from distcomp.query.evidence.frequency import Counting, find_item
 from distcomp.query.evidence.sketch import heading, headword_tree, written
@@ -233,7 +234,7 @@ class Routes:
             run.senses, asked.headword, k, number=asked.number or None, space=asked.space
         )
         senses = [
-            each.as_json()
+            as_plain(each)
             | {"examples": list(map(_line, each.examples if asked.sense in (None, n) else ()))}
             for n, each in enumerate(found.value)
         ]

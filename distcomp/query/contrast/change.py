@@ -1,0 +1,180 @@
+"""The words that two sets of documents use most differently, and the evidence for each."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from distcomp.core.arcs import class_letter
+from distcomp.core.errors import InputError, excerpt, plural
+from distcomp.core.evidence_settings import ContrastSettings
+from distcomp.index.uses import Line
+from distcomp.query.answer import Answer
+from distcomp.query.conditions import Where
+from distcomp.query.contents import RunContents
+from distcomp.query.contrast.items import item_of_key, items_of
+from distcomp.query.contrast.profiles import Profile, TypicalCollocate
+from distcomp.query.contrast.scan import Cluster, Scan, Tested, scanned
+from distcomp.query.contrast.shuffling import FEWEST_VECTORS, Difference, false_discovery_rates
+from distcomp.query.sides import HOW_TO_CUT, Sides, sides_of
+from distcomp.text.texts import Text
+
+MOST_DESCRIBED = 100  # rows of a scan; each takes a search of the corpus
+_TARGET, _REFERENCE = 0, 1
+
+
+class Change(NamedTuple):
+    """How differently two sides use a word or a phrase. A figure that cannot be had is None."""
+
+    item: str
+    score: float | None  # the distance, in standard deviations among shuffled documents
+    p: float | None
+    q: float | None  # p, corrected for the number of items tested
+    distance: float | None  # between the two mean contexts, squared and without bias
+    count: int  # type: ignore[assignment]
+    reference_count: int
+    documents: int
+    reference_documents: int
+    neighbours: Sequence[str] = ()
+    reference_neighbours: Sequence[str] = ()
+    collocates: Sequence[TypicalCollocate] = ()
+    reference_collocates: Sequence[TypicalCollocate] = ()
+    examples: Sequence[Line] = ()
+    reference_examples: Sequence[Line] = ()
+
+
+def change(
+    run: RunContents,
+    texts: Sequence[Text],
+    k: int,
+    where: Where,
+    against: Where,
+    pos: str | None,
+    plot: str | os.PathLike[str] | None,
+    cluster: Cluster,
+) -> Answer[list[Change]]:
+    """Test some words or phrases, or without any the whole vocabulary."""
+    if k < 0:
+        raise InputError(f"k is {k}, but should be at least 1, or 0 for every row.")
+    sides, output = sides_of(run, where, against), run.chart_output(plot)
+    settings = run.settings_of("contrast", ContrastSettings)
+    if texts:
+        answer = _of_texts(run, texts, sides, pos, settings)
+    else:
+        answer = _of_vocabulary(run, k, sides, pos, settings, cluster)
+    if output is None:
+        return answer
+    from distcomp.results.charts import save_bars
+
+    bars = [(row.item, row.score) for row in answer.value if row.score is not None]
+    return answer.warning(save_bars(output, bars, "change of use (standard deviations)"))
+
+
+def with_q(rows: list[Any]) -> list[Any]:
+    """Give a q to each row that has a p."""
+    rates = iter(false_discovery_rates(np.array([r.p for r in rows if r.p is not None])).tolist())
+    return [row if row.p is None else row._replace(q=next(rates)) for row in rows]
+
+
+def figures(
+    result: Difference | None, documents: Sequence[int], settings: ContrastSettings
+) -> tuple[float | None, float | None, None, float | None]:
+    """Give a row's score, its p if both sides have enough documents, no q yet, and its distance."""
+    if result is None:
+        return None, None, None, None
+    has_enough = min(documents) >= settings.fewest_documents
+    return result.score, result.p if has_enough else None, None, result.distance
+
+
+def _too_small(sides: Sides, settings: ContrastSettings) -> list[str]:
+    """Warn if a side has too few documents for any word to get a p."""
+    smaller = min(sides.target, sides.reference, key=len)
+    if len(smaller) >= settings.fewest_documents:
+        return []
+    return [
+        f"{smaller.name}: too few documents for a p, which needs {settings.fewest_documents} on "
+        f"each side; there {'is' if len(smaller) == 1 else 'are'} {len(smaller)}. {HOW_TO_CUT}"
+    ]
+
+
+def _of_texts(
+    run: RunContents,
+    texts: Sequence[Text],
+    sides: Sides,
+    pos: str | None,
+    settings: ContrastSettings,
+) -> Answer[list[Change]]:
+    items, notes = items_of(run, texts, pos)
+    groups, rows = sides.groups(), []
+    for item in items:
+        profile = Profile(run, item, groups, 2)
+        result = profile.difference(_TARGET, [_REFERENCE])
+        row = _row(item.name, result, profile.counts, profile.documents, settings)
+        rows.append(_described(row, profile))
+    warnings = _too_small(sides, settings) or [
+        f"{excerpt(row.item)} is in too few documents for a p, which needs "
+        f"{settings.fewest_documents} on each side: {row.documents:,} of {sides.target.name}, and "
+        f"{row.reference_documents:,} of {sides.reference.name}"
+        for row in rows
+        if row.p is None
+    ]
+    return Answer(with_q(rows), [*notes, *sides.notes]).warning(warnings)
+
+
+def _of_vocabulary(
+    run: RunContents,
+    k: int,
+    sides: Sides,
+    pos: str | None,
+    settings: ContrastSettings,
+    cluster: Cluster,
+) -> Answer[list[Change]]:
+    warnings = _too_small(sides, settings)
+    # Small sides can still rank their words, although no rank then has a p.
+    fewest = FEWEST_VECTORS if warnings else max(FEWEST_VECTORS, settings.fewest_documents)
+    groups = sides.groups()
+    tested: list[Tested] = []
+    if min(len(sides.target), len(sides.reference)) >= fewest:
+        scan = Scan(groups, fewest, settings, class_letter(pos) if pos else None)
+        tested = sorted(scanned(run, scan, cluster), key=lambda word: -word.difference.score)
+    keys = run.index.vocabulary.keys
+    rows = [_row(keys[w.row], w.difference, w.counts, w.documents, settings) for w in tested]
+    rows = with_q(rows)
+
+    notes = [*sides.notes]
+    having = f"in {fewest} documents on each side"
+    if not rows:
+        warnings.append(f"too few documents: no word is {having}. Name a word to see its uses")
+    elif not warnings:
+        sure = sum(row.q is not None and row.q < 0.05 for row in rows)
+        notes.append(f"tested the {plural(len(rows), 'word')} {having}; {sure:,} have q < .05")
+    rows = rows[: k or None]
+    for place, row in enumerate(rows[:MOST_DESCRIBED]):
+        item = item_of_key(run, row.item, pos)
+        rows[place] = _described(row, Profile(run, item, groups, 2))
+    if len(rows) > MOST_DESCRIBED:
+        notes.append(f"only the first {MOST_DESCRIBED} have their evidence; name any other word")
+    return Answer(rows, notes).warning(warnings)
+
+
+def _row(
+    item: str,
+    result: Difference | None,
+    counts: list[int],
+    documents: list[int],
+    settings: ContrastSettings,
+) -> Change:
+    sizes = counts[_TARGET], counts[_REFERENCE], documents[_TARGET], documents[_REFERENCE]
+    return Change(item, *figures(result, documents, settings), *sizes)
+
+
+def _described(row: Change, profile: Profile) -> Change:
+    return row._replace(
+        neighbours=profile.neighbours(_TARGET),
+        reference_neighbours=profile.neighbours(_REFERENCE),
+        collocates=profile.collocates(_TARGET),
+        reference_collocates=profile.collocates(_REFERENCE),
+        examples=profile.examples(_TARGET),
+        reference_examples=profile.examples(_REFERENCE),
+    )

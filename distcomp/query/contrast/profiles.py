@@ -1,0 +1,182 @@
+"""How a word or a phrase is used in each of some groups of documents."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from distcomp.composition.context.words import word_weights
+from distcomp.core.arrays import Array, Matrix, descending, sum_by, unit
+from distcomp.core.evidence_settings import ContrastSettings
+from distcomp.core.phrase import SIDES
+from distcomp.index.matching import Hits
+from distcomp.index.segment import Segment
+from distcomp.index.uses import Line, lines, uses
+from distcomp.query.contents import RunContents
+from distcomp.query.contrast.sampling import draw
+from distcomp.query.contrast.shuffling import FEWEST_VECTORS, Difference, difference
+from distcomp.query.evidence.corpus_uses import is_content_word, topics_of_uses
+from distcomp.query.likelihood import CAME, Counts
+
+SHOWN, EXAMPLES = 8, 3  # neighbours or collocates, and sentences, for each group
+_NEIGHBOURS_TRIED = 200  # since some of the nearest do not occur in the group
+
+
+class Item(NamedTuple):
+    """A word or a phrase, and where the corpus has it."""
+
+    name: str
+    hits: Hits
+    row: int  # of a word with a vector, and else -1
+
+
+class TypicalCollocate(NamedTuple):
+    """A collocate that an item has more often in one group than in the others."""
+
+    relation: str
+    role: str  # that the item itself plays
+    collocate: str
+    count: int  # type: ignore[assignment]
+    other_count: int
+
+
+class Profile:
+    """One item's uses in each group. `groups` has each document's number, or -1."""
+
+    def __init__(self, run: RunContents, item: Item, groups: Array, group_count: int) -> None:
+        self._run, self._item, self._groups, self._group_count = run, item, groups, group_count
+        self._settings = run.settings_of("contrast", ContrastSettings)
+        documents = item.hits.documents()
+        places = np.flatnonzero(groups[documents] >= 0)
+        documents = documents[places]
+        self._sample = sample = draw(groups[documents], documents, group_count, self._settings)
+        self.counts: list[int] = sample.counts.tolist()
+        self.documents: list[int] = sample.documents.tolist()
+
+        self._hits = item.hits.take(places[sample.uses])
+        self._uses = uses(run.index, self._hits)
+        self._topics = topics_of_uses(run, self._uses, np.full(len(self._hits), item.row))
+        self._means = np.zeros((len(sample.lists), run.space().dimensions), np.float32)
+        sample.add_means(self._means, np.arange(len(self._hits)), self._topics)
+        self._counts_of = cache(self._counts_of_word)
+
+    def difference(self, group: int, others: Sequence[int]) -> Difference | None:
+        """Test a group against some others, if each side has it in more than one document."""
+        first = self._means[self._sample.lists == group]
+        second = self._means[np.isin(self._sample.lists, others)]
+        if len(second) > (most := self._settings.documents):
+            second = second[np.arange(most) * len(second) // most]
+        if min(len(first), len(second)) < FEWEST_VECTORS:
+            return None
+        return difference(np.vstack([first, second]), len(first), self._settings)
+
+    @cached_property
+    def _centres(self) -> Matrix:
+        """The mean context in each group, in which every document counts alike."""
+        sums = sum_by(self._sample.lists, self._means, self._group_count)
+        sizes = np.bincount(self._sample.lists, minlength=self._group_count)
+        return np.asarray(sums / sizes.clip(1)[:, None], np.float32)
+
+    @cached_property
+    def _shared(self) -> Array:
+        """The mean of the groups' contexts, or zeros if only one group has the item."""
+        present = self._centres[self._sample.counts > 0]
+        return present.mean(axis=0) if len(present) > 1 else np.zeros_like(self._centres[0])
+
+    @cached_property
+    def _own_rows(self) -> Array:
+        """The row of each word of each drawn use."""
+        index, rows = self._run.index, [np.zeros(0, int)]
+        for number, segment in enumerate(index.segments):
+            positions = [at for hit in self._hits if hit.segment == number for at in hit.positions]
+            rows.append(_words_at(segment, np.array(positions, int)))
+        every = np.concatenate(rows)
+        return np.asarray(every[(every >= 0) & (every < len(index.vocabulary))])
+
+    @cached_property
+    def meanings(self) -> Matrix:
+        """A vector for each group: that of the item's words, drawn towards the group's contexts."""
+        space = self._run.space()
+        rows, counts = np.unique(self._own_rows, return_counts=True)
+        weights = counts * word_weights(space, self._run.context_weights, rows)
+        own = unit(weights[None, :] @ unit(space.take(rows)))
+        distinct = unit(self._centres - self._settings.shared * self._shared)
+        return unit(own + self._settings.pull * distinct).astype(np.float32)
+
+    def neighbours(self, group: int) -> list[str]:
+        """List the words nearest to what it means in a group, of those that the group has."""
+        if not self.counts[group]:
+            return []
+        rows, vectors = _candidates(self._run, self._settings)
+        cosines = np.where(np.isin(rows, self._own_rows), -np.inf, vectors @ self.meanings[group])
+        nearest = (rows[at] for at in descending(cosines) if cosines[at] > -np.inf)
+        keys = (self._run.index.vocabulary.keys[row] for row in islice(nearest, _NEIGHBOURS_TRIED))
+        return list(islice((key for key in keys if self._counts_of(key)[group]), SHOWN))
+
+    def _counts_of_word(self, key: str) -> Array:
+        documents = [each.documents_at(each.positions(key)) for each in self._run.index.segments]
+        groups = self._groups[np.concatenate(documents)]
+        return np.bincount(groups[groups >= 0], minlength=self._group_count)
+
+    def examples(self, group: int) -> list[Line]:
+        """Quote good sentences that are typical of a group, each from another document."""
+        observations = self._sample.observations
+        members = np.flatnonzero(self._sample.lists[observations] == group)
+        if not len(members):
+            return []
+        typical = self._topics[members] @ (self._centres[group] - self._shared)
+        merits = typical / (typical.std() or 1.0)
+        merits -= self._settings.good_example * self._uses.ratings[members]
+        ranked = members[np.argsort(-merits, kind="stable")]
+        is_repeat = np.ones(len(ranked), bool)
+        is_repeat[np.unique(observations[ranked], return_index=True)[1]] = False
+        best = ranked[np.argsort(is_repeat, kind="stable")[:EXAMPLES]]
+        return list(lines(self._run.index, [self._hits[use] for use in best.tolist()]))
+
+    def collocates(self, group: int) -> list[TypicalCollocate]:
+        """List the collocates that came in a group, against all the other groups."""
+        arcs, numbers, groups = self._arcs
+        inside = np.bincount(numbers[groups == group], minlength=len(arcs))
+        outside = np.bincount(numbers, minlength=len(arcs)) - inside
+        counts = Counts(inside, outside, self.counts[group], sum(self.counts) - self.counts[group])
+        came = np.flatnonzero(counts.trends(self._settings) == CAME)
+        index, collocates = self._run.index, []
+        for at in came[np.argsort(-counts.g2()[came], kind="stable")[:SHOWN]].tolist():
+            role, partner = divmod(int(arcs[at]), 1 << 32)
+            names = index.name_of(role // 2), SIDES[role % 2], index.vocabulary.keys[partner]
+            collocates.append(TypicalCollocate(*names, int(inside[at]), int(outside[at])))
+        return collocates
+
+    @cached_property
+    def _arcs(self) -> tuple[Array, Array, Array]:
+        """The distinct roles and partners, and the number and group of each arc of every hit."""
+        index, arcs, groups = self._run.index, [], []
+        for number, segment in enumerate(index.segments):
+            matches = self._item.hits.of_segment(number)
+            matches = matches.take(self._groups[segment.documents_at(matches.starts)] >= 0)
+            _, positions = matches.tokens()
+            of_tokens = np.arange(len(matches)).repeat(matches.sizes)  # the hit that each is in
+            owners, ends = segment.ends_at(_words_at(segment, positions), positions)
+            partners = of_tokens[owners] << 32 | ends.partner_positions
+            leads_out = ~np.isin(partners, of_tokens << 32 | positions)
+            ends = ends.where(leads_out & (ends.partners < len(index.vocabulary)))
+            roles = 2 * segment.main_relations[ends.types].astype(np.int64) + ends.sides
+            arcs.append(roles << 32 | ends.partners)
+            groups.append(self._groups[segment.documents_at(ends.positions)])
+        distinct, numbers = np.unique(np.concatenate(arcs), return_inverse=True)
+        return distinct, numbers, np.concatenate(groups)
+
+
+def _words_at(segment: Segment, positions: Array) -> Array:
+    return np.asarray(segment.text.ids[segment.stream.codes.take(positions)])
+
+
+def _candidates(run: RunContents, settings: ContrastSettings) -> tuple[Array, Matrix]:
+    """Give the rows and the unit vectors of the commonest content words."""
+    if _candidates not in run.kept:
+        rows = np.flatnonzero(is_content_word(run.index.vocabulary))[: settings.candidates]
+        run.kept[_candidates] = rows, unit(run.space().take(rows)).astype(np.float32)
+    kept: tuple[Array, Matrix] = run.kept[_candidates]
+    return kept
