@@ -5,6 +5,8 @@
 #   links: what may end the first part of a closed compound. "-e" takes that letter away.
 #   prefixes: beginnings that look like words, and so are never a compound's first part
 #   suffixes: endings that look like words, and so are never a compound's head
+#   hyphenated: prefixes that `parse` keeps with their word, whose lemma then has no hyphen. "re-e"
+#     loses it only before an e.
 #   dotless: I is the capital of ı
 #   operators: negations, numbers, modals and wh-adverbs, beside those that the corpus's parse marks
 #   contractions: what a word stands for; * is any beginning. One with no operator in it is used
@@ -13,6 +15,8 @@
 
 en:
   common: the of and to is was that with for it are by this have which
+  hyphenated: anti bi co counter de-e inter intra macro micro multi neo non over post pre re-e semi
+    socio sub super trans ultra under
   operators:
     negation: not n't no never neither nor none nobody nothing nowhere
     number: zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen

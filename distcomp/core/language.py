@@ -13,6 +13,7 @@ class Language(Settings):
     links: list[str] = []
     prefixes: list[str] = []
     suffixes: list[str] = []
+    hyphenated: str = ""
     dotless: bool = False
     operators: dict[str, str] = {}
     contractions: dict[str, str] = {}

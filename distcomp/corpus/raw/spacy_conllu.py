@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from distcomp.core.errors import InputError
 from distcomp.corpus.files import CorpusFile
+from distcomp.corpus.raw.prefixes import Prefixes
+from distcomp.corpus.raw.spacy_speed import speed_up
 from distcomp.store.keys import digest
 
 _UNUSED = ["ner", "entity_ruler", "entity_linker", "senter", "spancat", "textcat"]
@@ -43,6 +45,8 @@ class Parser:
     def named(cls, model: str) -> "Parser":
         model = os.path.abspath(model) if os.path.isfile(f"{model}/config.cfg") else model
         nlp = load_model(model)
+        Prefixes(nlp).keep_whole()
+        speed_up(nlp)
         import spacy
 
         release = ".".join(spacy.about.__version__.split(".")[:2])
@@ -61,7 +65,9 @@ class Parser:
 
         `within` opened the document that an earlier file left unfinished.
         """
-        parsed = self._pipeline().pipe((passage.text for passage in passages), batch_size=32)
+        nlp = self._pipeline()
+        parsed = nlp.pipe((passage.text for passage in passages), batch_size=32)
+        prefixes = Prefixes(nlp)
         comments, number = [f"parser = {self.description}"], 0
         if not passages[0].document:
             comments += within.comments("doc_id")
@@ -71,7 +77,7 @@ class Parser:
                 number += 1
                 comments += [f"sent_id = {name}-{number}", f"text = {sentence.text}"]
                 lines = [f"# {comment}" for comment in comments]
-                lines += [_token_line(token, sentence.start) for token in sentence]
+                lines += [_token_line(token, sentence.start, prefixes) for token in sentence]
                 yield "\n".join(lines) + "\n\n", len(sentence)
                 comments = []
 
@@ -113,13 +119,13 @@ def load_model(model: str) -> Any:
     return nlp
 
 
-def _token_line(token: Any, start: int) -> str:
+def _token_line(token: Any, start: int, prefixes: Prefixes) -> str:
     is_root = token.head.i == token.i
     joined = not token.whitespace_ and token.i + 1 < len(token.doc)
     columns = (
         str(token.i - start + 1),
         token.text,
-        " ".join(token.lemma_.split()),
+        " ".join(prefixes.lemma(token).split()),
         token.pos_,
         token.tag_,
         str(token.morph),
