@@ -27,12 +27,12 @@ class Lexicon:
     @cached_property
     def forms(self) -> pa.Array:
         """The forms in their plain spelling. The table has them as they were written."""
-        return _plainly_spelt(self.table["form"].combine_chunks())
+        return plainly_spelt(self.table["form"].combine_chunks())
 
     @cached_property
     def given_lemmas(self) -> pa.Array:
         """The lemmatiser's own, without its marks and in their plain spelling."""
-        return _plainly_spelt(plain_lemmas(self.table))
+        return plainly_spelt(plain_lemmas(self.table))
 
     @cached_property
     def repaired_lemmas(self) -> pa.Array:
@@ -152,7 +152,7 @@ class Lexicon:
         return chosen
 
 
-def _plainly_spelt(words: pa.Array) -> pa.Array:
+def plainly_spelt(words: pa.Array) -> pa.Array:
     may_change = pc.or_(pc.invert(pc.string_is_ascii(words)), pc.match_substring(words, "`"))
     spelt = map(plain_spelling, words.filter(may_change).to_pylist())
     return pc.replace_with_mask(words, may_change, pa.array(spelt, pa.string()))

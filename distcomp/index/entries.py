@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from distcomp.core.arcs import CLASSES
 from distcomp.core.arrays import Array
 from distcomp.core.vocabulary import Vocabulary
+from distcomp.grammar.lexicon import plainly_spelt
 from distcomp.index.layout import LABEL
 from distcomp.index.text import Stream, Text
 from distcomp.store.location import Location
@@ -62,7 +63,13 @@ class Entries:
             return self.labels["label"].chunk(0)
         if attribute == "class":
             return self._classes
-        return self._text.table["form" if attribute == "word" else attribute].chunk(0)
+        if attribute == "word":
+            return self._words
+        return self._text.table[attribute].chunk(0)
+
+    @cached_property
+    def _words(self) -> pa.Array:
+        return plainly_spelt(self._text.table["form"].chunk(0))
 
     @cached_property
     def _classes(self) -> pa.Array:

@@ -87,3 +87,13 @@ def test_any_spelling_finds_all_and_lines_show_what_was_written(build, tmp_path)
     for spelling in spellings:
         assert run.read(f"old {spelling}").tree == ("AN", "old", "o'flaherty")
         assert {line.in_context()[1] for line in run.concordance(spelling)} == set(spellings)
+
+
+def test_cql_finds_a_word_however_its_apostrophe_was_written(build, tmp_path):
+    forms = ["o'clock", "o\u2019clock", "o\u02bcclock"] * 5
+    six = "1\tsix\tsix\tNUM\t_\t_\t2\tnummod\t_\t_\n"
+    lines = (f"{six}2\t{form}\t_\tNOUN\t_\t_\t0\troot\t_\t_\n\n" for form in forms)
+    (corpus := tmp_path / "hours.conllu").write_text("".join(lines))
+    run = build(corpus, "train", tasks=[])
+    for form in forms[:3]:
+        assert run.concordance(f'[word="{form}"]').total == len(forms)

@@ -9,15 +9,15 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from helpers import command
 
 import distcomp
 from distcomp import InputError
 from distcomp.query.contrast import scan
 
 LINES = 1_300_000
-PLANTED = {"river": "film", "church": "number", "water": "king"}  # on side b, for those words too
-SPLITS = 3
+# On side b, each also stands for a noun that many of these few articles have.
+PLANTED = {"river": "word", "church": "number", "water": "century"}
+SPLITS = 2
 
 
 @pytest.fixture(scope="module")
@@ -53,8 +53,8 @@ def test_planted_changes_come_first_with_their_evidence(run, changes):
     assert {row.item for row in changes[:8]} >= PLANTED.keys()
     (river,) = (row for row in changes if row.item == "river")
     assert river.q < 0.001
-    films = {key for key, _ in run.neighbours("film", k=60, among="words")}
-    assert len(films & {*river.neighbours}) > len(films & {*river.reference_neighbours})
+    planted = {key for key, _ in run.neighbours(PLANTED["river"], k=60, among="words")}
+    assert len(planted & {*river.neighbours}) > len(planted & {*river.reference_neighbours})
     for side, examples in (("b", river.examples), ("a", river.reference_examples)):
         assert [line.metadata["side"] for line in examples] == [side] * 3
         assert len({line.document for line in examples}) == 3
@@ -142,8 +142,8 @@ def test_a_planted_sense_has_its_share_only_where_it_was_planted(run, tmp_path):
     assert [sense[:7] for sense in senses] == list(map(tuple, run.senses("river", number=2)))
     shares = np.array([[share.share for share in sense.groups] for sense in senses])
     assert shares.sum(axis=0) == pytest.approx([1, 1])
-    of_film = shares[shares[:, 0].argmin()]
-    assert of_film[0] < 0.15 < 0.5 < of_film[1]
+    of_planted = shares[shares[:, 0].argmin()]
+    assert of_planted[0] < 0.15 < 0.5 < of_planted[1]
     assert (tmp_path / "river.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -158,9 +158,9 @@ def test_a_planted_sense_has_its_share_only_where_it_was_planted(run, tmp_path):
     ],
     ids=" ".join,
 )
-def test_the_commands_print_every_form(run, question):
+def test_the_commands_print_every_form(run, question, cli):
     def printed(*flags):
-        done = command(question[0], run.path, *question[1:], *flags)
+        done = cli(question[0], run.path, *question[1:], *flags)
         assert done.returncode == 0, done.stderr
         return done.stdout
 

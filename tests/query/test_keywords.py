@@ -7,7 +7,6 @@ from collections import Counter
 
 import pytest
 from groups import Dealt, write_corpus
-from helpers import command
 
 import distcomp
 from distcomp import InputError
@@ -77,13 +76,13 @@ def test_every_figure_is_that_of_a_plain_count(dealt_run, dealt, seed, length):
     assert dealt_run.keywords(where, against, of="form", words=length, k=12) == rows[:12]
 
 
-def test_another_run_is_a_reference_like_any_documents(dealt_run, dealt, tmp_path):
+def test_another_run_is_a_reference_like_any_documents(dealt_run, dealt, tmp_path, cli):
     red = [d for d in dealt if d.fields.get("party") == "red"]
     late = [d for d in dealt if d.fields["score"] > 6]
     run = small_run(tmp_path, red)
     rows = run.keywords(against="score=7..", reference=dealt_run, of="form", k=0)
     assert_same(rows, plain_keywords(red, late, 1))
-    printed = command("keywords", run.path, "--reference", dealt_run.path, "--words=2", "--json")
+    printed = cli("keywords", run.path, "--reference", dealt_run.path, "--words=2", "--json")
     assert json.loads(printed.stdout) == [
         row._asdict() for row in run.keywords(reference=dealt_run.path, words=2)
     ]

@@ -83,7 +83,9 @@ class Profile:
     def _shared(self) -> Array:
         """The mean of the groups' contexts, or zeros if only one group has the item."""
         present = self._centres[self._sample.counts > 0]
-        return present.mean(axis=0) if len(present) > 1 else np.zeros_like(self._centres[0])
+        if len(present) < 2:
+            return np.zeros(self._centres.shape[1], np.float32)
+        return np.asarray(present.mean(axis=0))
 
     @cached_property
     def _own_rows(self) -> Array:

@@ -156,7 +156,7 @@ class _Parser:
             flags = given[1]
             if not flags or set(flags) - set("cdl"):
                 raise refusal(self._text, given.start(), "the flags are %c, %d and %l.")
-        if attribute in ("lc", "lemma"):
+        if attribute in ("word", "lc", "lemma"):
             value = plain_spelling(value)
         if "l" in flags:
             expression = re.escape(value.replace(f"\\{quote}", quote))

@@ -1,0 +1,43 @@
+"""What `parse` changes in spaCy's pipeline, and what it leaves as it is."""
+
+import random
+
+import pytest
+
+from distcomp.corpus.raw.spacy_conllu import Parser, Passage, load_model
+from distcomp.corpus.raw.spacy_speed import speed_up
+
+
+def annotation(nlp, texts):
+    return [
+        (t.text, t.lemma_, t.pos_, t.tag_, str(t.morph), t.head.i, t.dep_, t.is_sent_start)
+        for doc in nlp.pipe(texts, batch_size=32)
+        for t in doc
+    ]
+
+
+def test_the_faster_pipeline_says_what_spacy_says(spacy_model, data):
+    lines = (data / "corpora/en_ewt-ud-dev.conllu").read_text().splitlines()
+    sentences = [line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")]
+    texts = ["", " two  spaces ", *random.Random(0).sample(sentences, 400)]
+    plain, faster = load_model(str(spacy_model)), load_model(str(spacy_model))
+    speed_up(faster)
+    pairs = list(zip(annotation(plain, texts), annotation(faster, texts), strict=True))
+    assert sum(ours != theirs for theirs, ours in pairs) <= len(pairs) / 1_000
+
+
+@pytest.mark.parametrize(
+    ("text", "lemmas"),
+    [
+        ("We need co-operation, and more cooperation.", {"co-operation": "cooperation"}),
+        ("They re-elected her (and co-ordinated it).", {"re-elected": "reelect"}),
+        ("The co-op will re-cover the sofa.", {"co-op": "co-op", "re-cover": "re-cover"}),
+        ("It is a well-known fact.", {"well": "well", "known": "know"}),
+    ],
+)
+def test_a_prefix_stays_with_its_word(spacy_model, text, lemmas):
+    ((written, _),) = Parser.named(str(spacy_model)).sentences(
+        [Passage(text, "one")], "a", Passage("")
+    )
+    rows = [line.split("\t") for line in written.splitlines() if line[:1].isdigit()]
+    assert {row[1]: row[2] for row in rows}.items() >= lemmas.items()
