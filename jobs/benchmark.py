@@ -6,7 +6,7 @@ CORPUS is a folder of CoNLL-U files with UD or spaCy labels. FOLDER receives ben
 benchmark.png, and keeps what later parts and later commands reuse. Use an otherwise idle machine.
 The part `nnse` needs the extra `spams`, `queries` and `slots` gensim, and `evidence` DuckDB. The
 parts `release`, `best`, `chain`, `full` and `gpu` run only when they are named; `full` needs about
-50 GB of disk. With --run, the part `evidence` asks a finished run of CORPUS, and builds none.
+50 GB of disk. With --run, the parts `evidence` and `contrast` ask that finished run of CORPUS.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from benchmarks.common import Bench, files_in
 
 PARTS = (
     "counting", "svd", "nnse", "nmf", "slots", "trainer", "rank", "queries", "evidence", "scaling",
-    "files", "overflow", "release", "best", "chain", "full", "gpu",
+    "files", "documents", "contrast", "overflow", "release", "best", "chain", "full", "gpu",
 )  # fmt: skip
 NAMED = ("release", "best", "chain", "full", "gpu")
 
@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument("--only", default=",".join(PARTS[: -len(NAMED)]), help=", ".join(PARTS))
     parser.add_argument("--repeats", type=int, default=3, help="of the short timings")
     parser.add_argument("--release", type=lambda path: Path(path).absolute())
-    parser.add_argument("--run", type=Path, help="a finished run, for the part evidence")
+    parser.add_argument("--run", type=Path, help="a finished run, for evidence and contrast")
     arguments = parser.parse_args()
     if unknown := set(parts := arguments.only.split(",")) - set(PARTS):
         parser.error(f"unknown part {unknown.pop()!r}")

@@ -17,7 +17,12 @@ from distcomp.composition.context.uses import UseVectors
 from distcomp.core.arcs import CLASSES
 from distcomp.core.evidence_settings import SenseSettings
 from distcomp.index.uses import Uses, uses
-from distcomp.query.evidence.corpus_uses import places_of_uses, vectors_of_uses, without
+from distcomp.query.evidence.corpus_uses import (
+    places_of_uses,
+    usual_topic,
+    vectors_of_uses,
+    without,
+)
 from distcomp.query.evidence.sense_clusters import sense_labels
 from distcomp.query.patterns import Patterns
 
@@ -58,17 +63,19 @@ def main() -> None:
     options.add_argument("--seed", type=int, default=1)
     run, seed = (given := options.parse_args()).run, given.seed
     words, weights = run.space().vocabulary, run.contents.context_weights
-    settings = SenseSettings()
+    settings, usual = SenseSettings(), usual_topic(run.space(), weights)
     print("| Class | Two clusters | By topic alone | As many as differ | By topic alone |")
     for name, pos in {"Nouns": "n", "Verbs": "v", "Adjectives": "j"}.items():
         listed = zip(words, words.parts_of_speech, words.counts, strict=True)
-        pool = [word for word, usual, count in listed if usual == pos and USES <= count <= 10_000]
+        pool = [
+            word for word, its_pos, count in listed if its_pos == pos and USES <= count <= 10_000
+        ]
         drawn, figures = random.Random(seed).sample(pool, 2 * PAIRS), []
         classes = np.full(2 * USES, CLASSES.index(pos))
         for pair in range(PAIRS):
             both = described(run, drawn[2 * pair : 2 * pair + 2], classes)
             labels = [
-                sense_labels(parts, classes, count, weights, settings)
+                sense_labels(parts, classes, count, usual, weights, settings)
                 for count in (2, None)
                 for parts in both
             ]

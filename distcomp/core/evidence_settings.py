@@ -17,7 +17,7 @@ class SenseSettings(Settings):
     clusters: Width = 24  # for each word class, before any are merged
     attempts: Width = 4  # of k-means, of which the best is kept
     rounds: Width = 15  # in each attempt
-    same: Share = 0.6  # the cosine of two clusters' contexts from which they are one sense
+    same: Share = 0.5  # the cosine of two clusters' contexts from which they are one sense
     smallest_share: Share = 0.025  # of the uses, that a sense needs
     smallest_class: Share = 0.05  # that a word class needs, since a rarer one is often mistagged
     fewest_uses: Count = 5  # that a sense needs, however small the sample
@@ -53,6 +53,7 @@ class SketchSettings(Settings):
 class ContrastSettings(Settings):
     """How two sets of documents are compared."""
 
+    excess: Factor = 2.0  # the higher, the more a keyword's ratio counts beside its G²
     sequences: Width = 50_000  # the commonest, among which the best key sequences are sought
 
     trend: Factor = 1.0  # the log ratio from which a collocate came or went: twice as often

@@ -105,7 +105,7 @@ class Bench:
     folder: Path
     repeats: int
     release: Path | None
-    finished: Path | None = None  # a run of the corpus that the part `evidence` may ask
+    finished: Path | None = None  # a run of the corpus that some parts may ask
 
     @cached_property
     def gzipped(self) -> Path:

@@ -32,6 +32,7 @@ def test_the_faster_pipeline_says_what_spacy_says(spacy_model, data):
         ("We need co-operation, and more cooperation.", {"co-operation": "cooperation"}),
         ("They re-elected her (and co-ordinated it).", {"re-elected": "reelect"}),
         ("The co-op will re-cover the sofa.", {"co-op": "co-op", "re-cover": "re-cover"}),
+        ("We signed the Non-Proliferation Treaty.", {"Non-Proliferation": "Nonproliferation"}),
         ("It is a well-known fact.", {"well": "well", "known": "know"}),
     ],
 )

@@ -42,7 +42,8 @@ def plain_keywords(target, reference, length):
         )
         spreads = [sum(item in counts for counts, _ in side) for side in sides]
         log_ratio = math.log2((a / c) / ((b or 0.5) / d))
-        rows[item] = (a, b, log_ratio, g2, *spreads, g2 / max(1, scatter / (a + b)))
+        score = g2 / max(1, scatter / (a + b)) * max(0, 1 - 2**-log_ratio) ** 2
+        rows[item] = (a, b, log_ratio, g2, *spreads, score)
     return rows
 
 

@@ -49,7 +49,8 @@ def test_no_sense_mixes_two_common_classes(count):
     generator = np.random.default_rng(0)
     parts = UseVectors(*unit(generator.normal(size=(600, 8))).reshape(3, 200, 8))
     classes = generator.choice(2, 200, p=[0.7, 0.3])
-    labels = sense_labels(parts, classes, count, ContextWeights(), SenseSettings())
+    usual = np.zeros(parts.topics.shape[1], np.float32)
+    labels = sense_labels(parts, classes, count, usual, ContextWeights(), SenseSettings())
     assert len(set(zip(labels, classes, strict=True))) == len(set(labels))
     assert count in (None, len(set(labels)))
 

@@ -89,15 +89,19 @@ def places_of(space: Space, forest: Forest, uses: Sequence[Use]) -> Places:
     return Places.of(forest, forest.starts[:-1] + np.array(within, int))
 
 
+def topic_weights(space: Space, weights: ContextWeights, rows: Array) -> Array:
+    """Weigh words around a use. Common ones tell less of its sense than of a sentence's meaning."""
+    stricter = weights.model_copy(update={"rarity": weights.use_rarity})
+    return word_weights(space, stricter, rows)
+
+
 def topics_of(space: Space, weights: ContextWeights, places: Places, around: Around) -> Matrix:
     """Add up the words around each target, and its partners once more, at length 1."""
     from scipy.sparse import coo_array
 
     partners = places.partners
     owners, rows = np.append(around.owners, partners.owners), np.append(around.rows, partners.rows)
-    # Common words tell less of a word's sense than they do of a sentence's meaning.
-    stricter = weights.model_copy(update={"rarity": weights.use_rarity})
-    importance = word_weights(space, stricter, rows)
+    importance = topic_weights(space, weights, rows)
     importance[len(around.rows) :] *= weights.use_partners
     importance[rows == places.rows[owners]] = 0  # the word itself tells nothing of its use
     is_used = np.bincount(rows, minlength=1) > 0

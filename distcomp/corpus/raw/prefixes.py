@@ -29,13 +29,13 @@ class Prefixes:
             self._nlp.tokenizer.token_match = self._word.match
 
     def lemma(self, token: Any) -> str:
-        """Give a token's lemma. A prefix loses its hyphen, but before a name or a short word."""
+        """Give a token's lemma. A prefix loses its hyphen, but before a very short word."""
         lemma: str = token.lemma_
         if "-" not in lemma or not self._word.match(lemma) or not self._word.match(token.text):
             return lemma
         prefix, stem = lemma.partition("-")[0], self._lemma_of_stem(token)
         is_joined = lemma.lower().startswith(self._joined) and len(stem) >= _SHORTEST_STEM
-        return prefix + stem if is_joined and stem.islower() else f"{prefix}-{stem}"
+        return prefix + stem.lower() if is_joined else f"{prefix}-{stem}"
 
     def _lemma_of_stem(self, token: Any) -> str:
         """spaCy's rules know "elected", but make "re-electe" of "re-elected"."""

@@ -30,7 +30,7 @@ class Keyword(NamedTuple):
     g2: float
     documents: int
     reference_documents: int
-    score: float  # G², divided by how unevenly the documents have the item
+    score: float  # G², less for an item that comes in bursts or whose rates differ little
 
 
 class _Side(NamedTuple):
@@ -83,7 +83,7 @@ def keywords(
     if k and sequences.length > 1:  # nearly every sequence is different, and most occur once
         among = candidates(run.index, sequences, max(settings.sequences, k), first.within)
     ours, theirs = first.totals(sequences, among), second.totals(sequences, among)
-    rows = _ranked(first, second, ours, theirs, k)
+    rows = _best(_scored(first, second, ours, theirs, settings), k)
     notes.append("counted lemmas" if sequences.unit.is_lemma else "counted forms")
     if k and len(rows) == k:
         notes[-1] += f"; these are the best {k:,}, and -k 0 lists all"
@@ -119,7 +119,10 @@ def _check_counted_alike(run: RunContents, other: RunContents, counting: Countin
         )
 
 
-def _ranked(first: _Side, second: _Side, ours: pa.Table, theirs: pa.Table, k: int) -> list[Keyword]:
+def _scored(
+    first: _Side, second: _Side, ours: pa.Table, theirs: pa.Table, settings: ContrastSettings
+) -> pa.Table:
+    """Give the figures of each item that is commoner on the first side."""
     aligned = theirs.take(pc.index_in(ours["item"], theirs["item"]))
     target, reference = (
         {name: table[name].fill_null(0).to_numpy() for name in table.column_names[1:]}
@@ -132,9 +135,16 @@ def _ranked(first: _Side, second: _Side, ours: pa.Table, theirs: pa.Table, k: in
     # about this factor, which is the count itself for a word that fills one document.
     scatter = first.scatter(target) + second.scatter(reference)
     bursts = scatter / (counts.target + counts.reference)
-    columns = [ours["item"], counts.target, counts.reference, counts.log_ratio(), g2]
-    columns += [target["documents"], reference["documents"], g2 / bursts.clip(1)]
-    table = pa.table(columns, names=Keyword._fields).filter(counts.is_higher())
+    # G² also favours very common words, such as "of", although their rates hardly differ.
+    log_ratio = counts.log_ratio()
+    excess = (1 - 2.0**-log_ratio).clip(0)  # the share of the count that is above the other rate
+    scores = g2 / bursts.clip(1) * excess**settings.excess
+    columns = [ours["item"], counts.target, counts.reference, log_ratio, g2]
+    columns += [target["documents"], reference["documents"], scores]
+    return pa.table(columns, names=Keyword._fields).filter(counts.is_higher())
+
+
+def _best(table: pa.Table, k: int) -> list[Keyword]:
     order = [("score", "descending"), ("item", "ascending")]
     if 0 < k < len(table):
         table = table.take(pc.select_k_unstable(table, k, order))

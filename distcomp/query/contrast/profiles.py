@@ -21,7 +21,9 @@ from distcomp.query.evidence.corpus_uses import is_content_word, topics_of_uses
 from distcomp.query.likelihood import CAME, Counts
 
 SHOWN, EXAMPLES = 8, 3  # neighbours or collocates, and sentences, for each group
-_NEIGHBOURS_TRIED = 200  # since some of the nearest do not occur in the group
+_NEIGHBOURS_TRIED = 200  # since some of the nearest are rare in the group
+_RARER = 4  # a rare item's neighbours may be in this many times fewer documents than it is
+_SHORTEST_STEM = 4  # letters; a word that holds so much of the item is taken to be made from it
 
 
 class Item(NamedTuple):
@@ -60,7 +62,7 @@ class Profile:
         self._topics = topics_of_uses(run, self._uses, np.full(len(self._hits), item.row))
         self._means = np.zeros((len(sample.lists), run.space().dimensions), np.float32)
         sample.add_means(self._means, np.arange(len(self._hits)), self._topics)
-        self._counts_of = cache(self._counts_of_word)
+        self._documents_with = cache(self._count_documents)
 
     def difference(self, group: int, others: Sequence[int]) -> Difference | None:
         """Test a group against some others, if each side has it in more than one document."""
@@ -108,18 +110,27 @@ class Profile:
         return unit(own + self._settings.pull * distinct).astype(np.float32)
 
     def neighbours(self, group: int) -> list[str]:
-        """List the words nearest to what it means in a group, of those that the group has."""
+        """List the words nearest to what it means in a group, of those that are usual there."""
         if not self.counts[group]:
             return []
+        vocabulary = self._run.index.vocabulary
         rows, vectors = _candidates(self._run, self._settings)
-        cosines = np.where(np.isin(rows, self._own_rows), -np.inf, vectors @ self.meanings[group])
-        nearest = (rows[at] for at in descending(cosines) if cosines[at] > -np.inf)
-        keys = (self._run.index.vocabulary.keys[row] for row in islice(nearest, _NEIGHBOURS_TRIED))
-        return list(islice((key for key in keys if self._counts_of(key)[group]), SHOWN))
+        nearest = islice(descending(vectors @ self.meanings[group]), _NEIGHBOURS_TRIED)
+        own = {vocabulary.plain(vocabulary.keys[row]) for row in set(self._own_rows.tolist())}
+        stems = [word for word in own if len(word) >= _SHORTEST_STEM]
+        least = min(self._settings.fewest_documents, -(-self.documents[group] // _RARER))
 
-    def _counts_of_word(self, key: str) -> Array:
+        def is_telling(key: str) -> bool:
+            word = vocabulary.plain(key)
+            is_derived = word in own or any(stem in word for stem in stems)
+            return not is_derived and self._documents_with(key)[group] >= least
+
+        keys = (vocabulary.keys[rows[at]] for at in nearest)
+        return list(islice(filter(is_telling, keys), SHOWN))
+
+    def _count_documents(self, key: str) -> Array:
         documents = [each.documents_at(each.positions(key)) for each in self._run.index.segments]
-        groups = self._groups[np.concatenate(documents)]
+        groups = self._groups[np.unique(np.concatenate(documents))]
         return np.bincount(groups[groups >= 0], minlength=self._group_count)
 
     def examples(self, group: int) -> list[Line]:
@@ -144,12 +155,14 @@ class Profile:
         outside = np.bincount(numbers, minlength=len(arcs)) - inside
         counts = Counts(inside, outside, self.counts[group], sum(self.counts) - self.counts[group])
         came = np.flatnonzero(counts.trends(self._settings) == CAME)
-        index, collocates = self._run.index, []
-        for at in came[np.argsort(-counts.g2()[came], kind="stable")[:SHOWN]].tolist():
+        index, by_name = self._run.index, dict[tuple[str, str], TypicalCollocate]()
+        for at in came[np.argsort(-counts.g2()[came], kind="stable")[: 2 * SHOWN]].tolist():
             role, partner = divmod(int(arcs[at]), 1 << 32)
-            names = index.name_of(role // 2), SIDES[role % 2], index.vocabulary.keys[partner]
-            collocates.append(TypicalCollocate(*names, int(inside[at]), int(outside[at])))
-        return collocates
+            relation, key = index.name_of(role // 2), index.vocabulary.keys[partner]
+            times = int(inside[at]), int(outside[at])
+            row = TypicalCollocate(relation, SIDES[role % 2], key, *times)
+            by_name.setdefault((relation, key), row)  # a conjunct comes in both roles
+        return list(by_name.values())[:SHOWN]
 
     @cached_property
     def _arcs(self) -> tuple[Array, Array, Array]:

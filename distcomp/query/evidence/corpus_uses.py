@@ -6,9 +6,15 @@ The uses may be of many words at once. The partners of a phrase are those of all
 import numpy as np
 
 from distcomp.composition.context.places import Partners, Places
-from distcomp.composition.context.uses import Around, UseVectors, topics_of, use_vectors
+from distcomp.composition.context.uses import (
+    Around,
+    UseVectors,
+    topic_weights,
+    topics_of,
+    use_vectors,
+)
 from distcomp.composition.weights import ContextWeights
-from distcomp.core.arrays import Array, Matrix, offsets
+from distcomp.core.arrays import Array, Matrix, offsets, unit
 from distcomp.core.slots import class_numbers
 from distcomp.core.space import Space
 from distcomp.core.vocabulary import Vocabulary
@@ -29,6 +35,16 @@ def topics_of_uses(run: RunContents, uses: Uses, rows: Array) -> Matrix:
     space, weights = run.space(), run.context_weights
     places = places_of_uses(space, run.index, uses, rows)
     return topics_of(space, weights, places, words_around(uses, weights.use_window))
+
+
+def usual_topic(space: Space, weights: ContextWeights) -> Array:
+    """Give the direction of the words around any word, from the commonest content words."""
+    name = "usual topic", weights.use_rarity, weights.pool
+    if name not in space.derived:
+        rows = np.flatnonzero(is_content_word(space.vocabulary))[: weights.pool]
+        importance = space.vocabulary.shares[rows] * topic_weights(space, weights, rows)
+        space.derived[name] = unit(importance[None, :] @ unit(space.take(rows)))[0]
+    return np.asarray(space.derived[name], np.float32)
 
 
 def places_of_uses(space: Space, index: CorpusIndex, uses: Uses, rows: Array) -> Places:

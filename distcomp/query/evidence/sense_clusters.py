@@ -12,12 +12,14 @@ def sense_labels(
     parts: UseVectors,
     classes: Array,
     count: int | None,
+    usual: Array,
     weights: ContextWeights,
     settings: SenseSettings,
 ) -> Array:
     """Number each use by its sense: `count` of them, or as many as differ.
 
     Each word class is divided apart from the others. One that gets no sense joins the commonest.
+    `usual` is the direction of the words around any word of the corpus.
     """
     fewest = max(settings.fewest_uses, round(settings.smallest_share * len(classes)))
     kinds, sizes = np.unique(classes, return_counts=True)
@@ -30,7 +32,9 @@ def sense_labels(
 
     vectors = parts.joined(weights)
     # All uses share the word itself, so only their contexts tell whether two clusters differ.
-    contexts = parts._replace(words=parts.words[:, :0]).joined(weights)
+    # What the whole corpus is about would make them all alike, above all in a single genre.
+    topics = parts.topics - np.outer(parts.topics @ usual, usual)
+    contexts = UseVectors(parts.words[:, :0], topics, parts.slots).joined(weights)
     labels = np.full(len(classes), -1)
     for kind, wanted in zip(kinds, counts, strict=True):
         members = classes == kind

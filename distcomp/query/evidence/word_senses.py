@@ -22,7 +22,13 @@ from distcomp.index.uses import Line, Uses, capitalised, lines, uses
 from distcomp.query.answer import Answer
 from distcomp.query.conditions import Where, notes_on, selected
 from distcomp.query.contents import RunContents
-from distcomp.query.evidence.corpus_uses import is_content, places_of_uses, vectors_of_uses, without
+from distcomp.query.evidence.corpus_uses import (
+    is_content,
+    places_of_uses,
+    usual_topic,
+    vectors_of_uses,
+    without,
+)
 from distcomp.query.evidence.sense_clusters import sense_labels
 from distcomp.query.evidence.sense_substitutes import SenseSubstitutes
 from distcomp.query.patterns import Patterns
@@ -85,7 +91,8 @@ def word_senses(run: RunContents, asked: Clustering, k: int) -> Senses:
     has_names = _has_names(index, drawn, settings)
     page = _in_lower_case(index, drawn) if has_names else drawn
     sample, places, parts = _described(run, space, key, page)
-    labels = sense_labels(parts, sample.classes, count, weights, settings)
+    usual = usual_topic(space, weights)
+    labels = sense_labels(parts, sample.classes, count, usual, weights, settings)
     substitutes = SenseSubstitutes(space, weights, settings, places, parts)
     vectors = parts.joined(weights)
     typical = _typicality(vectors, labels)
