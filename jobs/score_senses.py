@@ -67,9 +67,7 @@ def main() -> None:
     print("| Class | Two clusters | By topic alone | As many as differ | By topic alone |")
     for name, pos in {"Nouns": "n", "Verbs": "v", "Adjectives": "j"}.items():
         listed = zip(words, words.parts_of_speech, words.counts, strict=True)
-        pool = [
-            word for word, its_pos, count in listed if its_pos == pos and USES <= count <= 10_000
-        ]
+        pool = [word for word, kind, count in listed if kind == pos and USES <= count <= 10_000]
         drawn, figures = random.Random(seed).sample(pool, 2 * PAIRS), []
         classes = np.full(2 * USES, CLASSES.index(pos))
         for pair in range(PAIRS):

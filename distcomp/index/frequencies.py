@@ -24,7 +24,7 @@ from distcomp.index.matches import Matches, Pattern
 from distcomp.index.matching import Hits
 from distcomp.index.segment import CorpusIndex, Segment
 from distcomp.index.sequences import positions_of
-from distcomp.index.tallies import summed, tally
+from distcomp.index.tallies import Counted, summed
 
 _FIRST_KEPT = 20_000  # of each segment's commonest sequences, which nearly always hold the best
 _SEGMENTS_KEPT = 4  # with their spellings, which a list for each of many groups asks for again
@@ -101,22 +101,19 @@ def commonest(
     index: CorpusIndex, sequences: Sequences, k: int, within: Selection | None = None
 ) -> pa.Table:
     """List the `item`, `count` and `documents` of the k commonest sequences, or with 0 of all."""
-    among = candidates(index, sequences, k, within) if k else None
+    among = candidates(index, sequences, k, within) if k and sequences.length > 1 else None
     return _ranked(totals(index, sequences, within, among), k)
 
 
 def totals(
     index: CorpusIndex, sequences: Sequences, within: Selection | None, among: Array | None
 ) -> pa.Table:
-    """Count every sequence, or those `among` some `candidates`, with the figures of a tally."""
+    """Tally every word or sequence. Longer sequences may be kept to those `among` candidates."""
 
     def count(segment: Segment) -> pa.Table:
-        windows = _windows(segment, sequences, within)
-        if among is not None:
-            is_wanted = pc.is_in(windows.hashes(segment, sequences.unit), pa.array(among))
-            windows = windows.take(is_wanted.to_numpy(zero_copy_only=False))
-        items, numbers = _numbered(segment, sequences.unit, windows)
-        return tally(index, items, numbers, segment.documents_in_order(windows.starts))
+        if sequences.length == 1:
+            return _counted_words(segment, sequences).tally(index, within)
+        return _counted_sequences(segment, sequences, within, among).tally(index)
 
     def tallies() -> Iterator[pa.Table]:
         with ThreadPoolExecutor(_SEGMENTS_AT_ONCE) as threads:
@@ -126,18 +123,34 @@ def totals(
     return summed(index, tallies())
 
 
-def _numbered(segment: Segment, unit: Unit, windows: _Windows) -> tuple[pa.Array, Array]:
-    """Spell the distinct sequences, and give each window the number of its own."""
-    if len(windows.codes) == 1:
-        coded = _coded_spellings(segment, unit)
-        return coded.dictionary, coded.indices.to_numpy().take(windows.codes[0])
-    coded = pa.array(windows.hashes(segment, unit)).dictionary_encode()
+@lru_cache(_SEGMENTS_AT_ONCE)
+def _counted_words(segment: Segment, sequences: Sequences) -> Counted:
+    """Count them in all documents, since any set of those then takes little more work."""
+    coded = _spellings(segment, sequences.unit).cast(pa.large_string()).dictionary_encode()
+    of_codes = np.where(_is_counted(segment, sequences), coded.indices.to_numpy(), -1)
+    numbers = of_codes.take(segment.stream.codes.whole())
+    is_word = numbers >= 0
+    documents = segment.documents_of_tokens()[is_word]
+    return Counted.of(segment.index, coded.dictionary, numbers[is_word], documents)
+
+
+def _counted_sequences(
+    segment: Segment, sequences: Sequences, within: Selection | None, among: Array | None
+) -> Counted:
+    windows = _windows(segment, sequences, within)
+    hashes = pa.array(windows.hashes(segment, sequences.unit))
+    if among is not None:
+        is_wanted = pc.is_in(hashes, pa.array(among))
+        windows = windows.take(is_wanted.to_numpy(zero_copy_only=False))
+        hashes = hashes.filter(is_wanted)
+    coded = hashes.dictionary_encode()
     numbers = coded.indices.to_numpy()
-    examples = np.empty(len(coded.dictionary), np.int64)
+    examples = np.empty(len(coded.dictionary), np.int64)  # a window for each distinct sequence
     examples[numbers] = np.arange(len(numbers))
     codes = np.stack(windows.take(examples).codes, axis=1)
-    bounds = np.arange(len(codes) + 1) * codes.shape[1]
-    return _joined(_spellings(segment, unit).take(codes.ravel()), bounds), numbers
+    bounds = np.arange(len(codes) + 1) * sequences.length
+    items = _joined(_spellings(segment, sequences.unit).take(codes.ravel()), bounds)
+    return Counted.of(segment.index, items, numbers, segment.documents_of_tokens()[windows.starts])
 
 
 def matched(index: CorpusIndex, patterns: Iterable[Hits], unit: Unit, k: int) -> pa.Table:
@@ -150,7 +163,8 @@ def matched(index: CorpusIndex, patterns: Iterable[Hits], unit: Unit, k: int) ->
                 words = _spellings(segment, unit).take(segment.stream.codes.take(tokens))
                 coded = _joined(words, bounds).dictionary_encode()
                 documents = segment.documents_at(tokens[bounds[:-1]])
-                yield tally(index, coded.dictionary, coded.indices.to_numpy(), documents)
+                counted = Counted.of(index, coded.dictionary, coded.indices.to_numpy(), documents)
+                yield counted.tally(index)
 
     return _ranked(summed(index, tallies()), k)
 
@@ -189,11 +203,6 @@ def _spellings(segment: Segment, unit: Unit) -> pa.Array:
     if unit.style.tagged:
         keys = pc.utf8_slice_codeunits(keys, 0, -len("-n"))
     return pc.coalesce(keys.take(pa.array(text.ids, mask=text.ids < 0)), forms)
-
-
-@lru_cache(_SEGMENTS_KEPT)
-def _coded_spellings(segment: Segment, unit: Unit) -> pa.DictionaryArray:
-    return _spellings(segment, unit).cast(pa.large_string()).dictionary_encode()
 
 
 def _mix(hashes: Array, following: Array | np.uint64) -> None:

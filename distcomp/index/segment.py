@@ -105,11 +105,11 @@ class Segment:
         """Give the number of the document that each of some tokens is in."""
         return self.index.documents.at(self.start + positions.astype(np.int64))
 
-    def documents_in_order(self, positions: Array) -> Array:
-        """Do the same for rising positions, which is faster where they outnumber the documents."""
+    def documents_of_tokens(self) -> Array:
+        """Give the number of the document that each of its tokens is in."""
         catalogue = self.index.documents.catalogue
-        sizes = np.diff(np.searchsorted(positions, catalogue.starts - self.start))
-        return np.repeat(catalogue.documents, sizes)
+        sizes = np.diff((catalogue.starts - self.start).clip(0, self.length))
+        return np.repeat(catalogue.documents.astype(np.int32), sizes)
 
     def is_in(self, selection: Selection, positions: Array) -> Array:
         """Flag the tokens that are in some documents."""
@@ -262,7 +262,7 @@ class CorpusIndex:
         one_segment = np.zeros(len(self.documents), int)
         one_segment[catalogue.documents] = firsts
         differs = (firsts != lasts) | (firsts != one_segment[catalogue.documents])
-        return np.bincount(catalogue.documents, differs) > 0
+        return np.bincount(catalogue.documents, differs, len(self.documents)) > 0
 
     @property
     def attributes(self) -> list[str]:

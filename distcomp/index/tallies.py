@@ -1,13 +1,14 @@
 """Add up how often each item occurs, and how it is spread over the documents."""
 
 from collections.abc import Iterable
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from distcomp.core.arrays import Array
-from distcomp.index.documents import Documents
+from distcomp.core.arrays import Array, Sparse
+from distcomp.index.documents import Documents, Selection
 from distcomp.index.segment import CorpusIndex
 
 _NOT_SHARED = -1
@@ -22,25 +23,42 @@ _FIGURES = {
 _TALLY = pa.schema({"item": pa.large_string(), "shared": pa.int64(), **_FIGURES})
 
 
-def tally(index: CorpusIndex, items: pa.Array, numbers: Array, documents: Array) -> pa.Table:
-    """Count some occurrences in one segment, given the item's number and the document of each.
+class Counted(NamedTuple):
+    """How often each document has each item, in one segment."""
 
-    A document that is `shared` with another segment has rows of its own, to be counted only once.
-    """
-    keys = numbers.astype(np.int64)
-    keys <<= 32
-    keys |= documents
-    keys.sort()
-    firsts = np.flatnonzero(np.append(len(keys) > 0, keys[1:] != keys[:-1]))
-    counts, keys = np.diff(firsts, append=len(keys)), keys[firsts]
-    numbers, documents = keys >> 32, keys & 0xFFFFFFFF
+    items: pa.Array
+    table: Sparse  # a row for each item, and a column for each document of the corpus
 
-    is_shared = index.is_shared[documents]
-    starts = np.flatnonzero((np.diff(numbers, prepend=-1) != 0) | is_shared | np.roll(is_shared, 1))
-    figures = _of_documents(index.documents, documents, counts)
-    sums = [np.add.reduceat(figure, starts) for figure in figures]
-    shared = np.where(is_shared[starts], documents[starts], _NOT_SHARED)
-    return pa.table([items.take(numbers[starts]), shared, *sums], schema=_TALLY)
+    @classmethod
+    def of(cls, index: CorpusIndex, items: pa.Array, numbers: Array, documents: Array) -> Self:
+        """Count some occurrences, given the item's number and the document of each."""
+        from scipy.sparse import coo_array
+
+        cells = np.ones(len(numbers), np.int32), (numbers, documents)
+        table = coo_array(cells, (len(items), len(index.documents))).tocsr()
+        return cls(items, table.astype(np.float64))
+
+    def tally(self, index: CorpusIndex, within: Selection | None = None) -> pa.Table:
+        """Give the figures of each item that some documents have.
+
+        A document that is `shared` with another segment has rows of its own, to count only once.
+        """
+        table = self.table
+        is_taken = np.ones(len(index.documents), bool) if within is None else within.flags
+        whole = (is_taken & ~index.is_shared).astype(np.float64)
+        counts = table @ whole
+        presences = type(table)((np.ones(table.nnz), table.indices, table.indptr), table.shape)
+        squares = type(table)((table.data**2, table.indices, table.indptr), table.shape)
+        by_length = table @ (whole * index.documents.tokens)
+        figures = counts, presences @ whole, squares @ whole, by_length
+        rows = np.flatnonzero(counts)
+        unshared = [np.full(len(rows), _NOT_SHARED), *(figure[rows] for figure in figures)]
+
+        cells = np.flatnonzero((is_taken & index.is_shared).take(table.indices))
+        documents = table.indices[cells]
+        shared = [documents, *_of_documents(index.documents, documents, table.data[cells])]
+        items = self.items.take(np.append(rows, np.searchsorted(table.indptr, cells, "right") - 1))
+        return pa.table([items, *map(np.append, unshared, shared)], schema=_TALLY)
 
 
 def summed(index: CorpusIndex, tallies: Iterable[pa.Table]) -> pa.Table:
