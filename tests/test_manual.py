@@ -1,6 +1,7 @@
 """The manual's commands work, and its links lead somewhere."""
 
 import json
+import lzma
 import os
 import re
 import shlex
@@ -114,6 +115,31 @@ def test_the_pages_that_go_on_from_the_tutorial(reader, encoder):
     assert run.interpret("cost of living") == ("of", "living", "cost")
     assert encoder in reader.type(f"distcomp evaluate run ratings.csv --encoder {encoder}")
     assert r"\toprule" in (reader.folder / "ratings.tex").read_text()
+
+
+def test_the_page_on_comparing(data, spacy_model, tmp_path, monkeypatch, cli):
+    """The ends of some speeches stand for the debates, and a small plain run for `best`."""
+    with lzma.open(data / "un-debates.jsonl.xz", "rt") as file:
+        speeches = [json.loads(line) for line in file]
+    for speech in speeches:
+        sentences = speech["text"].split(". ")
+        speech["text"] = ". ".join([s for s in sentences if "climate" in s or "security" in s][:2])
+    few = [each for each in speeches[::3] if each["text"]]
+    (tmp_path / "few.jsonl").write_text("".join(json.dumps(each) + "\n" for each in few))
+    monkeypatch.chdir(tmp_path)
+    first, *questions = steps(ROOT / "docs/comparing.md")
+    assert first.startswith("distcomp quickstart")
+    small = "--cluster inline --set models=add --set tasks=[] --set svd.dimensions=30"
+    building = [
+        f"distcomp parse few.jsonl -o parsed --cluster inline --model {spacy_model}",
+        f"distcomp run --corpus parsed -o best {small}",
+    ]
+    for line in [*building, *questions]:
+        done = cli(*shlex.split(line.partition(" > ")[0])[1:])
+        assert done.returncode == 0, f"{line}\n{done.stderr}"
+        assert (r"\toprule" in done.stdout) == ("--latex" in line)
+    for name in ("climate-change", "usa", "climate", "senses"):
+        assert (tmp_path / f"{name}.pdf").read_bytes().startswith(b"%PDF")
 
 
 def setting_names(section=Config, start=""):
