@@ -7,7 +7,8 @@ import re
 import pytest
 
 from distcomp.core.vocabulary import fold
-from distcomp.web.explorer.routes import Question, Routes
+from distcomp.web.explorer.question import Question
+from distcomp.web.explorer.routes import Routes
 
 
 @pytest.fixture(scope="module")

@@ -1,24 +1,20 @@
 """What the explorer's page asks of a run."""
 
-import re
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from importlib import import_module
 from itertools import groupby
 from pathlib import PurePath
-from typing import Annotated, Any, Literal
-
-from pydantic import BaseModel, ConfigDict, Field
+from typing import Any
 
 from distcomp.composition.catalogue import description_of
-from distcomp.core.errors import InputError, excerpt
+from distcomp.core.errors import InputError
 from distcomp.core.links import LINKS
 from distcomp.files.shipped import shipped_data
-from distcomp.index.uses import Line
 from distcomp.query.answer import as_plain
 from distcomp.query.evidence.concordance import concordance
-from distcomp.query.evidence.frequency import Counting, find_item
+from distcomp.query.evidence.frequency import find_item
 from distcomp.query.evidence.sketch import heading, headword_tree, written
 from distcomp.query.meaning import dimensions
 from distcomp.query.meaning.comparing import compare
@@ -26,60 +22,14 @@ from distcomp.query.meaning.embedder import Embedder
 from distcomp.query.meaning.search import Listing
 from distcomp.query.patterns import Found, Patterns
 from distcomp.query.run import Run
-from distcomp.text.texts import Text
+from distcomp.web.explorer.choices import narrowed_run
+from distcomp.web.explorer.contrast_routes import ContrastRoutes
+from distcomp.web.explorer.question import Question
+from distcomp.web.explorer.replies import Json, for_the_page, line_of, size_of
 
-Json = dict[str, Any]
 _SUGGESTED, _MOST_OF_A_SENSE, _EXAMPLES = 6, 2_000, 3
 _SLOW_TO_IMPORT = ("pandas", "scipy.sparse", "pyarrow.compute", "distcomp.text.learnt.kernels")
 _NOISE = (300, 3_000, 30_000)  # a word's counts, at each of which a collocate needs one more
-# The page has controls of its own for what these clauses of a note advise.
-_ADVICE_ON_FLAGS = re.compile(r"; (--min-count 1 lists them last|these .* -k 0 lists all)$")
-
-
-class Question(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    text: str = ""
-    other: str = ""
-    space: str | None = None
-    model: str | None = None
-    models: Annotated[list[str], Field(max_length=100)] = []
-    relation: str | None = None
-    k: Annotated[int, Field(ge=1, le=20_000)] = 10
-    tree: str | list[Any] | None = None  # exact keys, which take the place of the text
-    word: str = ""
-    offset: Annotated[int, Field(ge=0)] = 0
-    order: str | None = None
-    seed: int | None = None
-    sort: str | None = None
-    exact: bool = False
-    pos: str | None = None
-    side: Literal["head", "dependent"] = "head"  # of a tree, whose word must be of that class
-    of: str | None = None
-    words: int | None = None  # in each sequence of a list of frequencies
-    item: str = ""  # the row of frequencies whose lines are wanted
-    min_count: Annotated[int, Field(ge=0)] = 0  # by default, by the word's frequency
-    sense: Annotated[int, Field(ge=0)] | None = None
-    number: Annotated[int, Field(ge=0)] = 0  # of senses; by default, as many as stand apart
-    items: str = ""  # one on each line; by default, the list that the command was given
-
-    @property
-    def query(self) -> Text:
-        return f"={self.tree}" if isinstance(self.tree, str) else self.tree or self.text
-
-    @property
-    def headword(self) -> str:
-        """The one word that a sketch or a list of senses is about."""
-        if not isinstance(self.query, str):
-            raise InputError(f"{excerpt(str(self.tree))} should be one word.")
-        return self.query
-
-    @property
-    def counting(self) -> Counting:
-        """What a pattern matched, or without one a list. Each ignores the other's options."""
-        if self.tree or self.text.strip():
-            return Counting([self.query], self.of or "form", self.pos, None, self.exact)
-        return Counting([], self.of, self.pos, self.words, exact=False)
 
 
 class Routes:
@@ -87,6 +37,7 @@ class Routes:
         self._run, self._items = run, items
         self._listing = lru_cache(2)(self._embed)
         self._about = self._describe()  # so that an unfinished run is refused at the start
+        self._contrasts = ContrastRoutes(run)
         self.routes: dict[str, Callable[[Question], Json]] = {
             "run": lambda _: self._about,
             "neighbours": self.neighbours,
@@ -99,9 +50,13 @@ class Routes:
             "frequency": self.frequency,
             "sketch": self.sketch,
             "senses": self.senses,
+            **self._contrasts.routes,
         }
         for name in _SLOW_TO_IMPORT:  # threads that import at once may get half a module
             import_module(name)
+
+    def close(self) -> None:
+        self._contrasts.scans.close()
 
     def _describe(self) -> Json:
         run, space = self._run.contents, self._run.space()
@@ -165,9 +120,16 @@ class Routes:
 
     def concordance(self, asked: Question) -> Json:
         found = self._find_item(asked) if asked.item else self._find(asked)
+        within = asked.within.selection(self._run.contents)
+        if within is not None:
+            found = found._replace(hits=found.hits.narrowed(within))
         page = concordance(found, asked.k, asked.offset, asked.order, asked.seed, asked.sort)
-        lines = list(map(_line, page.value))
-        return {"lines": lines, "total": page.value.total, "notes": page.notes[:-1]}
+        return {
+            "lines": list(map(line_of, page.value)),
+            "total": page.value.total,
+            "notes": page.notes[:-1],
+            "within": size_of(within),
+        }
 
     def _find(self, asked: Question) -> Found:
         """A tree may have a word of one class, as it has in the sketch of that class."""
@@ -192,7 +154,7 @@ class Routes:
         return {
             "total": total._asdict() if total else None,
             "rows": [row._asdict() for row in table.value],
-            "notes": _for_the_page(table.notes),
+            "notes": for_the_page(table.notes),
         }
 
     def sketch(self, asked: Question) -> Json:
@@ -218,7 +180,7 @@ class Routes:
             "counts": counts,
             "groups": groups,
             "min_count": least or min(listed, default=1),
-            "notes": _for_the_page(notes),
+            "notes": for_the_page(notes),
         }
 
     def _least_count(self, asked: Question) -> int | None:
@@ -229,16 +191,22 @@ class Routes:
 
     def senses(self, asked: Question) -> Json:
         """With `sense`, all the sampled lines of that one."""
-        run, k = self._run, _EXAMPLES if asked.sense is None else _MOST_OF_A_SENSE
-        found = run.ask(
-            run.senses, asked.headword, k, number=asked.number or None, space=asked.space
-        )
+        within = asked.within.selection(self._run.contents)
+        run, where = narrowed_run(self._run, within)
+        k = _EXAMPLES if asked.sense is None else _MOST_OF_A_SENSE
+        options: Json = {"number": asked.number or None, "space": asked.space, "pos": asked.pos}
+        found = run.ask(run.senses, asked.headword, k, where=where, **options)
         senses = [
             as_plain(each)
-            | {"examples": list(map(_line, each.examples if asked.sense in (None, n) else ()))}
+            | {"examples": list(map(line_of, each.examples if asked.sense in (None, n) else ()))}
             for n, each in enumerate(found.value)
         ]
-        return {"key": found.trees[0], "senses": senses, "notes": found.notes}
+        return {
+            "key": found.trees[0],
+            "senses": senses,
+            "notes": for_the_page(found.notes),
+            "within": size_of(within),
+        }
 
     def idioms(self, asked: Question) -> Json:
         """Those with a word; or the one phrase that was typed."""
@@ -277,12 +245,3 @@ class Routes:
         listing = self._run.listing(items, model=model, space=space)
         listing.keep()
         return listing
-
-
-def _for_the_page(notes: Sequence[str]) -> list[str]:
-    return [_ADVICE_ON_FLAGS.sub("", note) for note in notes]
-
-
-def _line(line: Line) -> Json:
-    source = {"file": PurePath(line.file).name, "document": line.document, "title": line.title}
-    return {"pieces": line.pieces(), **source}

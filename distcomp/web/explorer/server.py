@@ -29,7 +29,8 @@ from distcomp.core.secret_paths import (
     new_secret,
 )
 from distcomp.files.remote import is_loopback
-from distcomp.web.explorer.routes import Question, Routes
+from distcomp.web.explorer.question import Question
+from distcomp.web.explorer.routes import Routes
 
 USUAL_PORT = 8750
 MAX_REQUEST = 8 << 20
@@ -77,6 +78,7 @@ class Explorer(ThreadingTCPServer):
     def close(self) -> None:
         self.shutdown()
         self.server_close()
+        self.answers.close()
 
     @property
     def url(self) -> str:

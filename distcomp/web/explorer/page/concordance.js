@@ -1,6 +1,6 @@
 // The lines of a pattern, or of one row of frequencies: a page of them all, or a sample.
 import { keywordsInContext } from "./kwic.js";
-import { MOST_ROWS, PAGE, ask, counted, csvButton, invitation, link, make, note, number, section } from "./parts.js";
+import { MOST_ROWS, PAGE, ask, counted, csvButton, invitation, link, make, narrowedTo, note, number, section } from "./parts.js";
 
 const SORTS = ["left", "right", "match"];
 
@@ -21,21 +21,26 @@ function pageLinks(offset, size, total) {
 
 async function csvRows(asked) {
   const { lines } = await ask("concordance", asked);
-  const rows = lines.map(({ pieces, file, document, title }) => [pieces[0], pieces.slice(1, -1).join(""), pieces.at(-1), file, document, title]);
-  return [["left", "match", "right", "file", "document", "title"], ...rows];
+  const names = [...new Set(lines.flatMap(({ fields }) => fields.map(([name]) => name)))];
+  const rows = lines.map(({ pieces, file, document, title, fields }) => {
+    const values = new Map(fields);
+    return [pieces[0], pieces.slice(1, -1).join(""), pieces.at(-1), file, document, title, ...names.map((name) => values.get(name))];
+  });
+  const columns = ["left", "match", "right", "file", "document", "title"];
+  return [[...columns, ...names.map((name) => (columns.includes(name) ? `metadata.${name}` : name))], ...rows];
 }
 
-export async function concordance({ text, tree, relation, exact, pos, side, item, of, words, order, seed, offset, size }) {
+export async function concordance({ text, tree, relation, exact, pos, side, item, of, words, order, seed, offset, size, within }) {
   if (!text.trim() && !item) return invitation("Type a word, a phrase, or a pattern such as “fight *” or “secur*”.");
   const row = item && { item, of: of || null, words: words || null };
-  const asked = { text, tree, relation, exact, pos: pos || null, side, ...row, ...ordering(order, seed), k: size || PAGE };
+  const asked = { text, tree, relation, exact, pos: pos || null, side, within: within ?? {}, ...row, ...ordering(order, seed), k: size || PAGE };
   const isSample = asked.order === "random";
-  const { lines, total, notes } = await ask("concordance", { ...asked, offset: isSample ? 0 : offset });
-  const remarks = note(notes.join(" · "));
-  if (!total) return [remarks, section("", make("p", {}, "The corpus has no such sentence."))];
+  const { lines, total, notes, within: documents } = await ask("concordance", { ...asked, offset: isSample ? 0 : offset });
+  const remarks = [documents && narrowedTo(documents), note(notes.join(" · "))];
+  if (!total) return [...remarks, section("", make("p", {}, `${documents ? "These documents have" : "The corpus has"} no such sentence.`))];
   const onward = () => (isSample ? link("Another sample", { seed: seed + 1 }) : pageLinks(offset, asked.k, total));
   const links = (...more) => make("p", { className: "links" }, onward(), ...more);
-  if (!lines.length) return [remarks, section("", make("p", {}, `There are only ${counted(total, "line")}.`), links())];
+  if (!lines.length) return [...remarks, section("", make("p", {}, `There are only ${counted(total, "line")}.`), links())];
 
   const ofItem = item && [" for “", make("bdi", {}, item), "”"];
   const title = isSample
@@ -45,5 +50,5 @@ export async function concordance({ text, tree, relation, exact, pos, side, item
   const save = csvButton(`Save ${saved} as CSV`, "concordance.csv", () => csvRows(isSample ? asked : { ...asked, k: MOST_ROWS }));
   const widen = item && text.trim() && link("All the pattern's lines", { item: "" });
   const bar = make("div", { className: "bar" }, make("h2", {}, title), links(widen, save));
-  return [remarks, section("", bar, keywordsInContext(lines), links())];
+  return [...remarks, section("", bar, keywordsInContext(lines), links())];
 }

@@ -1,6 +1,6 @@
 // A word's collocates, and its senses.
 import { keywordsInContext, quotation } from "./kwic.js";
-import { PAGE, ask, cell, commas, counted, figure, inPlace, invitation, link, make, more, note, number } from "./parts.js";
+import { PAGE, ask, cell, commas, counted, figure, inPlace, invitation, link, make, more, narrowedTo, note, number } from "./parts.js";
 import { rounded, run, section, table, term, toLines, wordLink, words } from "./parts.js";
 
 const [COLLOCATES, SMALLEST_OPEN] = [10, 0.015];
@@ -60,9 +60,9 @@ export async function sketch({ text, tree, other, pos, least, k }) {
   ];
 }
 
-export async function senses({ text, tree, space, sense, number: wanted }) {
+export async function senses({ text, tree, space, pos, within, sense, number: wanted }) {
   if (!text.trim()) return invitation("Type a word, to see its uses in clusters.", someWords());
-  const found = await ask("senses", { text, tree, space, sense, number: wanted });
+  const found = await ask("senses", { text, tree, space, pos: pos || null, within: within ?? {}, sense, number: wanted });
   const cards = found.senses.map(({ share, count, part_of_speech, collocates, topic, substitutes, examples }, n) => {
     if (sense !== null && sense !== n) return null;
     const percent = `${Math.round(100 * share)}% (${counted(count, "line")})`;
@@ -73,5 +73,5 @@ export async function senses({ text, tree, space, sense, number: wanted }) {
     const quoted = sense === null ? examples.map(quotation) : keywordsInContext(examples);
     return section(title, table([], rows, "facts"), quoted);
   });
-  return [note(found.notes.join(" · ")), sense !== null && make("p", {}, inPlace("All senses", {})), ...cards];
+  return [found.within && narrowedTo(found.within), note(found.notes.join(" · ")), sense !== null && make("p", {}, inPlace("All senses", {})), ...cards];
 }

@@ -1,10 +1,13 @@
 // The address after # holds the whole question, so that Back and bookmarks work.
+import { change } from "./change.js";
 import { concordance } from "./concordance.js";
 import { senses, sketch } from "./evidence.js";
 import { frequency } from "./frequency.js";
+import { wordHistory } from "./history.js";
+import { keywords } from "./keywords.js";
 import { dimensions, idioms, search } from "./lists.js";
 import { neighbours } from "./neighbours.js";
-import { MOST_ROWS, PAGE, address, ask, failure, make, number, run } from "./parts.js";
+import { MOST_ROWS, PAGE, address, ask, failure, make, narrowedTo, number, run } from "./parts.js";
 
 const VIEWS = {
   neighbours: [neighbours, "a word or a phrase"],
@@ -12,12 +15,16 @@ const VIEWS = {
   senses: [senses, "a word"],
   concordance: [concordance, "a word, a phrase, or a pattern: fight *"],
   frequency: [frequency, "a pattern (optional)"],
+  keywords: [keywords, ""],
+  change: [change, "a word or a phrase (optional)"],
+  history: [wordHistory, "a word or a phrase"],
   idioms: [idioms, "a word to choose by, or a phrase to score (optional)"],
   dimensions: [dimensions, "a word or a phrase; or nothing, to browse them all"],
   search: [search, "what to look for in the list"],
 };
 const FIELDS = ["text", "other", "space", "relation", "model", "pos", "order", "size", "of", "words", "exact", "least", "number"];
-const VIEWS_OF_PATTERNS = ["concordance", "frequency"];
+const COMPARISONS = ["keywords", "change", "history"]; // which share a tab
+const VIEWS_OF_PATTERNS = ["concordance", "frequency", "change", "history"];
 const SIGNS_OF_A_PATTERN = /[*|]|\[\]|\[[^\]]*[="]/;
 const $ = (id) => document.getElementById(id);
 const valueOf = (control) => (control.type === "checkbox" ? (control.checked ? "1" : "") : control.value);
@@ -52,6 +59,8 @@ function question() {
     side: given.side === "dependent" ? "dependent" : "head",
     exact: given.exact === "1",
     item: given.item ?? "",
+    by: given.by ?? "",
+    ...Object.fromEntries(["a", "b", "among", "within"].map((name) => [name, given[name] ? (parsed(given[name]) ?? given[name]) : null])),
     size: Math.min(whole("size"), MOST_ROWS),
     k: Math.min(whole("k") || PAGE, MOST_ROWS),
     sense: given.sense ? whole("sense") : null,
@@ -80,18 +89,26 @@ function fillForm(asked) {
   }
   $("text").placeholder = VIEWS[asked.view][1];
   for (const node of document.querySelectorAll("[data-views]")) node.hidden = !node.dataset.views.includes(asked.view);
-  $("words").parentNode.hidden ||= Boolean(asked.text.trim()); // a pattern has its own length
+  $("text").parentNode.hidden = asked.view === "keywords";
+  $("words").parentNode.hidden ||= asked.view === "frequency" && Boolean(asked.text.trim()); // a pattern has its own length
   // Only a class that is in view, and that belongs to one word, goes along to another view.
   const keepsClass = !$("pos").parentNode.hidden && !Array.isArray(asked.tree) && !/\S\s+[^\s*]/.test(asked.text);
   for (const tab of document.querySelectorAll("nav a")) {
-    const { view, needs } = tab.dataset;
+    const { needs } = tab.dataset;
+    const view = tab.dataset.view === "keywords" && asked.text.trim() && asked.view !== "idioms" ? "change" : tab.dataset.view;
     const isPattern = SIGNS_OF_A_PATTERN.test(asked.text) && !VIEWS_OF_PATTERNS.includes(view);
     const cleared = (view === "idioms" || asked.view === "idioms" || isPattern) && { text: "", tree: "" };
     const head = Array.isArray(asked.tree) && ["sketch", "senses"].includes(view) && asked.tree.slice(1).findLast((side) => typeof side === "string" && side !== "*");
     const pos = keepsClass && !cleared ? asked.pos : "";
-    tab.href = address({ view, relation: "", model: "", other: "", pos, side: "", item: "", ...cleared, ...(head && { text: head, tree: JSON.stringify(head) }) });
-    tab.ariaCurrent = view === asked.view ? "page" : null;
+    tab.href = address({ view, relation: "", model: "", other: "", pos, side: "", item: "", within: "", ...cleared, ...(head && { text: head, tree: JSON.stringify(head) }) });
+    tab.ariaCurrent = view === asked.view || [view, asked.view].every((each) => COMPARISONS.includes(each)) ? "page" : null;
     tab.hidden = Boolean(needs) && !run.indexed;
+  }
+  $("comparing").hidden ||= !run.indexed;
+  for (const tab of document.querySelectorAll("[data-part]")) {
+    const view = tab.dataset.part;
+    tab.href = address({ view, ...(view === "keywords" && { text: "", tree: "" }) });
+    tab.ariaCurrent = view === asked.view ? "page" : null;
   }
 }
 
@@ -101,7 +118,8 @@ async function show(staying) {
   const [top, hadFocus] = [staying ? scrollY : (history.state?.top ?? 0), answer.contains(document.activeElement)];
   fillForm(asked);
   answer.ariaBusy = "true";
-  const nodes = await VIEWS[asked.view][0](asked).catch((problem) => [failure(problem.error ? problem : { error: `${problem}` })]);
+  const failed = (problem) => [asked.within && narrowedTo(), failure(problem.error ? problem : { error: `${problem}` })];
+  const nodes = await VIEWS[asked.view][0](asked, { go, refresh: () => show(true) }).catch(failed);
   if (turn !== latest) return;
   const place = staying ? scrollY : top;
   answer.replaceChildren(...nodes.filter((node) => node));
@@ -125,7 +143,7 @@ function submit(event) {
   const ticked = [...$("models").querySelectorAll(":checked")].map((box) => box.value);
   // A relation, and exact keys, belong to the text that they were chosen for.
   const before = question();
-  const isNewText = changes.text !== before.text;
+  const isNewText = "text" in changes && changes.text !== before.text;
   const isNewlyExact = Boolean(changes.exact) && !before.exact;
   if (isNewText || isNewlyExact || (changes.relation ?? "") !== before.relation) {
     Object.assign(changes, { tree: "", side: "" });

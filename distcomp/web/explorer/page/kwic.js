@@ -3,7 +3,10 @@ import { make, marked } from "./parts.js";
 
 const [LONGEST_GAP, KEPT_OF_A_GAP] = [20, 8]; // characters
 const RIGHT_TO_LEFT = /[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/gu;
-const sourceOf = ({ title, document, file }) => [title, document, file].filter((part) => part).join(" · ");
+const joined = (parts) => parts.filter((part) => part).join(" · ");
+const sourceOf = ({ title, document, file, fields }) => joined([title, document, ...fields.map(([name, value]) => `${name}: ${value}`), file]);
+// Beside a line there is room for its fields' values or for its file, but not for both.
+const briefSourceOf = ({ file, fields }) => joined(fields.filter(([name]) => name !== "file").map(([, value]) => value)) || file;
 
 // Most of the letters decide. The browser would go by the first, which may be that of a foreign name.
 function directionOf(pieces) {
@@ -21,18 +24,18 @@ function shortened(gap) {
 }
 
 export function quotation(line) {
-  const source = make("span", { className: "note" }, make("bdi", {}, sourceOf(line)));
+  const source = make("span", { className: "note", title: sourceOf(line) }, make("bdi", {}, sourceOf(line)));
   return make("p", { className: "quotation", dir: directionOf(line.pieces) }, marked(line.pieces), source);
 }
 
 function lineRow(line) {
-  const { pieces, title, document, file } = line;
+  const { pieces, title, document } = line;
   const dir = directionOf(pieces);
   const part = (className, text) => make("td", { className }, make("span", { dir }, text));
   const name = (className, text) => text && make("span", { className, dir: "auto" }, text);
   const match = pieces.slice(1, -1).map((piece, n) => (n % 2 ? shortened(piece) : piece));
   const hint = `${sourceOf(line)}\nShow the whole sentence`;
-  const opener = make("button", { type: "button", ariaExpanded: "false", title: hint }, name("document", title || document), name("file", file));
+  const opener = make("button", { type: "button", ariaExpanded: "false", title: hint }, name("document", title || document), name("file", briefSourceOf(line)));
   const cells = [make("td", { className: "source" }, opener), part("left", pieces[0]), part("match", marked(["", ...match])), part("right", pieces.at(-1))];
   const row = make("tr", { className: dir }, cells);
   const open = (isOpen) => {

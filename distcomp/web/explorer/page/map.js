@@ -2,14 +2,14 @@
 const [MARGIN, LINE, LONGEST] = [28, 15, 28];
 const measure = document.createElement("canvas").getContext("2d");
 
-function shape(name, attributes, ...children) {
+export function shape(name, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", name);
   for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
   node.append(...children);
   return node;
 }
 
-function scale(values, size, margin) {
+export function scale(values, size, margin) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
   return (v) => (high - low < 1e-9 ? size / 2 : margin + ((v - low) / (high - low)) * (size - 2 * margin));
 }
@@ -28,7 +28,7 @@ function freePlace(x, y, width, taken, frame) {
 }
 
 // A circle, a triangle, a square, a diamond and so on, so that colour is not the only difference.
-function dot({ colour, form }, x, y, size) {
+export function dot({ colour, form }, x, y, size) {
   if (!form) return shape("circle", { cx: x, cy: y, r: 0.8 * size, fill: colour });
   const [corners, turn] = [[3, 0], [4, 0.5], [4, 0], [3, 0.5], [5, 0], [6, 0]][(form - 1) % 6];
   const angles = Array.from({ length: corners }, (_, n) => (2 * Math.PI * (n + turn)) / corners);

@@ -3,7 +3,7 @@ export const [PAGE, MOST_ROWS] = [50, 20000];
 export const run = {};
 const BELONGS_TO_AN_ANSWER = { k: "", offset: "", sense: "", seed: "" };
 // These narrow a search, so a count that leads to its lines must not carry on the last one's.
-export const UNNARROWED = { relation: "", exact: "", pos: "", side: "", item: "" };
+export const UNNARROWED = { relation: "", exact: "", pos: "", side: "", item: "", within: "" };
 
 export function make(name, properties, ...children) {
   const { style = {}, ...rest } = properties;
@@ -21,6 +21,9 @@ export const number = (count) => count.toLocaleString("en");
 // Rounded twice, since toFixed alone can give -0.0.
 export const rounded = (value, digits) => Number(value.toFixed(digits)).toFixed(digits);
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const shownValue = (value) => value ?? "(missing)";
+export const sizeOf = ({ documents, tokens }) => `${counted(documents, "document")}, ${counted(tokens, "token")}`;
+export const warnings = (texts) => texts.length && make("div", { className: "notice warning", role: "status" }, texts.map((text) => make("p", {}, text)));
 export const commas = (nodes) => nodes.flatMap((node, n) => (n ? [", ", node] : [node]));
 export const marked = (pieces) => pieces.map((piece, n) => (n % 2 ? make("mark", {}, piece) : piece));
 export const sentence = (pieces) => make("p", { dir: "auto" }, marked(pieces));
@@ -82,6 +85,12 @@ export async function ask(route, content) {
 export function invitation(text, examples = run.suggestions) {
   const links = examples.map((example) => link(example, { text: example, tree: "" }));
   return [section("", make("p", {}, text), make("p", { className: "links" }, links))];
+}
+
+// An answer about some of the documents says so, and offers all. `size` is lacking if they could not be chosen.
+export function narrowedTo(size) {
+  const which = size ? ["Only ", make("strong", { dir: "auto" }, size.name), `: ${sizeOf(size)}. `] : "Only some documents are searched. ";
+  return make("div", { className: "notice narrowed" }, make("p", {}, which, link("Search all documents", { within: "" })));
 }
 
 // A terminal has a caret under the fault of a pattern, which would slip in a proportional font.
