@@ -52,8 +52,8 @@ def line_of(line: Line) -> Json:
     fields = {name: str(value) for name, value in line.metadata.items()}
     for name in (TITLE, FOLDER):  # a `file` holds its folder
         fields.pop(name, None)
-    if fields.get(FILE) == file:
-        del fields[FILE]
+    if (raw_file := fields.pop(FILE, file)) != file:
+        fields[FILE] = raw_file  # last, since it says least
     source = {"file": file, "document": line.document, "title": line.title}
     return {"pieces": line.pieces(), **source, "fields": list(fields.items())}
 

@@ -6,7 +6,7 @@ import { withPanel } from "./sides.js";
 import { drawTracks, lookOf } from "./tracks.js";
 import { evidence, occurrences, verdict, wordAsked } from "./usage.js";
 
-const [MOST_WITH_EXAMPLES, SMALLEST_LABELLED] = [12, 0.12]; // periods, and a sense's share
+const [MOST_WITH_EXAMPLES, SMALLEST_LABELLED] = [12, 0.15]; // periods, and a sense's share
 
 function trackSection(tracks, by, item) {
   const width = document.getElementById("answer").clientWidth - 34; // less the section's padding
@@ -40,7 +40,7 @@ function shareTable(senses) {
 }
 
 function senseSection({ error, senses, notes }, { key, pos }, among) {
-  if (error) return section("Its senses", note(error));
+  if (error) return section("The shares of its senses", note(error));
   // The view of senses clusters the same uses, so its numbers are these.
   const within = among.length && JSON.stringify({ where: among });
   const toSense = (n) => link(`Sense ${n + 1}`, { ...UNNARROWED, view: "senses", text: key, tree: JSON.stringify(key), space: "", pos, within, sense: `${n}` }, { title: "Its sentences" });
@@ -49,7 +49,7 @@ function senseSection({ error, senses, notes }, { key, pos }, among) {
     const title = make("p", { className: "legend" }, marker({ ...lookOf(n), form: 2 }), make("strong", {}, toSense(n)), part_of_speech && ` · ${part_of_speech}`);
     return make("div", { className: "sense" }, title, table([], facts, "facts"), examples.map(quotation));
   });
-  return section("Its senses", note(notes.join(" · ")), shareTable(senses), make("div", { className: "columns pair" }, described));
+  return section("The shares of its senses", note(notes.join(" · ")), shareTable(senses), make("div", { className: "columns pair" }, described));
 }
 
 export const wordHistory = withPanel(async (asked) => {
@@ -63,7 +63,7 @@ export const wordHistory = withPanel(async (asked) => {
   return [
     warnings(given),
     trackSection(tracks, by, periods[0].item),
-    section([make("bdi", {}, periods[0].item), ` by ${by.name}`], note([...notes, legend].join(" · ")), periodTable(periods, word, asked)),
     shares && senseSection(shares, word, among),
+    section([make("bdi", {}, periods[0].item), ` by ${by.name}`], note([...notes, legend].join(" · ")), periodTable(periods, word, asked)),
   ];
 });

@@ -4,7 +4,7 @@ import { withPanel } from "./sides.js";
 import { sideCard } from "./usage.js";
 
 const COLUMNS = ["item", "count", "reference_count", "log_ratio", "g2", "documents", "reference_documents", "score"];
-const KEY = "The log ratio is 1 for twice as often, and 2 for four times. The order is that of G², discounted where few documents hold most of the uses.";
+const KEY = "The log ratio is 1 for twice as often, and 2 for four times. The order is that of G², lowered where few documents hold most of the uses, or where the rates differ little.";
 
 function keywordTable(rows, side, { sides, pos, isOfKeys }) {
   // The address keeps what is counted, so the concordance finds just that.

@@ -3,7 +3,7 @@ import { dot, marker, scale, shape } from "./map.js";
 import { make, shownValue, wordLink } from "./parts.js";
 
 const COLOURS = ["#0072b2", "#d55e00", "#00805d", "#b0508c", "#a87400", "#6b3fa0", "#1c242c", "#2f8fc4"];
-const [HEIGHT, MARGIN, AXIS, ROW, LETTER, MOST_MARKED] = [280, 22, 36, 24, 7.5, 16]; // pixels, but for the last: groups
+const [HEIGHT, MARGIN, AXIS, ROW, LETTER, ROOM_FOR_A_MARK] = [280, 22, 36, 24, 7.5, 45]; // pixels
 
 export const lookOf = (n) => ({ colour: COLOURS[n % COLOURS.length], form: n });
 const distinct = (values) => [...new Set(values)];
@@ -31,11 +31,11 @@ function overTime(tracks, looks, kind, width) {
   const down = scale(ticks.map((tick) => -tick), HEIGHT - MARGIN, MARGIN / 2);
   const [x, y] = [(group) => AXIS + across(time(group)), (cosine) => down(-cosine)];
   const grid = ticks.flatMap((tick) => [shape("line", { x1: AXIS, x2: width, y1: y(tick), y2: y(tick) }), label(`${tick}`, AXIS - 6, y(tick), "end")]);
-  const labelled = groups.reduce((kept, group) => (kept.length && x(group) - x(kept.at(-1)) < room + 12 ? kept : [...kept, group]), []);
+  const labelled = groups.reduce((kept, group) => (kept.length && x(group) - x(kept.at(-1)) < room + 20 ? kept : [...kept, group]), []);
   const lines = [...looks].map(([neighbour, look]) => {
     const own = tracks.filter((track) => track.neighbour === neighbour);
     const line = shape("polyline", { points: own.map(({ group, cosine }) => `${x(group)},${y(cosine)}`).join(" "), stroke: look.colour });
-    const marked = own.filter((_, n) => n % Math.ceil(own.length / MOST_MARKED) === 0);
+    const marked = own.filter((_, n) => n % Math.ceil((own.length * ROOM_FOR_A_MARK) / width) === 0);
     return shape("g", { class: "track" }, shape("title", {}, neighbour), line, ...marked.map((track) => mark(track, look, x(track.group), y(track.cosine))));
   });
   return [HEIGHT, [...grid, ...labelled.map((group) => label(group, x(group), HEIGHT - MARGIN / 2, "middle")), ...lines]];

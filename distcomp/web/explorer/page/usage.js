@@ -1,6 +1,6 @@
 // How some documents use a word: its count, neighbours, collocates and sentences. Each count leads to its lines.
 import { quotation } from "./kwic.js";
-import { UNNARROWED, cell, commas, counted, link, make, number, rounded, run, table, toLines, wordLink, words } from "./parts.js";
+import { UNNARROWED, cell, counted, link, make, number, rounded, run, table, toLines, wordLink, words } from "./parts.js";
 
 const SMALLEST_SHOWN = 0.001; // p or q
 
@@ -35,7 +35,7 @@ function collocate({ relation, role, collocate: partner, count, other_count }, {
 }
 
 export function evidence({ neighbours, collocates, examples }, word, within, rivals) {
-  const facts = Object.entries({ like: words(neighbours), with: commas(collocates.map((row) => collocate(row, word, within, rivals))) });
+  const facts = Object.entries({ like: words(neighbours), with: collocates.map((row) => [collocate(row, word, within, rivals), " "]) });
   const rows = facts.filter(([, nodes]) => nodes.length).map(([name, nodes]) => [make("td", { className: "note" }, name), cell(nodes)]);
   return [rows.length && table([], rows, "facts"), examples.map(quotation)];
 }
