@@ -52,7 +52,7 @@ def keywords(
         rows = [
             {n: row[n] for n in row if n not in ("reference_documents", "score")} for row in rows
         ]
-    caption = _caption("Keywords", where, against, reference)
+    caption = sides_caption("Keywords", where, against, reference)
     if not print_rows(rows, as_json, as_csv, as_latex, caption):
         print_plain_rows(rows)
     print_note(*answer.notes)
@@ -92,7 +92,7 @@ def change(
         rows = as_plain(answer.value)
     else:
         rows = list(map(_for_a_paper if as_latex else _for_a_spreadsheet, answer.value))
-    caption = f"Use by {by}" if by else _caption("Change of use", where, against, None)
+    caption = f"Use by {by}" if by else sides_caption("Change of use", where, against)
     if not print_rows(rows, as_json, as_csv, as_latex, caption):
         for row in answer.value:
             if by:
@@ -106,9 +106,13 @@ def _named(conditions: Sequence[str] | None) -> str:
     return " and ".join(conditions or ["all others"])
 
 
-def _caption(
-    title: str, where: Sequence[str] | None, against: Sequence[str] | None, reference: str | None
+def sides_caption(
+    title: str,
+    where: Sequence[str] | None,
+    against: Sequence[str] | None,
+    reference: str | None = None,
 ) -> str:
+    """Name both sides of a comparison, above its table."""
     rivals = " with ".join([reference, *(against or ())]) if reference else _named(against)
     return f"{title}: {_named(where or ['the corpus'])} against {rivals}"
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import distcomp
+from distcomp.cli.contrasting import sides_caption
 from distcomp.cli.options import (
     Against,
     AsCsv,
@@ -25,6 +26,7 @@ from distcomp.cli.output import print_note, print_plain_rows, print_rows, print_
 
 Word = Annotated[str, typer.Argument(metavar="WORD")]
 Relation = Annotated[str | None, typer.Option(help="AN, VO and so on; an arc; or a preposition.")]
+_TRENDS_IN_A_PAPER = ("relation", "role", "trend", "collocate", "count", "other_count")
 _SMALLEST_SHOWN, _SOURCE = 0.01, 20  # a share of the word's arcs; characters
 
 
@@ -111,7 +113,11 @@ def sketch(
     print_note(*found.notes)
     keys, rows = list(map(written, found.trees)), list[Any](found.value)
     caption = f"Collocates of {' and '.join(keys)}"
-    if print_rows([row._asdict() for row in rows], as_json, as_csv, as_latex, caption):
+    cells = [row._asdict() for row in rows]
+    if against and as_latex:
+        caption = sides_caption(caption, where, against)
+        cells = [{name: row[name] for name in _TRENDS_IN_A_PAPER} for row in cells]
+    if print_rows(cells, as_json, as_csv, as_latex, caption):
         return
     groups = {own: list(rows) for own, rows in groupby(rows, lambda row: row[:2])}
     has_two_counts = bool(other or against)

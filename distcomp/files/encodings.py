@@ -12,7 +12,7 @@ CP1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte 
 # The code pages that texts are found in. Rarer ones would only win by chance on short texts.
 _CANDIDATES = (
     *("utf-8", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
-    *("cp866", "cp874", "iso8859-2", "iso8859-5", "koi8-r"),
+    *("cp866", "cp874", "iso8859-2", "iso8859-5", "koi8-r", "mac-roman", "cp850"),
     *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
 _LEAST_CONFIDENCE = 0.05  # a lower one comes from a word or two, such as "naïve", and says nothing

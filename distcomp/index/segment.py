@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from distcomp.core.arcs import class_letter
 from distcomp.core.arrays import Array, offsets, ranges
+from distcomp.core.errors import InputError
 from distcomp.core.vocabulary import Vocabulary
 from distcomp.index.documents import Documents, Selection
 from distcomp.index.entries import Entries
@@ -263,6 +265,18 @@ class CorpusIndex:
         one_segment[catalogue.documents] = firsts
         differs = (firsts != lasts) | (firsts != one_segment[catalogue.documents])
         return np.bincount(catalogue.documents, differs, len(self.documents)) > 0
+
+    @cached_property
+    def has_classes(self) -> bool:
+        """Say whether the corpus has tags that tell nouns, verbs and the like."""
+        return any((segment.text.classes >= 0).any() for segment in self.segments)
+
+    def class_named(self, pos: str | None) -> str | None:
+        """Give the letter of a word class that a question asks for, if it asks for one."""
+        letter = class_letter(pos) if pos else None
+        if letter and not self.has_classes:
+            raise InputError("the corpus has no tags, so no word can be chosen by its class.")
+        return letter
 
     @property
     def attributes(self) -> list[str]:

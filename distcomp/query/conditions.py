@@ -20,6 +20,7 @@ from distcomp.store.documents import DECADE, FOLDER
 
 Where = str | Sequence[str] | None
 MISSING = "(missing)"  # how the group of missing values is shown, and may be asked for
+MOST_DESCRIBED = 250  # groups
 
 _CONDITION = re.compile(r"\s*(.*?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*", re.DOTALL)
 _VALUES_NAMED, _VALUES_SEARCHED = 8, 20_000
@@ -69,6 +70,17 @@ def groups_of(field: Field, within: Selection | None) -> list[tuple[int, Value]]
     return list(zip(numbers.tolist(), field.values.take(numbers).to_pylist(), strict=True))
 
 
+def groups_to_describe(field: Field, within: Selection | None) -> list[tuple[int, Value]]:
+    """List the groups for a question that looks into each, and so cannot take very many."""
+    groups = groups_of(field, within)
+    if len(groups) > MOST_DESCRIBED:
+        raise InputError(
+            f"{excerpt(field.name)} has {len(groups):,} groups, and this takes at most "
+            f"{MOST_DESCRIBED}.\nChoose a coarser field, or fewer documents with --where."
+        )
+    return groups
+
+
 def in_group(run: RunContents, field: Field, number: int, within: Selection | None) -> Selection:
     """Give those of some documents that are in one group of a field."""
     flags = field.groups == number
@@ -113,7 +125,8 @@ def _split(field: Field, values: str) -> list[str]:
     if not values or (field.kind == "text" and _flags(pc.equal(field.values, values)).any()):
         return [values]
     (parts,) = csv.reader([" ".join(values.splitlines())], skipinitialspace=True)
-    return [part.strip() for part in parts]
+    # A stray comma must not bring in the documents that lack the field.
+    return [part.strip() for part in parts if part.strip()] or [""]
 
 
 def _having(field: Field, value: str) -> Array:

@@ -106,6 +106,8 @@ class ContrastQuestions:
         True
         """
         texts = [text for each in words for text in (each if isinstance(each, list) else [each])]
+        if words and not texts:
+            raise InputError("the list of words is empty. To test every word, give no list.")
         if by is None:
             place = Cluster(cluster, workers, quiet)
             return change(self.contents, texts, k, where, against, pos, plot, place)

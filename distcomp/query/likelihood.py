@@ -44,7 +44,8 @@ class Counts(NamedTuple):
     def trends(self, settings: ContrastSettings) -> Array:
         """Say of each item, from the reference to the target, which of the `TRENDS` it has."""
         is_far = abs(self.log_ratio()) >= settings.trend
-        has_moved = is_far & (self.g2() >= settings.trend_g2)
+        is_repeated = np.maximum(self.target, self.reference) > 1
+        has_moved = is_far & is_repeated & (self.g2() >= settings.trend_g2)
         is_on_both = (self.target > 0) & (self.reference > 0)
         cases = [has_moved & self.is_higher(), has_moved, is_on_both & ~is_far]
         return np.select(cases, [CAME, WENT, STAYED], UNCLEAR)

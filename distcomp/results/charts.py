@@ -75,6 +75,8 @@ def save_chart(output: Output, draw: Callable[[], Figure]) -> list[str]:
 
 def save_bars(output: Output, bars: Sequence[tuple[str, float]], measure: str) -> list[str]:
     """Draw a bar for each label and value, and return warnings on what the chart cannot show."""
+    if not bars:
+        return _nothing_to_draw(output)
     shown = bars[:MOST_BARS]
     labels, values = [label for label, _ in shown], [value for _, value in shown]
     notes = save_chart(output, lambda: _bars(labels, {"": values}, measure))
@@ -93,7 +95,7 @@ def save_groups(
     largest = {item for item, _ in totals.most_common(len(COLOURS))}
     notes = []
     if len(largest) < len(totals):
-        notes.append(f"{output.name} shows only the {len(largest)} commonest items")
+        notes.append(f"{output.name} shows only the {len(largest)} items with the highest values")
     groups = list(dict.fromkeys(point.group for point in points))
     if kind != "text" and None in groups:
         notes.append(f"{output.name} leaves out the documents with no {field}")
@@ -101,6 +103,8 @@ def save_groups(
     if kind == "text" and len(groups) > MOST_BARS:
         notes.append(f"{output.name} shows only the first {MOST_BARS} groups")
         del groups[MOST_BARS:]
+    if not groups:
+        return notes + _nothing_to_draw(output)
     values = {point[:2]: point.value for point in points}
     series = {
         item: [values.get((item, group), math.nan) for group in groups]
@@ -112,6 +116,10 @@ def save_groups(
         return notes + save_chart(output, lambda: _bars(labels, series, measure, field))
     places = np.array(groups, "datetime64[D]" if kind == "date" else float)
     return notes + save_chart(output, lambda: _lines(places, series, field, measure))
+
+
+def _nothing_to_draw(output: Output) -> list[str]:
+    return [f"there is nothing to draw, so {output.name} was not written"]
 
 
 def _bars(labels: Sequence[str], series: Series, measure: str, field: str = "") -> Figure:

@@ -1,5 +1,8 @@
 """Documents keep the fields that a parsed corpus or a table gives them."""
 
+import csv
+import io
+
 import pytest
 from groups import write_corpus
 from helpers import manifest_times
@@ -174,3 +177,15 @@ def test_changing_the_table_rebuilds_nothing_else(dealt, tmp_path):
         }
     after = manifest_times(tmp_path / "run")
     assert {path.parent.name for path in after if before.get(path) != after[path]} == {"documents"}
+
+
+def test_fields_stay_text_in_every_output(ingest, cli):
+    comments = "# newdoc id = @home\n# meta::@key_1 = =SUM(A1) \\input{x} 5% \x1b[31m\n"
+    path = ingest({"a.conllu": comments + SENTENCE}).path
+    for options in ([], ["--by", "@key_1"]):
+        cells = [*csv.reader(io.StringIO(cli("documents", path, *options, "--csv").stdout))]
+        assert any("SUM(A1)" in cell for cell in cells[1])
+        assert not [cell for row in cells for cell in row if cell.startswith(("=", "@"))]
+        latex = cli("documents", path, *options, "--latex").stdout
+        assert r"\textbackslash{}input\{x\} 5\%" in latex
+        assert "\x1b" not in latex + cli("documents", path, *options).stdout

@@ -22,6 +22,7 @@ FOREIGN = [
     ("Yaşlı adam dün akşam çarşıdan sıcak ekmek aldığını söyledi .", "cp1254"),
     ("Старая собака спит у тёплой печки .", "cp1251"),
     ("Старая собака спит у тёплой печки .", "koi8-r"),
+    ("Ich begrüße die Gäste und wünsche ihnen schöne Tage in München .", "mac-roman"),
     ("私は 毎朝 近く の 公園 を 歩きます 。", "shift_jis"),
 ]
 WESTERN = [

@@ -104,6 +104,23 @@ def test_a_phrase_or_a_pattern_is_what_a_concordance_finds(run):
         assert not set(text.split()) & set(row.neighbours)
 
 
+def test_a_class_is_that_of_each_use(run):
+    verbs = {row.item: row for row in run.change(where="side=a", pos="verb", k=0, quiet=True)}
+    totals = [run.concordance("=form", pos="verb", where=f"side={side}").total for side in "ab"]
+    assert [verbs["form"].count, verbs["form"].reference_count] == totals
+    usual = dict(zip(words := run.space().vocabulary, words.parts_of_speech, strict=True))
+    assert {usual[word] for word in verbs} > {"v"}
+    answer = run.ask(run.sketch, "form", pos="verb", where="side=a", against="others")
+    assert f"form occurs {totals[0]} times, against {totals[1]} times as verb" in answer.notes
+
+
+def test_an_empty_plot_is_a_warning(run, tmp_path):
+    for options in ({"by": "decade"}, {"where": "side=a"}):
+        answer = run.ask(run.change, "zzyzx", plot=tmp_path / "none.png", **options)
+        assert "nothing to draw" in answer.warnings[-1]
+    assert not list(tmp_path.iterdir())
+
+
 def test_too_few_documents_get_no_p(run):
     names = [row.document for row in run.documents(k=4)]
     with pytest.warns(UserWarning, match="too few documents.*there are 4.*newdoc"):

@@ -55,10 +55,10 @@ def assert_same(rows, expected):
     assert [row.score for row in rows] == sorted((row.score for row in rows), reverse=True)
 
 
-def small_run(folder, documents):
+def small_run(folder, documents, **settings):
     corpus = write_corpus(folder / "corpus.conllu", documents)
     options = {"models": ["add"], "tasks": [], "cluster": "inline", "quiet": True, "until": "train"}
-    settings = {"svd.dimensions": 5, "reader.tokens": 0}
+    settings |= {"svd.dimensions": 5, "reader.tokens": 0}
     return distcomp.run(corpus=corpus, output=folder / "run", settings=settings, **options)
 
 
@@ -132,3 +132,22 @@ def test_collocates_come_stay_and_go_by_their_lines(dealt_run):
     assert others == dealt_run.sketch("have", where=where, against="score=5..")
     with pytest.raises(InputError, match="another word"):
         dealt_run.sketch("have", "go", where=where, against=against)
+
+
+@pytest.mark.parametrize("key", ["form", "lemma-pos"])
+def test_a_corpus_has_no_keywords_against_itself_whatever_its_keys(dealt, tmp_path, key):
+    one = small_run(tmp_path / "one", dealt[:40])
+    other = small_run(tmp_path / "other", dealt[:40], **{"vocabulary.key": key})
+    for first, second in ((one, other), (other, one)):
+        assert first.keywords(reference=second, of="form") == []
+        assert all(row.g2 < 4 for row in first.keywords(reference=second, of="lemma"))
+
+
+def test_a_corpus_without_tags_says_so(dealt_run, dealt, tmp_path, build):
+    lines = (" ".join(row[1] for row in d.tokens) + "\n" for d in dealt[:40])
+    (corpus := tmp_path / "plain.txt").write_text("".join(lines))
+    run = build(corpus, "train", tasks=[])
+    with pytest.raises(InputError, match="--of form"):
+        run.keywords(reference=dealt_run)
+    with pytest.raises(InputError, match="no tags"):
+        run.keywords(reference=dealt_run, of="form", pos="noun")

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from distcomp.core.arcs import class_letter
 from distcomp.core.errors import InputError, excerpt, plural
 from distcomp.core.evidence_settings import ContrastSettings
 from distcomp.index.uses import Line
@@ -136,7 +135,7 @@ def _of_vocabulary(
     groups = sides.groups()
     tested: list[Tested] = []
     if min(len(sides.target), len(sides.reference)) >= fewest:
-        scan = Scan(groups, fewest, settings, class_letter(pos) if pos else None)
+        scan = Scan(groups, fewest, settings, run.index.class_named(pos))
         tested = sorted(scanned(run, scan, cluster), key=lambda word: -word.difference.score)
     keys = run.index.vocabulary.keys
     rows = [_row(keys[w.row], w.difference, w.counts, w.documents, settings) for w in tested]

@@ -2,17 +2,26 @@
 
 import os
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from distcomp.core.arrays import unit
+from distcomp.core.arrays import Matrix, unit
 from distcomp.core.errors import InputError, excerpt, some
 from distcomp.core.evidence_settings import ContrastSettings
 from distcomp.index.documents import Value
 from distcomp.index.uses import Line
 from distcomp.query.answer import Answer
-from distcomp.query.conditions import Where, field_named, groups_of, notes_on, selected, shown
+from distcomp.query.conditions import (
+    MISSING,
+    Where,
+    field_named,
+    groups_to_describe,
+    notes_on,
+    selected,
+    shown,
+)
 from distcomp.query.contents import RunContents
 from distcomp.query.contrast.change import figures, with_q
 from distcomp.query.contrast.items import items_of
@@ -23,7 +32,6 @@ from distcomp.text.texts import Text
 if TYPE_CHECKING:
     from distcomp.results.charts import Point
 
-MOST_GROUPS = 250
 _LINES = 6  # neighbours in a plot
 
 
@@ -77,12 +85,7 @@ def history(
             "sets of documents with --where."
         )
     within, field, output = selected(run, where), field_named(run, by), run.chart_output(plot)
-    numbered = groups_of(field, within)
-    if len(numbered) > MOST_GROUPS:
-        raise InputError(
-            f"{excerpt(field.name)} has {len(numbered):,} groups, and a history has at most "
-            f"{MOST_GROUPS}.\nChoose a coarser field, or fewer documents with --where."
-        )
+    numbered = groups_to_describe(field, within)
     numbers, values = zip(*numbered, strict=True)
     groups = np.searchsorted(numbers, field.groups)
     if within is not None:
@@ -95,11 +98,13 @@ def history(
         profile = Profile(run, item, groups, len(values))
         periods = _periods(item.name, profile, values, field.kind != "text", settings)
         rows += periods
-        tracks += _tracks(run, profile, periods, settings)
+        tracks += _tracks(run, profile, periods, max(1, _LINES // len(items)), settings)
         warnings += _too_few(periods, settings)
     if warnings and np.bincount(groups[groups >= 0]).max() < settings.fewest_documents:
         warnings[-1] += f". {HOW_TO_CUT}"
     rivals = "all the other groups" if field.kind == "text" else f"the {field.name} before"
+    if field.kind != "text" and None in values:
+        rivals += f", and that of {MISSING} against all the others"
     whole = History(with_q(rows))
     whole.tracks = tracks
     answer = Answer(whole, [*notes, *notes_on(within), f"each score is against {rivals}"])
@@ -143,9 +148,13 @@ def _too_few(periods: list[Period], settings: ContrastSettings) -> list[str]:
 
 
 def _tracks(
-    run: RunContents, profile: Profile, periods: list[Period], settings: ContrastSettings
+    run: RunContents,
+    profile: Profile,
+    periods: list[Period],
+    count: int,
+    settings: ContrastSettings,
 ) -> list[Track]:
-    """Follow the neighbours that move most, and take them from the groups by turns.
+    """Follow some neighbours through the groups.
 
     A group with few documents would add only noise, so it is left out if two others remain.
     """
@@ -158,16 +167,22 @@ def _tracks(
         return []
     space = run.space()
     cosines = unit(space.take(space.vocabulary.rows_of(keys))) @ profile.meanings[groups].T
-    by_movement = np.argsort(-cosines.std(axis=1), kind="stable")
-    # With many groups, the turns go to runs of them.
-    peaks = cosines.argmax(axis=1)[by_movement] * min(_LINES, len(groups)) // len(groups)
-    turns = [np.count_nonzero(peaks[:place] == peak) for place, peak in enumerate(peaks)]
-    chosen = np.argsort(turns, kind="stable")[:_LINES]
     return [
-        Track(periods[0].item, keys[key], periods[group].group, float(cosines[key, column]))
-        for key in by_movement[chosen[np.argsort(peaks[chosen], kind="stable")]]
+        Track(periods[0].item, keys[row], periods[group].group, float(cosines[row, column]))
+        for row in _most_moving(cosines, count)
         for column, group in enumerate(groups)
     ]
+
+
+def _most_moving(cosines: Matrix, count: int) -> list[int]:
+    """Choose the rows that vary most, of which some peak early, some late and some between."""
+    groups = cosines.shape[1]
+    eras = min(count, groups)  # runs of consecutive groups
+    peaking_in: list[list[int]] = [[] for _ in range(eras)]
+    for row in np.argsort(-cosines.std(axis=1), kind="stable").tolist():
+        peaking_in[cosines[row].argmax() * eras // groups].append(row)
+    by_turns = [row for turn in zip_longest(*peaking_in) for row in turn if row is not None]
+    return sorted(by_turns[:count], key=lambda row: int(cosines[row].argmax()))
 
 
 def _points(tracks: list[Track], names_items: bool) -> "list[Point]":

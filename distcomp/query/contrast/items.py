@@ -14,6 +14,7 @@ def items_of(
     run: RunContents, texts: Sequence[Text], pos: str | None
 ) -> tuple[list[Item], list[str]]:
     """Find each text, and say how it was read. One word is its key, as a scan would take it."""
+    run.index.class_named(pos)
     patterns, items, notes = Patterns(run), [], []
     for text in texts:
         name, key = words_of(text), None

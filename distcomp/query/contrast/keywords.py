@@ -38,6 +38,12 @@ class _Side(NamedTuple):
 
     run: RunContents
     within: Selection | None
+    counting: Counting
+
+    @property
+    def sequences(self) -> Sequences:
+        """Say what is counted, in the terms of this side's own run."""
+        return sequences_of(self.run, self.counting.of, self.counting.pos, self.counting.words)
 
     @property
     def lengths(self) -> Array:
@@ -45,8 +51,8 @@ class _Side(NamedTuple):
         tokens = self.run.documents.tokens
         return tokens if self.within is None else tokens[self.within.flags]
 
-    def totals(self, sequences: Sequences, among: Array | None) -> pa.Table:
-        return totals(self.run.index, sequences, self.within, among)
+    def totals(self, among: Array | None) -> pa.Table:
+        return totals(self.run.index, self.sequences, self.within, among)
 
     def scatter(self, figures: dict[str, Array]) -> Array:
         """Sum the squares of how far each document's count is from what its length implies."""
@@ -69,24 +75,26 @@ def keywords(
     if k < 0:
         raise InputError(f"k is {k}, but should be at least 1, or 0 for every row.")
     output, settings = run.chart_output(plot), run.settings_of("contrast", ContrastSettings)
-    sequences = sequences_of(run, counting.of, counting.pos, counting.words)
     if reference is None:
-        sides = sides_of(run, where, against)
-        first, second, notes = _Side(run, sides.target), _Side(run, sides.reference), sides.notes
+        target, others, notes = sides_of(run, where, against)
+        first, second = _Side(run, target, counting), _Side(run, others, counting)
     else:
-        _check_counted_alike(run, reference, counting)
-        first = _Side(run, selected(run, where))
-        second = _Side(reference, selected(reference, against))
+        first = _Side(run, selected(run, where), counting)
+        second = _Side(reference, selected(reference, against), counting)
+        _check_counted_alike(first, second)
         notes = [_size(first), f"against {_size(second)}"]
 
+    sequences = first.sequences
     among = None
     if k and sequences.length > 1:  # nearly every sequence is different, and most occur once
         among = candidates(run.index, sequences, max(settings.sequences, k), first.within)
-    ours, theirs = first.totals(sequences, among), second.totals(sequences, among)
+    ours, theirs = first.totals(among), second.totals(among)
     rows = _best(_scored(first, second, ours, theirs, settings), k)
     notes.append("counted lemmas" if sequences.unit.is_lemma else "counted forms")
     if k and len(rows) == k:
         notes[-1] += f"; these are the best {k:,}, and -k 0 lists all"
+    if not rows:
+        notes.append("nothing is commoner there than in the reference")
     answer = Answer(rows, notes)
     if (documents := len(first.lengths)) < settings.fewest_documents:
         few = f"with only {plural(documents, 'document')}, a keyword may be that of just one"
@@ -104,18 +112,22 @@ def _size(side: _Side) -> str:
     return f"{side.run.folder.shown}: {(notes_on(side.within) or [whole])[0]}"
 
 
-def _check_counted_alike(run: RunContents, other: RunContents, counting: Counting) -> None:
+def _check_counted_alike(first: _Side, second: _Side) -> None:
     """Refuse two runs in which one word would be two items."""
-    ours, theirs = (sequences_of(each, counting.of, None, counting.words) for each in (run, other))
-    if ours.unit.is_lemma != theirs.unit.is_lemma:
+    both = f"{first.run.folder.shown} and {second.run.folder.shown}"
+    ours, theirs = first.sequences.unit, second.sequences.unit
+    # In a corpus without tags, every form is its own lemma.
+    if (ours.is_lemma and first.run.index.has_classes) != (
+        theirs.is_lemma and second.run.index.has_classes
+    ):
         raise InputError(
-            f"only one of {run.folder.shown} and {other.folder.shown} counts words as lemmas.\n"
-            "Choose for both with --of form or --of lemma."
+            f"only one of {both} would be counted by lemmas.\n"
+            "Add --of form, or --of lemma if both corpora have lemmas."
         )
-    if ours.unit.style.lowercase != theirs.unit.style.lowercase:
+    if ours.style.lowercase != theirs.style.lowercase:
         raise InputError(
-            f"{run.folder.shown} and {other.folder.shown} differ in vocabulary.lowercase, so their "
-            "words cannot be matched. Build one of them again with the other's setting."
+            f"{both} differ in vocabulary.lowercase, so their words cannot be matched.\n"
+            "Build one of them again with the other's setting."
         )
 
 

@@ -70,11 +70,8 @@ def scanned(run: RunContents, scan: Scan, place: Cluster) -> list[Tested]:
 
 
 def _is_tested(run: RunContents, scan: Scan) -> Array:
-    """Flag the words of the classes that are asked for. In a corpus without tags, all are."""
-    vocabulary = run.index.vocabulary
-    if scan.part_of_speech and vocabulary.parts_of_speech:
-        return np.asarray(np.array(vocabulary.parts_of_speech) == scan.part_of_speech)
-    return is_content_word(vocabulary)
+    """Flag the content words. With a class, any word may have enough uses in that class."""
+    return is_content_word(run.index.vocabulary) | bool(scan.part_of_speech)
 
 
 @lru_cache(1)

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from distcomp.core.arcs import class_letter
 from distcomp.core.errors import InputError, excerpt, plural, suggest
 from distcomp.core.vocabulary import KeyStyle
 from distcomp.files.output import Output
@@ -181,7 +180,7 @@ def find_item(run: RunContents, counting: Counting, item: str, among: Found | No
 def sequences_of(run: RunContents, of: str | None, pos: str | None, words: int | None) -> Sequences:
     if words is not None and not 1 <= words <= MOST_WORDS:
         raise InputError(f"a sequence has 1 to {MOST_WORDS} words, and not {words}.")
-    return Sequences(_unit(run, of, words or 1), words or 1, class_letter(pos) if pos else None)
+    return Sequences(_unit(run, of, words or 1), words or 1, run.index.class_named(pos))
 
 
 def _find(run: RunContents, counting: Counting) -> tuple[list[Hits], list[str]]:

@@ -5,17 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from distcomp.core.errors import InputError, excerpt
 from distcomp.core.evidence_settings import SenseSettings
 from distcomp.files.output import Output
 from distcomp.index.documents import Field, Value
 from distcomp.index.uses import Line
 from distcomp.query.answer import Answer
-from distcomp.query.conditions import field_named, groups_of
+from distcomp.query.conditions import field_named, groups_to_describe
 from distcomp.query.contents import RunContents
 from distcomp.query.evidence.word_senses import Clustering, SenseCollocate, Senses, word_senses
 
-MOST_GROUPS = 250
 _WORDS_IN_A_LABEL = 3
 
 
@@ -53,11 +51,7 @@ def senses_with_shares(
 
 def _by_group(run: RunContents, senses: Senses, field: Field) -> Answer[list[SenseByGroup]]:
     answer, hits, assign = senses
-    if len(groups := groups_of(field, hits.within)) > MOST_GROUPS:
-        raise InputError(
-            f"{excerpt(field.name)} has {len(groups):,} groups, and senses are counted in at most "
-            f"{MOST_GROUPS}.\nChoose a coarser field, or fewer documents with --where."
-        )
+    groups = groups_to_describe(field, hits.within)
     most = run.settings_of("senses", SenseSettings).group_sample
     of_hits, generator = field.groups[hits.documents()], np.random.default_rng(0)
     shares: list[list[SenseShare]] = [[] for _ in answer.value]

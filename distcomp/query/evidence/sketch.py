@@ -90,12 +90,12 @@ def sketch(
     for text, tree in zip(typed, trees, strict=True):
         if text != written(tree):
             notes.append(f"took {text!r} for {written(tree)!r}")
-        hits = patterns.of_tree(tree)
+        hits = patterns.of_tree(tree, pos if against else None)
         totals = [hits.narrowed(within).total for within in selections]
         times = ", against ".join(plural(total, "time") for total in totals)
         notes.append(f"{written(tree)} occurs {times}")
     if pos:
-        notes[-1] += f" in all classes; the sketch has only the {pos}"
+        notes[-1] += f" as {pos}" if against else f" in all classes; the sketch has only the {pos}"
     if not any(len(table.roles) for table in tables):
         notes.append("no arc of the corpus joins it to another word; `concordance` shows its lines")
     if min_count is None:
