@@ -18,7 +18,7 @@ from distcomp.index.documents import Field, Selection, Value
 from distcomp.query.contents import RunContents
 from distcomp.store.documents import DECADE, FOLDER
 
-Where = str | Sequence[str] | None
+Where = str | Sequence[str] | Selection | None  # the explorer chooses its documents itself
 MISSING = "(missing)"  # how the group of missing values is shown, and may be asked for
 MOST_DESCRIBED = 250  # groups
 
@@ -28,6 +28,8 @@ _VALUES_NAMED, _VALUES_SEARCHED = 8, 20_000
 
 def selected(run: RunContents, where: Where) -> Selection | None:
     """Give the documents that meet all the conditions, or None if there is no condition."""
+    if isinstance(where, Selection):
+        return where
     conditions = _listed(where)
     return run.recent(_selected, conditions) if conditions else None
 
@@ -92,7 +94,7 @@ def shown(value: Value) -> str:
     return MISSING if value is None else str(value)
 
 
-def _listed(where: Where) -> tuple[str, ...]:
+def _listed(where: str | Sequence[str] | None) -> tuple[str, ...]:
     conditions = [] if where is None else [where] if isinstance(where, str) else where
     if not isinstance(conditions, list | tuple) or not all(isinstance(c, str) for c in conditions):
         raise InputError('a condition is a text such as "year=1970..1979", or a list of them.')

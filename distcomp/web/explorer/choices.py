@@ -1,11 +1,9 @@
-"""The documents that the page's controls choose, and a run that can be asked about them.
+"""The documents that the page's controls choose.
 
 The page names fields and values exactly, whatever signs they hold, and it can choose all but some
-documents. A typed condition can do neither, so the chosen documents are marked in a field of their
-own, and the questions get a condition on that field.
+documents. A typed condition can do neither, so the questions get the documents themselves.
 """
 
-from copy import copy
 from typing import Annotated
 
 import numpy as np
@@ -16,13 +14,10 @@ import pydantic
 from distcomp.core.arrays import Array
 from distcomp.core.errors import InputError, excerpt, some
 from distcomp.core.field_values import bounds
-from distcomp.index.documents import Documents, Field, Selection
+from distcomp.index.documents import Field, Selection
 from distcomp.query.conditions import field_named, shown
 from distcomp.query.contents import RunContents
-from distcomp.query.run import Run
 
-SIDE, CHOSEN = "side", "chosen documents"  # the fields that mark them
-SIDE_A, SIDE_B = f"{SIDE}=A", f"{SIDE}=B"
 _VALUES_NAMED = 4
 
 
@@ -117,29 +112,5 @@ def two_sides(run: RunContents, first: list[Choice], second: list[Choice]) -> li
         raise InputError("Choose the documents of side A.")
     side_b = Narrowing(where=second, without=first).selection(run)
     assert side_b is not None
-    return [side_a, side_b]
-
-
-class _MarkedRun(Run):
-    """An open run, in which conditions see one more field. Its lines keep their own fields."""
-
-    def __init__(self, run: Run, name: str, marks: Array) -> None:
-        catalogue = run.contents.index.documents.catalogue  # so that all copies share one index
-        columns = dict(zip(catalogue.fields.column_names, catalogue.fields.columns, strict=True))
-        fields, kinds = pa.table(columns | {name: marks}), {**catalogue.kinds, name: "text"}
-        self.contents = contents = copy(run.contents)
-        contents.documents = Documents(catalogue._replace(fields=fields, kinds=kinds), ())
-        contents.recent = lambda function, *given: function(contents, *given)
-
-
-def sided_run(run: Run, sides: list[Selection]) -> Run:
-    """Give the run in which the conditions SIDE_A and SIDE_B choose two sides."""
-    marks = np.select([side.flags for side in sides], ["A", "B"], "neither")
-    return _MarkedRun(run, SIDE, marks)
-
-
-def narrowed_run(run: Run, within: Selection | None) -> tuple[Run, str | None]:
-    """Give a run, and the condition that chooses some documents in it."""
-    if within is None:
-        return run, None
-    return _MarkedRun(run, CHOSEN, np.where(within.flags, "yes", "no")), f"{CHOSEN}=yes"
+    named = (side_a, "side A"), (side_b, "side B")
+    return [Selection(run.documents, side.flags, name) for side, name in named]

@@ -8,7 +8,7 @@ from distcomp.query.conditions import field_named
 from distcomp.query.contrast.items import items_of
 from distcomp.query.patterns import Patterns
 from distcomp.query.run import Run
-from distcomp.web.explorer.choices import SIDE_A, SIDE_B, narrowed_run, sided_run, two_sides
+from distcomp.web.explorer.choices import two_sides
 from distcomp.web.explorer.fields import offered_fields, values_of
 from distcomp.web.explorer.question import Question
 from distcomp.web.explorer.replies import Json, as_text, remarks_on, row_of, size_of
@@ -48,19 +48,19 @@ class ContrastRoutes:
 
     def keywords(self, asked: Question) -> Json:
         """Those of each side against the other."""
-        run = sided_run(self._run, self._sides(asked))
+        run, (side_a, side_b) = self._run, self._sides(asked)
         options: Json = {"k": asked.k, "words": asked.words, "of": asked.of, "pos": asked.pos}
         answers = [
             run.ask(run.keywords, where, against, **options)
-            for where, against in ((SIDE_A, SIDE_B), (SIDE_B, SIDE_A))
+            for where, against in ((side_a, side_b), (side_b, side_a))
         ]
         lists = [{"rows": list(map(row_of, each.value)), **remarks_on(each)} for each in answers]
         return {"lists": lists}
 
     def change(self, asked: Question) -> Json:
         """Of one word or phrase."""
-        run = sided_run(self._run, self._sides(asked))
-        found = run.ask(run.change, asked.headword, where=SIDE_A, against=SIDE_B, pos=asked.pos)
+        run, (side_a, side_b) = self._run, self._sides(asked)
+        found = run.ask(run.change, asked.headword, where=side_a, against=side_b, pos=asked.pos)
         return {"row": row_of(found.value[0]), "key": self._key(asked), **remarks_on(found)}
 
     def _key(self, asked: Question) -> str | None:
@@ -80,7 +80,7 @@ class ContrastRoutes:
         return state
 
     def history(self, asked: Question) -> Json:
-        run, where = narrowed_run(self._run, asked.within.selection(self._run.contents))
+        run, where = self._run, asked.within.selection(self._run.contents)
         found = run.ask(run.change, asked.headword, by=asked.field, where=where, pos=asked.pos)
         return {
             "periods": [row_of(row) | {"group": as_text(row.group)} for row in found.value],
@@ -91,7 +91,7 @@ class ContrastRoutes:
 
     def shares(self, asked: Question) -> Json:
         """A word's senses, and the share of each in every group."""
-        run, where = narrowed_run(self._run, asked.within.selection(self._run.contents))
+        run, where = self._run, asked.within.selection(self._run.contents)
         options: Json = {"number": asked.number or None, "pos": asked.pos, "by": asked.field}
         found = run.ask(run.senses, asked.headword, _EXAMPLES_OF_A_SENSE, where=where, **options)
         senses = list(map(row_of, found.value))

@@ -9,23 +9,20 @@ from distcomp.index.documents import Selection
 from distcomp.index.uses import Line
 from distcomp.query.answer import Answer, as_plain
 from distcomp.store.documents import FILE, FOLDER, TITLE
-from distcomp.web.explorer.choices import CHOSEN, SIDE
 
 Json = dict[str, Any]
 # The page has controls of its own for what these clauses of a note advise.
 _ADVICE_ON_FLAGS = re.compile(r"; (--min-count 1 lists them last|these .* -k 0 lists all)$")
-_NOTE_ON_SIZE = re.compile(rf"(against )?({SIDE}=[AB]|{CHOSEN}=yes): [\d,]+ of ")
+_NOTE_ON_SIZE = re.compile(r": [\d,]+ of [\d,]+ documents?, with [\d,]+ tokens?$")
 _NOTE_ON_A_KEY = re.compile(r"took '=(.*)' for '\1'")
-_MARK_OF_A_SIDE = re.compile(rf"\b{SIDE}=(?=[AB]\b)")
 
 
 def for_the_page(notes: Sequence[str]) -> list[str]:
     """Leave out what the page shows otherwise, and the syntax that it wrote for the user."""
     kept = []
     for note in notes:
-        if not (_NOTE_ON_SIZE.match(note) or _NOTE_ON_A_KEY.fullmatch(note)):
-            worded = _ADVICE_ON_FLAGS.sub("", note).replace(f"{CHOSEN}=yes", "these fields")
-            kept.append(_MARK_OF_A_SIDE.sub(f"{SIDE} ", worded))
+        if not (_NOTE_ON_SIZE.search(note) or _NOTE_ON_A_KEY.fullmatch(note)):
+            kept.append(_ADVICE_ON_FLAGS.sub("", note))
     return kept
 
 

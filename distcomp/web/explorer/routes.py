@@ -22,7 +22,6 @@ from distcomp.query.meaning.embedder import Embedder
 from distcomp.query.meaning.search import Listing
 from distcomp.query.patterns import Found, Patterns
 from distcomp.query.run import Run
-from distcomp.web.explorer.choices import narrowed_run
 from distcomp.web.explorer.contrast_routes import ContrastRoutes
 from distcomp.web.explorer.question import Question
 from distcomp.web.explorer.replies import Json, for_the_page, line_of, size_of
@@ -191,11 +190,10 @@ class Routes:
 
     def senses(self, asked: Question) -> Json:
         """With `sense`, all the sampled lines of that one."""
-        within = asked.within.selection(self._run.contents)
-        run, where = narrowed_run(self._run, within)
+        run, within = self._run, asked.within.selection(self._run.contents)
         k = _EXAMPLES if asked.sense is None else _MOST_OF_A_SENSE
         options: Json = {"number": asked.number or None, "space": asked.space, "pos": asked.pos}
-        found = run.ask(run.senses, asked.headword, k, where=where, **options)
+        found = run.ask(run.senses, asked.headword, k, where=within, **options)
         senses = [
             as_plain(each)
             | {"examples": list(map(line_of, each.examples if asked.sense in (None, n) else ()))}

@@ -8,15 +8,15 @@ import threading
 
 from distcomp.core.errors import DistcompError
 from distcomp.query.run import Run
-from distcomp.web.explorer.choices import SIDE_A, SIDE_B, sided_run, two_sides
+from distcomp.web.explorer.choices import two_sides
 from distcomp.web.explorer.question import Question
 from distcomp.web.explorer.replies import Json, remarks_on, row_of
 
 
 def _scanned(url: str, asked: Question) -> Json:
-    opened = Run(url)
-    run = sided_run(opened, two_sides(opened.contents, asked.first, asked.second))
-    found = run.ask(run.change, where=SIDE_A, against=SIDE_B, k=0, pos=asked.pos, quiet=True)
+    run = Run(url)
+    side_a, side_b = two_sides(run.contents, asked.first, asked.second)
+    found = run.ask(run.change, where=side_a, against=side_b, k=0, pos=asked.pos, quiet=True)
     return {"state": "done", "rows": list(map(row_of, found.value)), **remarks_on(found)}
 
 
