@@ -172,7 +172,6 @@ def test_the_reference_lacks_nothing():
     )
     usages = {part.split()[0]: part for part in commands.split("\ndistcomp ")[1:]}
     assert set(COMMANDS) == set(usages)
-    usages["parse"] += (ROOT / "docs/corpora.md").read_text()
     for name in set(COMMANDS) - {"submit"}:  # which takes the arguments of `run`
         assert [flag for flag in flags_of(name) - {"--output"} if flag not in usages[name]] == []
     assert [name for name in setting_names() if f"`{name}`" not in settings] == []

@@ -283,7 +283,10 @@ class Space:
         )
 
     def similarity(self, first: str | Array, second: str | Array, measure: str = "cosine") -> float:
-        return similarity(measure, self.vector(first), self.vector(second))
+        """A word with no contexts is like nothing, but a given vector of zeros is refused."""
+        both = first, second
+        vectors = (self.vector(x) if isinstance(x, str) else self.real_vector(x) for x in both)
+        return similarity(measure, *vectors)
 
     def analogy(
         self,

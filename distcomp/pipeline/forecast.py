@@ -114,6 +114,8 @@ def _in_words(change: str) -> str:
         "listed": "the list has changed",
         "task": "the task has changed",
         "grammar": "the corpus or its description has changed",
+        "names": "the files' names have changed",
+        "metadata": "a table of metadata has changed",
         "run": "the results have changed",
     }.get(change.partition(" ")[0], change)
 

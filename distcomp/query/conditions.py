@@ -20,7 +20,7 @@ from distcomp.store.documents import DECADE, FOLDER
 
 Where = str | Sequence[str] | Selection | None  # the explorer chooses its documents itself
 MISSING = "(missing)"  # how the group of missing values is shown, and may be asked for
-MOST_DESCRIBED = 250  # groups
+MOST_GROUPS = 250  # of a history, or of shares of senses
 
 _CONDITION = re.compile(r"\s*(.*?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*", re.DOTALL)
 _VALUES_NAMED, _VALUES_SEARCHED = 8, 20_000
@@ -75,10 +75,10 @@ def groups_of(field: Field, within: Selection | None) -> list[tuple[int, Value]]
 def groups_to_describe(field: Field, within: Selection | None) -> list[tuple[int, Value]]:
     """List the groups for a question that looks into each, and so cannot take very many."""
     groups = groups_of(field, within)
-    if len(groups) > MOST_DESCRIBED:
+    if len(groups) > MOST_GROUPS:
         raise InputError(
             f"{excerpt(field.name)} has {len(groups):,} groups, and this takes at most "
-            f"{MOST_DESCRIBED}.\nChoose a coarser field, or fewer documents with --where."
+            f"{MOST_GROUPS}.\nChoose a coarser field, or fewer documents with --where."
         )
     return groups
 

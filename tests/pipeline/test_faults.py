@@ -217,7 +217,9 @@ def test_a_corpus_file_that_changes_during_a_run(
     assert (done.returncode, "growing changed while it was being read" in done.stderr) == (2, True)
     assert cli(*arguments, "--corpus", growing, "--cluster", "inline").returncode == 0
     said = finish().stderr
-    assert "[up to date]" in said and " s]" not in said
+    assert "[up to date]" in said
+    # The same text under its first name again changes only the documents' field `file`.
+    assert {line.split()[0] for line in said.splitlines() if " s]" in line} == {"documents"}
 
 
 def test_a_scheduler_that_has_no_workers_or_goes_away(arguments, cli):

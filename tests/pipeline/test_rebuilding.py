@@ -59,7 +59,7 @@ def test_a_file_enters_by_content(build, small_corpus, tmp_path, cli):
     moved = shutil.copy(small_corpus, tmp_path / "moved")
     before = manifest_times(build(small_corpus).path)
     run = build(moved)
-    assert not rebuilt_kinds(run.path, before)
+    assert rebuilt_kinds(run.path, before) == {"documents"}  # whose field `file` has its name
     moved.write_bytes(small_corpus.read_bytes() * 2)
     assert set(states(cli, run).values()) == {"stale"}
     once = run.space("counts")["car"].sum()

@@ -299,7 +299,7 @@ def test_the_commands(real_run, cli):
     assert rows[0].keys() >= {"relation", "role", "collocate", "count", "logdice"}
     assert "adjectives of food" in cli("sketch", real_run.path, "food").stdout
     (row,) = json.loads(cli("concordance", real_run.path, "jurists", "--json").stdout)
-    assert list(row) == ["sentence", "spans", "file", "document", "title"]
+    assert list(row) == ["sentence", "spans", "file", "document", "title", "metadata"]
     (cells,) = csv.DictReader(
         io.StringIO(cli("concordance", real_run.path, "jurist", "--csv").stdout)
     )
@@ -353,7 +353,7 @@ def test_documents_are_followed_across_pieces_and_formats(build, tmp_path):
     (tmp_path / "b.vert").write_text(f'<doc title="R &amp; D" id="c">\n{tokens}</doc>\n')
     files = [tmp_path / "a.conllu", tmp_path / "b.vert"]
     run = build(files, "train", blocks__bytes=700, svd__dimensions=1, reader__tokens=0, tasks=[])
-    sources = [(line.file[-6:], *line[3:]) for line in run.concordance("red car", ALL)]
+    sources = [(line.file[-6:], *line[3:5]) for line in run.concordance("red car", ALL)]
     expected = [(None, None), ("a", "The <A>"), ("b", None), (None, None)]
     expected = [*(("conllu", *each) for each in expected), ("b.vert", "c", "R & D")]
     assert sources == [each for each in expected for _ in range(40)]

@@ -101,7 +101,7 @@ def test_a_word_that_fills_one_document_is_no_keyword(dealt, tmp_path):
     rows = small_run(tmp_path, documents).keywords("side=1", k=0)
     assert max(rows, key=lambda row: row.g2).item == "burst"
     assert rows[0].item == "spread"
-    assert [row.item for row in rows].index("burst") > 100
+    assert "burst" not in [row.item for row in rows[:50]]  # which is what a plain call shows
 
 
 def test_a_document_is_never_on_both_sides(dealt_run):

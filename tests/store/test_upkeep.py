@@ -43,7 +43,10 @@ def test_only_changed_files_are_read(build, texts, tmp_path, monkeypatch, cli):
     (folder / "a").unlink()
     (folder / "b").write_text(texts[1] + texts[0])
     (folder / "d").write_text(texts[3])
-    assert why()["ingest"] == f"{folder}/b or how to read it has changed; {folder}/d is new"
+    assert why()["ingest"] == (
+        f"{folder}/b or how to read it has changed; {folder}/d is new; "
+        "the files' names have changed"
+    )
     assert why()["count"] == "follows vocabulary"
     read.clear()
     run = build(folder)

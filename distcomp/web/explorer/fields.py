@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from distcomp.index.documents import Documents, Field
-from distcomp.query.contrast.history import MOST_GROUPS
+from distcomp.query.conditions import MOST_GROUPS
 from distcomp.store.documents import DECADE, FILE, ID, TITLE, YEAR
 from distcomp.web.explorer.replies import Json, as_text
 
