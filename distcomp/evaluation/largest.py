@@ -3,7 +3,7 @@
 import numpy as np
 
 from distcomp.core.arrays import Array, Matrix
-from distcomp.native.compiled import kernel
+from distcomp.native.compiled import bare_kernel, inlined
 
 TILE = 2_048  # columns at most
 _HALVINGS = 10
@@ -17,7 +17,12 @@ class Largest:
 
     def offer(self, rows: slice, tile: Matrix) -> None:
         """Cosines, or -inf for what is not to count."""
-        _offer(tile, self._k, self._held[rows], self._counts[rows], self._floors[rows])
+        held, counts, floors = self._held[rows], self._counts[rows], self._floors[rows]
+        _offer(tile, self._k, held, counts, floors)
+        # Values that lie too close together for the kernel to part them are sorted.
+        for row in np.flatnonzero(counts > 2 * self._k):
+            held[row, : self._k] = np.sort(held[row, : counts[row]])[-self._k :]
+            floors[row], counts[row] = held[row, 0], self._k
 
     def ascending(self) -> Matrix:
         """With -inf first in a row that was offered too few."""
@@ -26,7 +31,7 @@ class Largest:
         return np.ascontiguousarray(np.sort(held, axis=1)[:, self._k :])
 
 
-@kernel
+@inlined
 def _append_above(values: Array, floor: float | np.floating, held: Array, count: int) -> int:
     place = np.uint64(count)
     for value in values:
@@ -35,7 +40,7 @@ def _append_above(values: Array, floor: float | np.floating, held: Array, count:
     return int(place)
 
 
-@kernel
+@bare_kernel
 def _offer(tile: Matrix, k: int, held: Matrix, counts: Array, floors: Array) -> None:
     for row in range(len(tile)):
         own = held[row]
@@ -48,7 +53,4 @@ def _offer(tile: Matrix, k: int, held: Matrix, counts: Array, floors: Array) -> 
                     above += own[place] > middle
                 low, high = (middle, high) if above >= k else (low, middle)
             floors[row], count = low, _append_above(own[:count], low, own, 0)
-        if count > 2 * k:  # too close together for that
-            own[:k] = np.sort(own[:count])[-k:]
-            floors[row], count = own[0], k
         counts[row] = count

@@ -193,7 +193,7 @@ def _noun_beside(tokens: Array, place: int) -> int:
 # Stated arcs.
 
 
-@bare_kernel
+@inlined
 def _state_arcs(
     corpus: Corpus, rules: Rules, start: int, tokens: Array, arcs: Array, count: int
 ) -> int:
@@ -229,7 +229,7 @@ def _stated_head_and_label(tokens: Array, place: int, label: int, rules: Rules) 
     return head, label
 
 
-@bare_kernel
+@inlined
 def _join_neighbours(
     corpus: Corpus, rules: Rules, start: int, tokens: Array, arcs: Array, count: int
 ) -> int:
@@ -284,7 +284,7 @@ def _link_predicates(tokens: Array) -> None:
                 head.below = place
 
 
-@bare_kernel
+@inlined
 def _promote_main_words(tokens: Array) -> None:
     """Put the last word of each chain in the place of the first, with all their dependents."""
     for first in range(len(tokens)):
@@ -309,7 +309,7 @@ def _promote_main_words(tokens: Array) -> None:
             tokens[place].head = tokens[tokens[place].head].main
 
 
-@bare_kernel
+@inlined
 def _bridge_function_words(tokens: Array) -> None:
     """Hang each word past any preposition or conjunction, and note what it shows of its head."""
     for place in range(len(tokens)):
@@ -357,7 +357,7 @@ def _write_parse(tokens: Array, start: int, parse: Array) -> None:
 # Inferred arcs.
 
 
-@bare_kernel
+@inlined
 def _infer_arcs(tokens: Array, start: int, arcs: Array, count: int) -> int:
     _find_antecedents(tokens)
     for place in range(len(tokens)):
@@ -419,7 +419,7 @@ def _add_arcs_of_token(tokens: Array, place: int, start: int, arcs: Array, count
     return _add(tokens, start, arcs, count, arc)
 
 
-@bare_kernel
+@inlined
 def _add_conjunct(tokens: Array, place: int, start: int, arcs: Array, count: int) -> int:
     """Join a conjunct to the first one, whose own arc it inherits if they are of one class."""
     token = tokens[place]
@@ -456,7 +456,7 @@ def _arc_of_subject(tokens: Array, subject: int, head: int) -> tuple[int, int, i
     return _APPOSITION if classes & _NOUN else _ADJECTIVAL, head, subject, NONE
 
 
-@bare_kernel
+@inlined
 def _kind_of_dependent(tokens: Array, place: int, classes: int) -> int:
     """Name the arc of a word that is no subject, agent or conjunct, or return NONE."""
     token = tokens[place]
@@ -479,7 +479,7 @@ def _kind_of_dependent(tokens: Array, place: int, classes: int) -> int:
     return _OBLIQUE if classes & _NOUN else _ADVERBIAL
 
 
-@bare_kernel
+@inlined
 def _add(tokens: Array, start: int, arcs: Array, count: int, arc: tuple[int, int, int, int]) -> int:
     """Add an inferred arc if it joins two content words, and return the new number of arcs."""
     kind, dependent, head, marker = arc

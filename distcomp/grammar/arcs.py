@@ -13,6 +13,7 @@ from distcomp.grammar import arc_kernel
 from distcomp.grammar.arc_kernel import LABEL_ROLES, WORD_CLASSES, Corpus, Rules
 from distcomp.grammar.labels import Labels
 from distcomp.grammar.lexicon import Lexicon
+from distcomp.grammar.schemes import Annotation
 from distcomp.store.shard import Shard
 
 # Only inference needs these classes, and finding them means reading every lemma.
@@ -82,6 +83,17 @@ def find_arcs(
     scratch = np.empty(np.diff(shard.starts).max(initial=0), arc_kernel.TOKEN)
     count = arc_kernel.extract(corpus, rules, scratch, arcs, parse)
     return Arcs(*arcs[:, :count], *parse)
+
+
+def compile_ahead() -> None:
+    """Compile the extractor, or load it, by giving it no sentences.
+
+    The first run on a machine can so spend those seconds while the corpus is being read.
+    """
+    columns = dict.fromkeys(("form", "lemma", "pos", "tag"), pa.array([], pa.string()))
+    codes = np.zeros(0, np.int32)
+    empty = Shard(pa.table(columns), [], np.zeros(1, np.int64), codes, codes.view(np.uint16), codes)
+    find_arcs(empty, Lexicon(empty.lexicon, Annotation()), infer=False)
 
 
 def _members(lexicon: Lexicon, word_class: str, infer: bool) -> Array:

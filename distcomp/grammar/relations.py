@@ -134,7 +134,8 @@ def _by_relation(masks: Array, dependents: Array, heads: Array) -> Array:
         while bits:
             starts[trailing_zeros(bits) + 2] += 1  # type: ignore[call-arg]
             bits &= bits - 1
-    starts = np.cumsum(starts)
+    for relation in range(1, len(starts)):
+        starts[relation] += starts[relation - 1]
     table = np.empty((3, starts[-1]), np.int64)
     for arc, mask in enumerate(masks):
         bits = as_int(mask)

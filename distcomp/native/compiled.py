@@ -61,7 +61,15 @@ def _processor() -> str:
 def _jitted(function: Function, **options: Any) -> Function:
     import numba
 
-    return cast(Function, numba.njit(**options)(function))
+    options["no_cfunc_wrapper"] = True  # no kernel is passed to another as a value
+    dispatcher = numba.njit(**options)(function)
+    template_for = getattr(dispatcher, "get_call_template", None)
+    if template_for:  # NUMBA_DISABLE_JIT leaves a plain function
+        # numba would compile a function anew for each constant that another passes to it.
+        dispatcher.get_call_template = lambda types, named: template_for(
+            tuple(map(numba.types.unliteral, types)), named
+        )
+    return cast(Function, dispatcher)
 
 
 def _compiled(function: Function, **options: Any) -> Function:
@@ -76,6 +84,7 @@ def _compiled(function: Function, **options: Any) -> Function:
 
 
 def kernel(function: Function) -> Function:
+    """Compile a function that Python calls."""
     return _compiled(function)
 
 
@@ -85,10 +94,13 @@ def bare_kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A kernel's helper. Keep it in the kernel's file: numba's cache watches only that one."""
+    """Compile a kernel's helper, which only kernels may call, and which allocates nothing.
+
+    It must return no array. Keep it in the kernel's file: numba's cache watches only that one.
+    """
     if _UNCOMPILED in function.__globals__:
         return function
-    return _jitted(function, inline="always")
+    return _jitted(function, forceinline=True, no_cpython_wrapper=True, _nrt=False)
 
 
 def float_kernel(function: Function) -> Function:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from distcomp.core.arrays import Array, Matrix, rowdot
-from distcomp.native.compiled import float_kernel
+from distcomp.native.compiled import float_kernel, inlined
 
 _NEWCOMERS = 24  # at least this many atoms may join the working set at once
 _MAX_PASSES, _MAX_SWEEPS = 200, 2_000
@@ -29,7 +29,8 @@ def _descend(gram: Matrix, targets: Matrix, tolerance: float, codes: Matrix, gai
     for row in range(len(codes)):
         code = codes[row]
         for _ in range(_MAX_PASSES):
-            slopes[:] = targets[row]
+            for atom in range(atoms):
+                slopes[atom] = targets[row, atom]
             for atom in range(atoms):
                 if code[atom] > 0:
                     _subtract(slopes, code[atom], gram[atom])
@@ -38,7 +39,8 @@ def _descend(gram: Matrix, targets: Matrix, tolerance: float, codes: Matrix, gai
                 break
             width = (size + 7) // 8 * 8  # whole vector registers
             part = packed[: size * width].reshape(size, width)
-            values, own_slopes = np.empty(size, gram.dtype), np.zeros(width, gram.dtype)
+            values, own_slopes = np.empty(size, gram.dtype), np.empty(width, gram.dtype)
+            own_slopes[size:] = 0
             for place in range(size):
                 source, target = gram[members[place]], part[place]
                 for other in range(size):
@@ -52,13 +54,13 @@ def _descend(gram: Matrix, targets: Matrix, tolerance: float, codes: Matrix, gai
             gains[row] += code[atom] * (targets[row, atom] + slopes[atom]) / 2
 
 
-@float_kernel
+@inlined
 def _subtract(slopes: Array, step: float, column: Array) -> None:
     for at in range(len(slopes)):
         slopes[at] -= step * column[at]
 
 
-@float_kernel
+@inlined
 def _working_set(code: Array, slopes: Array, members: Array) -> tuple[int, float]:
     """The atoms in use and those that would help most, and the worst violation among all."""
     used, eager, worst = 0, 0, 0.0
@@ -80,7 +82,7 @@ def _working_set(code: Array, slopes: Array, members: Array) -> tuple[int, float
     return size, worst
 
 
-@float_kernel
+@inlined
 def _sweep(gram: Matrix, values: Array, slopes: Array, tolerance: float) -> None:
     for _ in range(_MAX_SWEEPS):
         largest = 0.0
@@ -105,7 +107,11 @@ def move_atoms(atoms: Matrix, code_products: Matrix, pulls: Matrix) -> None:
             continue
         for before in range(place):
             _subtract(pull, code_products[place, before], pulls[before])
-        moved = atom + pull / use
-        moved /= max(1, np.sqrt(np.dot(moved, moved)))
-        pull[:] = moved - atom
-        atom[:] = moved
+        squares = np.float32(0)
+        for at in range(len(atom)):
+            pull[at] = atom[at] + pull[at] / use
+            squares += pull[at] * pull[at]
+        shrinking = np.float32(1 / max(1.0, np.sqrt(squares)))
+        for at in range(len(atom)):
+            moved = shrinking * pull[at]
+            pull[at], atom[at] = moved - atom[at], moved

@@ -9,6 +9,7 @@ from distcomp.corpus.files import CorpusFile, in_groups
 from distcomp.corpus.formats.layout import ReadSettings
 from distcomp.corpus.formats.reader import TOTALS, Record, read_pieces, summarise
 from distcomp.files.streams import open_text
+from distcomp.grammar.arcs import compile_ahead
 from distcomp.grammar.corpus_lemmas import CorpusLemmas
 from distcomp.grammar.schemes import annotate, matcher
 from distcomp.pipeline.plan import Plan, Portion, RunStep, Source
@@ -80,12 +81,14 @@ class TokensStep(RunStep):
         waiting = Counter(task.into for task in tasks)
         records: dict[Artefact, list[Record]] = defaultdict(list)
         sizes = Sizes([weights[task.into] / waiting[task.into] for task in tasks], "bytes")
+        compiling = session.later("compiling", compile_ahead)
         for number, found in session.stream_each("reading", _read, tasks, sizes):
             into = tasks[number].into
             records[into] += found
             waiting[into] -= 1
             if not waiting[into]:
                 into.commit(found[0] if unread[into][1:] else summarise(records.pop(into)))
+        session.fetch("compiling", compiling)
 
     def check(self, plan: Plan) -> None:
         check_reading(plan)

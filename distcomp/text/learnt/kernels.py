@@ -13,7 +13,7 @@ import numpy as np
 
 from distcomp.core.arrays import Array
 from distcomp.grammar.token_classes import FUNCTION, OTHER, POSTPOSITION, TOKEN_CLASSES
-from distcomp.native.compiled import as_int, bare_kernel, inlined, kernel
+from distcomp.native.compiled import as_int, inlined, kernel
 from distcomp.text.learnt.features import (
     HEAD_BITS,
     ITEM_FACTS,
@@ -54,7 +54,7 @@ def _evidence(pairs: Array, left: int, right: int) -> int:
     return found
 
 
-@bare_kernel
+@inlined
 def _features(
     words: Array, pairs: Array, templates: Array, mask: int, states: Array, at: int, out: Array
 ) -> None:
@@ -101,7 +101,7 @@ def _features(
         out[number] = as_int(mixed * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(36)) & mask
 
 
-@bare_kernel
+@inlined
 def _advance(words: Array, states: Array, at: int, action: int, into: int) -> None:
     old, new = states[at], states[into]
     for field in range(_STATE):
@@ -135,24 +135,37 @@ def _advance(words: Array, states: Array, at: int, action: int, into: int) -> No
         new[_LINKS] |= 1 << link
 
 
-@bare_kernel
+@inlined
+def _add_weights(weights: Array, places: Array, first: int, stop: int, sums: Array) -> None:
+    """Add the features' weights for some actions, four at a time to overlap the waits for them."""
+    whole = len(places) // 4 * 4
+    for number in range(0, whole, 4):
+        one, two = np.uint64(places[number]), np.uint64(places[number + 1])
+        three, four = np.uint64(places[number + 2]), np.uint64(places[number + 3])
+        for action in range(np.uint64(first), np.uint64(stop)):
+            half = np.int32(weights[one + action]) + weights[two + action]
+            sums[action] += np.int32(half + weights[three + action] + weights[four + action])
+    for number in range(whole, len(places)):
+        for action in range(np.uint64(first), np.uint64(stop)):
+            sums[action] += weights[np.uint64(places[number]) + action]
+
+
+@inlined
 def _score(
     words: Array, weights: Array, places: Array, tagging: int, states: Array, at: int, sums: Array,
     scores: Array,
 ) -> None:  # fmt: skip
     """The first `tagging` features score the classes, and the others what may come before them."""
     state, token = states[at], states[at, _NEXT]
-    sums[:], scores[:] = 0, _ILLEGAL
+    for action in range(len(sums)):
+        sums[action] = 0
+    for action in range(len(scores)):
+        scores[action] = _ILLEGAL
     can_join = state[_WAITING] >= 0 and states[state[_BELOW], _CLASS] >= 0
-    width = np.uint64(len(sums) if can_join else _JOIN)
-    for number in range(len(places) if state[_WAITING] >= 0 else tagging):
-        place = np.uint64(places[number])
-        if number < tagging:
-            for action in range(np.uint64(TOKEN_CLASSES)):
-                sums[action] += weights[place + action]
-        else:
-            for action in range(np.uint64(TOKEN_CLASSES), width):
-                sums[action] += weights[place + action]
+    _add_weights(weights, places[:tagging], 0, TOKEN_CLASSES, sums)
+    if state[_WAITING] >= 0:
+        width = len(sums) if can_join else _JOIN
+        _add_weights(weights, places[tagging:], TOKEN_CLASSES, width, sums)
     allowed = words[token, _ALLOWED] if token < len(words) else (token == len(words)) << FUNCTION
     for action in range(TOKEN_CLASSES):
         if allowed >> action & 1:
