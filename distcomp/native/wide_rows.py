@@ -1,10 +1,9 @@
-"""Rows of WIDTH numbers that stay in registers, and what lets threads take turns without a lock.
+"""Rows of WIDTH numbers that stay in registers.
 
 numba's cache does not see a change to this file: delete the `__pycache__` folders.
 """
 
 import operator
-import sys
 from typing import Any
 
 import numpy as np
@@ -90,29 +89,6 @@ def _define(operation: Any, instruction: str) -> None:
     _numba.overload(operation, strict=False)(choose)
 
 
-def _swap_if(_: Any, counters: Any, index: Any, expected: Any, new: Any) -> Any:
-    """Atomically, and in order with all other reads and writes. True if it was as expected."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        item = builder.gep(data_of(context, builder, counters, arguments[0]), [arguments[1]])
-        return builder.extract_value(builder.cmpxchg(item, *arguments[2:], "seq_cst"), 1)
-
-    return types.boolean(counters, types.int64, types.int64, types.int64), generate
-
-
-def _latest(_: Any, counters: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        item = builder.gep(data_of(context, builder, counters, arguments[0]), [arguments[1]])
-        return builder.load_atomic(item, "seq_cst", 8)
-
-    return types.int64(counters, types.int64), generate
-
-
-load, store, filled, total, swap_if, latest = map(
-    intrinsic, (_load, _store, _filled, _total, _swap_if, _latest)
-)
-give_way: Any = types.ExternalFunction(
-    "SwitchToThread" if sys.platform == "win32" else "sched_yield", types.int32()
-)
+load, store, filled, total = map(intrinsic, (_load, _store, _filled, _total))
 _define(operator.add, "fadd")
 _define(operator.mul, "fmul")

@@ -1,7 +1,5 @@
 """The spaces slots and joint, and the preset that uses them."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 import torch
@@ -15,62 +13,71 @@ from distcomp.pipeline.steps import arcs
 from distcomp.spaces.slots import training
 from distcomp.spaces.slots.examples import PAIR, TOPIC, Examples, Sampling, draw_examples
 from distcomp.spaces.slots.inventory import Inventory, Text
-from distcomp.spaces.slots.kernels import BATCH, GATE_RATE, PAIR_RATE
+from distcomp.spaces.slots.kernels import GATE_RATE, PAIR_RATE
 from distcomp.spaces.smoothing import with_spelling
 
 QUICK = {"spaces": "slots", "slots.epochs": 2, "slots.dimensions": 150, "tasks": []}
 
 
-def random_problem(count, slices=3, rows=80):
-    """Rows below 20 are outputs, then come 20 each of gated inputs, topics and pairs, and gates."""
+def random_batch(count, width=192, rows=80):
+    """Rows below 20 are outputs, then come 20 each of gated inputs, topics and pairs, and gates.
+
+    The batch has two empty places. One negative comes twice, and some are an example's target.
+    """
     random = np.random.default_rng(0)
-    table = random.normal(0, 0.15, (slices, rows + 5, 64)).astype(np.float32)
+    table = random.normal(0, 0.15, (rows + 5, width)).astype(np.float32)
     kinds = random.integers(3, size=4 * count)
     inputs = (20 + 20 * kinds + random.integers(20, size=len(kinds))).astype(np.int32)
     gates = np.choose(kinds, [rows + random.integers(5, size=len(kinds)), TOPIC, PAIR])
-    outputs = np.array([random.permutation(20)[:5] for _ in range(count)], np.int32)
-    scales = random.uniform(0.3, 1, len(kinds)).astype(np.float32)
-    examples = Examples(4 * np.arange(count + 1), inputs, gates.astype(np.int32), scales, outputs)
+    examples = Examples(
+        starts=4 * np.arange(count + 1),
+        rows=inputs,
+        gates=gates.astype(np.int32),
+        scales=random.uniform(0.3, 1, len(kinds)).astype(np.float32),
+        targets=random.integers(20, size=count).astype(np.int32),
+        batches=np.array([[*random.permutation(count), -1, -1]]),
+        negatives=np.array([[3, 11, 3, 17, 8]], np.int32),
+    )
     return training.Parameters(table, random.normal(size=20).astype(np.float32)), examples
 
 
-def learnt(parameters, examples, rate, threads):
-    own = training.Parameters(*map(np.copy, parameters))
-    with ThreadPoolExecutor(threads) as pool:
-        training.learn_together(own, examples, (rate, rate), pool, threads)
-    return own
-
-
 def test_a_step_follows_autograd():
-    (before, examples), rate = random_problem(BATCH), 1e-3
-    table, biases = (
-        torch.tensor(x).double().requires_grad_() for x in (np.hstack(before[0]), before[1])
-    )
+    (before, examples), rate = random_batch(16), 1e-3
+    table, biases = (torch.tensor(x).double().requires_grad_() for x in before)
     loss = 0
-    for number, outputs in enumerate(examples.outputs.tolist()):
+    for number, target in enumerate(examples.targets.tolist()):
         items = zip(*(part[4 * number :][:4].tolist() for part in examples[1:4]), strict=True)
         h = sum(
             scale * table[row] * (table[gate] if gate >= 0 else 1) for row, gate, scale in items
         )
-        signs = torch.tensor([1.0, -1, -1, -1, -1])
-        loss = (
-            loss
-            - torch.nn.functional.logsigmoid(signs * (table[outputs] @ h + biases[outputs])).sum()
-        )
+        outputs = [target, *(unit for unit in examples.negatives[0].tolist() if unit != target)]
+        signs = torch.tensor([1.0] + [-1.0] * (len(outputs) - 1))
+        scores = table[outputs] @ h + biases[outputs]
+        loss = loss - torch.nn.functional.logsigmoid(signs * scores).sum()
     loss.backward()
-    after = learnt(before, examples, rate, 2)
+    after = training.Parameters(*map(np.copy, before))
+    training.learn_block(after, examples, (rate, rate))
     rates = rate * np.repeat([1, PAIR_RATE, GATE_RATE], [60, 20, 5])[:, None]
-    assert_allclose(np.hstack(before.table - after.table) / rates, table.grad, atol=0.02, rtol=0.02)
+    assert_allclose((before.table - after.table) / rates, table.grad, atol=0.02, rtol=0.02)
     assert_allclose((before.biases - after.biases) / rate, biases.grad, atol=0.01)
     assert table.grad.abs().mean() > 0.05
 
 
-def test_threads_change_no_bit():
-    problem = random_problem(20_003, slices=4)
-    first, *others = (learnt(*problem, 0.01, threads) for threads in (1, 2, 3, 7))
-    for other in others:
-        assert_array_equal(other.table, first.table)
-        assert_array_equal(other.biases, first.biases)
+def test_batches_hold_each_example_once_and_negatives_follow_their_frequency():
+    random = np.random.default_rng(0)
+    inventory = Inventory.of(random.integers(1, 900, 120), np.zeros((3, 0), int), 1, 0)
+    units = random.integers(120, size=20_003).astype(np.int32)
+    no_arcs = np.zeros(len(units) + 1, np.int32), np.zeros(0, np.uint8), *np.zeros((2, 0), np.int32)
+    text = Text(np.arange(len(units) + 1), units, np.zeros(len(units), np.uint16), *no_arcs)
+    found = draw_examples(text, Sampling.of(inventory, 1, 24, 10, 0), 8, random)
+    assert sorted(found.batches[found.batches >= 0]) == list(range(len(units)))
+    for members, negatives in zip(found.batches, found.negatives, strict=True):
+        assert len({*inventory.classes[[*found.targets[members[members >= 0]], *negatives]]}) == 1
+    drawn = np.bincount(found.negatives.ravel(), minlength=120)
+    for word_class in range(4):
+        of_class = inventory.classes == word_class
+        weights = inventory.counts[of_class] ** 0.75
+        assert_allclose(drawn[of_class], drawn[of_class].sum() * weights / weights.sum(), atol=8)
 
 
 def test_examples_are_arcs_and_the_other_words_nearby():
@@ -86,14 +93,15 @@ def test_examples_are_arcs_and_the_other_words_nearby():
     text = Text(
         np.array([0, 5]), units, places, *ends, np.array([-1, inventory.first_pair], np.int32)
     )
-    found = draw_examples(text, Sampling.of(inventory, 1, 8, 10, 0), 0)
+    found = draw_examples(text, Sampling.of(inventory, 1, 8, 10, 0), 4, np.random.default_rng(0))
     own = slice(*found.starts[1:3])
     assert found.rows[own].tolist() == [5 + 0, 15 + ROLES, 10 + 2, 10 + 3]
     assert found.gates[own].tolist() == [15 + 2, PAIR, TOPIC, TOPIC]
     assert_allclose(found.scales[own], [1, 1, 0.5**0.5, 0.5**0.5])
-    assert found.outputs[:, 0].tolist() == [0, 1, 2, 3, 4]
-    assert set(found.outputs[1]) == {1}
-    assert set(found.outputs[[0, 2, 3, 4], 1:].ravel()) == {0, 2, 3, 4}
+    assert found.targets.tolist() == [0, 1, 2, 3, 4]
+    of_verb = found.batches[:, 0] == 1
+    assert set(found.negatives[of_verb].ravel()) == {1}
+    assert set(found.negatives[~of_verb].ravel()) == {0, 2, 3, 4}
 
 
 def vectors_of(run):
@@ -118,11 +126,11 @@ def test_training_resumes_from_its_checkpoint(build, small_corpus, monkeypatch):
     monkeypatch.setattr(training, "_CHECKPOINT_SHARE", np.inf)
     steps, go_on = [], training.train_from
 
-    def interrupted(course, threads, step):
+    def interrupted(course, step):
         steps.append(step)
         if len(steps) == 4:
             raise KeyboardInterrupt
-        return go_on(course, threads, step)
+        return go_on(course, step)
 
     monkeypatch.setattr(training, "train_from", interrupted)
     with pytest.raises(KeyboardInterrupt):
@@ -131,14 +139,14 @@ def test_training_resumes_from_its_checkpoint(build, small_corpus, monkeypatch):
     assert steps[:6] == [0, 1, 2, 3, 3, 4]
 
 
-def test_members_learn_on_machines_of_their_own(build, small_corpus, monkeypatch):
+def test_members_learn_on_workers_of_their_own(build, small_corpus, monkeypatch):
     from distributed import Client, Scheduler, SpecCluster, Worker
 
     monkeypatch.setattr(arcs, "BLOCK_TOKENS", 10_000)
     settings = {**QUICK, "slots.members": 2, "slots.epochs": 20}
     alone = build(small_corpus, "reduce", **settings)
     assert "truck" in dict(alone.space().neighbours("car", 8))
-    own = {"nthreads": 2, "dashboard_address": "127.0.0.1:0"}
+    own = {"nthreads": 1, "dashboard_address": "127.0.0.1:0"}
     machines = {n: {"cls": Worker, "options": {"host": f"127.0.0.{n}", **own}} for n in (1, 2)}
     scheduler = {
         "cls": Scheduler,

@@ -5,25 +5,26 @@ from typing import NamedTuple
 import numpy as np
 
 from distcomp.core.arrays import Array
-from distcomp.native.compiled import as_int, inlined, kernel
+from distcomp.native.compiled import as_int, kernel
 from distcomp.native.intrinsics import pointer
 from distcomp.spaces.slots.inventory import Inventory, Text
 
 TOPIC, PAIR = -1, -2  # in place of a gate's row, for inputs that have none
-# A negative serves several targets, and so is fetched from memory once. They lie some sentences
-# apart, since the errors of one sentence would add up.
-_NEGATIVE_USES, _APART = 4, 8
+# A batch takes every so-manieth target of its class, since one sentence's errors would add up.
+_APART = 4
 _GOLDEN = (5**0.5 - 1) / 2  # steps of this length visit all parts of a table evenly
 
 
 class Examples(NamedTuple):
-    """h = Σ scale · gate ⊙ row over an example's inputs, which is to predict its first output."""
+    """h = Σ scale · gate ⊙ row over an example's inputs, which is to predict its target."""
 
-    starts: Array
+    starts: Array  # of each example's inputs
     rows: Array
     gates: Array
     scales: Array
-    outputs: Array  # for each example its target's row, then those of the negatives
+    targets: Array  # units
+    batches: Array  # a row for each, of examples whose targets have one class; -1 is none
+    negatives: Array  # a row of units for each batch
 
 
 class Sampling(NamedTuple):
@@ -43,33 +44,39 @@ class Sampling(NamedTuple):
         return cls(*chances, negatives, window, float(without_topic), inventory.first_gate)
 
 
-@inlined
-def _chance(state: Array) -> float:
-    """A linear congruential generator, of which only the high bits are used."""
-    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return as_int(state[0] >> np.uint64(40)) / (1 << 24)
+def draw_examples(
+    text: Text, sampling: Sampling, batch_size: int, random: np.random.Generator
+) -> Examples:
+    """Thin the text's common words, and make an example of each token that is left."""
+    is_kept = random.random(len(text.units), np.float32) < sampling.keep[text.units]
+    is_kept &= text.units >= 0
+    tokens = np.flatnonzero(is_kept)
+    has_topic = random.random(len(tokens), np.float32) >= sampling.without_topic
+    inputs = inputs_of(text, sampling, tokens, has_topic, is_kept, tokens)
+
+    targets = text.units[tokens]
+    classes = sampling.classes[targets]
+    batches, negatives = [], []
+    for word_class, noise in enumerate(sampling.noise):
+        batches.append(_dealt(np.flatnonzero(classes == word_class), batch_size))
+        negatives.append(_negatives(noise, len(batches[-1]), sampling.negatives, random))
+    # In the order of the text, so that a sentence's vectors are fetched from memory once.
+    order = np.argsort(np.vstack(batches)[:, 0])
+    return Examples(*inputs, targets, np.vstack(batches)[order], np.vstack(negatives)[order])
 
 
-@kernel
-def draw_examples(text: Text, sampling: Sampling, seed: int) -> Examples:
-    state, kept = np.full(1, seed, np.uint64), np.zeros(len(text.units), np.bool_)
-    for token, unit in enumerate(text.units):
-        kept[token] = _chance(state) < sampling.keep[unit] * (unit >= 0)
-    targets = np.flatnonzero(kept)
-    topical = np.ones(len(targets), np.bool_)
-    for number in range(len(targets)):
-        topical[number] = _chance(state) >= sampling.without_topic
-    starts, rows, gates, scales = inputs_of(text, sampling, targets, topical, kept, targets)
-    outputs = np.empty((len(targets), 1 + sampling.negatives), np.int32)
-    noise, fresh = sampling.noise, -(-sampling.negatives // _NEGATIVE_USES)
-    seen, size = np.full(len(noise), int(_chance(state) * noise.shape[1])), noise.shape[1]
-    for number, target in enumerate(text.units[targets]):
-        outputs[number, 0], own = target, sampling.classes[target]
-        for place in range(sampling.negatives):
-            draw = fresh * (seen[own] + _APART * (place // fresh)) + place % fresh
-            outputs[number, 1 + place] = noise[own, draw * (int(_GOLDEN * size) | 1) & size - 1]
-        seen[own] += 1
-    return Examples(starts, rows, gates, scales, outputs)
+def _dealt(examples: Array, size: int) -> Array:
+    """Deal examples out into batches, a few batches at a time."""
+    padded = np.pad(examples, (0, -len(examples) % (size * _APART)), constant_values=-1)
+    batches = padded.reshape(-1, size, _APART).transpose(0, 2, 1).reshape(-1, size)
+    return batches[batches[:, 0] >= 0]
+
+
+def _negatives(noise: Array, batches: int, count: int, random: np.random.Generator) -> Array:
+    """Walk through a table of noise so evenly that each unit comes as often as it should."""
+    stride = int(_GOLDEN * len(noise)) | 1
+    places = random.integers(len(noise)) + stride * np.arange(batches * count)
+    return noise[places % len(noise)].reshape(batches, count)
 
 
 @kernel

@@ -1,179 +1,188 @@
-"""Learn from examples on any number of threads, always with the same result.
+"""Learn from a block's examples by stochastic gradient descent, one batch at a time.
 
-The table of parameters is cut by columns into slices. For a small batch, each slice gives its part
-of every score; the parts are added in a fixed order; then each slice updates its own columns. No
-two threads ever write the same number, so it does not matter which takes a slice.
+A batch's targets share their negatives, so that part of the work is three small matrix products.
+The rest reads and writes single vectors, in *pieces* of WIDTH numbers.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+import scipy.linalg  # noqa: F401 - numba multiplies with its BLAS, whose threads are limited first
 
-from distcomp.core.arrays import Array
-from distcomp.native.compiled import bare_kernel, inlined
+from distcomp.core.arrays import Array, Matrix
+from distcomp.native.compiled import inlined, kernel
 from distcomp.native.intrinsics import pointer, prefetch
-from distcomp.native.wide_rows import WIDTH, filled, give_way, latest, load, store, swap_if, total
+from distcomp.native.wide_rows import WIDTH, aligned, filled, load, store, total
 from distcomp.spaces.slots.examples import PAIR, Examples
 
-BATCH = 16
-PAIR_RATE, GATE_RATE = 0.5, 0.02
-_LINE = 16  # numbers in a line of the cache; counters are kept this far apart
-_PATIENCE = 2_000  # looks at the counters before giving the core away
+PAIR_RATE, GATE_RATE = 0.5, 0.02  # as shares of the learning rate
+_LINE = 16  # numbers in a line of the cache
+# The logistic function is looked up, for scores up to _REACH and in _STEPS for each unit.
 _STEPS, _REACH = 512, 12
-_TOP = np.float32(2 * _REACH - 1 / _STEPS)
 _SCORES = (np.arange(2 * _REACH * _STEPS) + 0.5) / _STEPS - _REACH
 _SIGMOID = (1 / (1 + np.exp(-_SCORES))).astype(np.float32)
 
 
 class Workspace(NamedTuple):
-    """What the threads share while they learn from one lot of examples."""
+    """The values of the batch at hand."""
 
-    hidden: Array
-    scores: Array  # of this batch and the one before, by turns
-    errors: Array
-    turns: Array  # for each slice, twice the steps that it has done, plus one during a step
+    hidden: Matrix  # each example's h
+    pulls: Matrix  # how the loss would have each h move
+    outputs: Matrix  # each negative's o
+    moves: Matrix  # how it would have each of those move
+    steps: Matrix  # for each example and negative, first the score and then the step
+    target_steps: Array
     sigmoid: Array
 
     @classmethod
-    def of(cls, slices: int, outputs: int) -> "Workspace":
-        hidden = np.zeros((slices, BATCH + 1, WIDTH), np.float32)
-        scores = np.zeros((3, slices, BATCH * outputs), np.float32)
-        return cls(hidden, scores[:2], scores[2], np.zeros(slices * _LINE, np.int64), _SIGMOID)
+    def of(cls, examples: Examples, width: int) -> "Workspace":
+        """Make room for these examples' batches, and vectors of `width` numbers."""
+        size, negatives = examples.batches.shape[1], examples.negatives.shape[1]
+        return cls(
+            hidden=aligned((size, width)),
+            pulls=aligned((size, width)),
+            outputs=aligned((negatives, width)),
+            moves=aligned((negatives, width)),
+            steps=aligned((size, negatives)),
+            target_steps=aligned((size,)),
+            sigmoid=_SIGMOID,
+        )
 
 
 @inlined
-def _fetch(table: Array, row: int) -> None:
+def _chance(sigmoid: Array, score: float) -> np.float32:
+    """Look up the logistic function. A score that is no number takes the first entry."""
+    place = min(score + _REACH, 2 * _REACH - 1 / _STEPS) if score > -_REACH else 0.0
+    chance: np.float32 = pointer(sigmoid)[int(place * _STEPS)]
+    return chance
+
+
+@inlined
+def _fetch(table: Matrix, piece: int) -> None:
+    """Begin to load a piece, since waiting for memory would otherwise be most of the work."""
     for line in range(0, WIDTH, _LINE):
-        prefetch(table, WIDTH * row + line)
+        prefetch(table, WIDTH * piece + line)
 
 
-@bare_kernel
-def _score(table: Array, examples: Examples, first: int, hidden: Array, scores: Array) -> None:
-    """One slice's h, and its part of each score."""
-    starts, rows, gates = pointer(examples.starts), pointer(examples.rows), pointer(examples.gates)
-    scales, outputs, parts = pointer(examples.scales), pointer(examples.outputs), pointer(scores)
-    count, width = examples.outputs.shape
-    for own in range(min(BATCH, count - first)):
-        h = filled(0)
-        for item in range(starts[first + own], starts[first + own + 1]):
-            if gates[item] >= 0:
-                h = h + scales[item] * load(table, rows[item]) * load(table, gates[item])
-            else:
-                h = h + scales[item] * load(table, rows[item])
-        store(hidden, own, h)
-        for place in range(own * width, (own + 1) * width):
-            parts[place] = total(h * load(table, outputs[first * width + place]))
-
-
-@bare_kernel
-def _judge(
-    examples: Examples, first: int, scores: Array, sigmoid: Array, rate: float, errors: Array
-) -> None:
-    """The step down the logistic loss, for each output. `scores` has a row for each slice."""
-    outputs, parts, steps = pointer(examples.outputs), pointer(scores), pointer(errors)
-    (count, width), (slices, size) = examples.outputs.shape, scores.shape
-    for place in range(size):
-        steps[place] = _REACH
-    for part in range(slices):
-        for place in range(size):
-            steps[place] += parts[part * size + place]
-    for target in range(0, min(BATCH, count - first) * width, width):
-        for place in range(target, target + width):
-            score = min(steps[place], _TOP) if steps[place] > 0 else np.float32(0)
-            same = outputs[first * width + place] == outputs[first * width + target]
-            wanted = (place == target) - pointer(sigmoid)[int(score * _STEPS)]
-            steps[place] = 0 if same and place != target else rate * wanted
-
-
-@bare_kernel
-def _update(table: Array, examples: Examples, first: int, hidden: Array, errors: Array) -> None:
-    """Waiting for memory is most of the work, so the next batch's rows are fetched meanwhile."""
-    starts, rows, gates = pointer(examples.starts), pointer(examples.rows), pointer(examples.gates)
-    scales, outputs, steps = pointer(examples.scales), pointer(examples.outputs), pointer(errors)
-    count, width = examples.outputs.shape
-    for own in range(min(BATCH, count - first)):
-        ahead, pull = min(first + own + BATCH, count - 1), filled(0)
-        coming, end = starts[ahead], starts[ahead + 1]
-        for place in range(width):
-            _fetch(table, outputs[ahead * width + place])
-            pull = pull + steps[own * width + place] * load(
-                table, outputs[(first + own) * width + place]
-            )
-        store(hidden, BATCH, pull)
-        h = load(hidden, own)
-        for place in range(width):
-            if coming + place < end:
-                _fetch(table, rows[coming + place])
-            row = outputs[(first + own) * width + place]
-            store(table, row, load(table, row) + steps[own * width + place] * h)
-        for item in range(coming + width, end):
-            _fetch(table, rows[item])
-        pull = load(hidden, BATCH)
-        for item in range(starts[first + own], starts[first + own + 1]):
-            row, gate, scale = rows[item], gates[item], scales[item]
+@inlined
+def _sum_inputs(table: Matrix, examples: Examples, example: int, hidden: Array) -> None:
+    """Put an example's h in `hidden`."""
+    rows, gates, scales = pointer(examples.rows), pointer(examples.gates), pointer(examples.scales)
+    pieces = table.shape[1] // WIDTH
+    for piece in range(pieces):
+        store(hidden, piece, filled(0))
+    for item in range(examples.starts[example], examples.starts[example + 1]):
+        row, gate, scale = pieces * rows[item], pieces * gates[item], scales[item]
+        for piece in range(pieces):
+            part = scale * load(table, row + piece)
             if gate >= 0:
-                w, g = load(table, row), load(table, gate)
-                store(table, row, w + scale * pull * g)
-                store(table, gate, g + GATE_RATE * scale * pull * w)
-            else:
-                scale *= np.float32(PAIR_RATE if gate == PAIR else 1)
-                store(table, row, load(table, row) + scale * pull)
+                part = part * load(table, gate + piece)
+            store(hidden, piece, load(hidden, piece) + part)
 
 
-@bare_kernel
-def _step(
-    table: Array,
-    biases: Array,
-    examples: Examples,
-    rate: float,
-    shared: Workspace,
-    part: int,
-    step: int,
+@inlined
+def _gather(table: Matrix, examples: Examples, batch: int, work: Workspace) -> None:
+    """Find the batch's h, and copy its negatives' o."""
+    members, negatives = examples.batches[batch], examples.negatives[batch]
+    pieces = table.shape[1] // WIDTH
+    for place in range(len(members)):
+        if members[place] >= 0:
+            for piece in range(pieces):
+                _fetch(table, pieces * examples.targets[members[place]] + piece)
+                _fetch(table, pieces * negatives[min(place, len(negatives) - 1)] + piece)
+            _sum_inputs(table, examples, members[place], work.hidden[place])
+    for other in range(len(negatives)):
+        for piece in range(pieces):
+            store(work.outputs[other], piece, load(table, pieces * negatives[other] + piece))
+
+
+@inlined
+def _judge(
+    table: Matrix, biases: Array, examples: Examples, batch: int, rate: float, work: Workspace
 ) -> None:
-    """Update from the batch before, and score this one. The first slice has the biases."""
-    hidden, errors, scores = shared.hidden[part], shared.errors[part], shared.scores[step % 2, part]
-    outputs, bias, size = pointer(examples.outputs), pointer(biases), len(errors)
-    if step:
-        _judge(
-            examples, (step - 1) * BATCH, shared.scores[1 - step % 2], shared.sigmoid, rate, errors
-        )
-        _update(table[part], examples, (step - 1) * BATCH, hidden, errors)
-    _score(table[part], examples, step * BATCH, hidden, scores)
-    if not part:
-        for at in range(max(step - 1, 0) * size, min(step * size, examples.outputs.size)):
-            bias[outputs[at]] += pointer(errors)[at - (step - 1) * size]
-        for at in range(step * size, min((step + 1) * size, examples.outputs.size)):
-            pointer(scores)[at - step * size] += bias[outputs[at]]
+    """Turn each score into a step down the logistic loss."""
+    members, negatives = examples.batches[batch], pointer(examples.negatives[batch])
+    pieces, bias = table.shape[1] // WIDTH, pointer(biases)
+    for place in range(len(members)):
+        is_empty = members[place] < 0
+        target, products = examples.targets[members[place]], filled(0)
+        for piece in range(pieces):
+            output = load(table, pieces * target + piece)
+            products = products + output * load(work.hidden[place], piece)
+        chance = _chance(work.sigmoid, total(products) + bias[target])
+        work.target_steps[place] = rate * (1 - chance)
+        steps = pointer(work.steps[place])
+        for other in range(work.steps.shape[1]):
+            chance = _chance(work.sigmoid, steps[other] + bias[negatives[other]])
+            steps[other] = 0 if is_empty or negatives[other] == target else -rate * chance
 
 
-@bare_kernel
+@inlined
+def _move_negatives(table: Matrix, biases: Array, negatives: Array, work: Workspace) -> None:
+    """Move the negatives' o away from the batch's h."""
+    pieces = table.shape[1] // WIDTH
+    for other in range(len(negatives)):
+        row, step = pieces * negatives[other], np.float32(0)
+        for piece in range(pieces):
+            store(table, row + piece, load(table, row + piece) + load(work.moves[other], piece))
+        for place in range(len(work.steps)):
+            step += work.steps[place, other]
+        biases[negatives[other]] += step
+
+
+@inlined
+def _move_target(table: Matrix, biases: Array, target: int, place: int, work: Workspace) -> None:
+    """Move a target's o towards its h, and complete the pull on that."""
+    pieces, step, pull = table.shape[1] // WIDTH, work.target_steps[place], work.pulls[place]
+    biases[target] += step
+    for piece in range(pieces):
+        output = load(table, pieces * target + piece)
+        store(pull, piece, load(pull, piece) + step * output)
+        store(table, pieces * target + piece, output + step * load(work.hidden[place], piece))
+
+
+@inlined
+def _move_inputs(table: Matrix, examples: Examples, example: int, pull: Array, later: int) -> None:
+    """Hand the pull on an example's h back to its inputs, and fetch those of a `later` one."""
+    rows, gates, scales = pointer(examples.rows), pointer(examples.gates), pointer(examples.scales)
+    pieces = table.shape[1] // WIDTH
+    coming, end = examples.starts[later], examples.starts[later + 1]
+    for item in range(examples.starts[example], examples.starts[example + 1]):
+        row, gate, scale = pieces * rows[item], pieces * gates[item], scales[item]
+        if gates[item] == PAIR:
+            scale *= np.float32(PAIR_RATE)
+        for piece in range(pieces):
+            if coming < end:
+                _fetch(table, pieces * rows[coming] + piece)
+            vector, move = load(table, row + piece), scale * load(pull, piece)
+            if gate >= 0:
+                gating = load(table, gate + piece)
+                store(table, gate + piece, gating + GATE_RATE * move * vector)
+                move = move * gating
+            store(table, row + piece, vector + move)
+        coming += 1
+    for item in range(coming, end):
+        for piece in range(pieces):
+            _fetch(table, pieces * rows[item] + piece)
+
+
+@kernel
 def learn(
-    table: Array,
-    biases: Array,
-    examples: Examples,
-    rates: tuple[float, float],
-    shared: Workspace,
-    own_slice: int,
+    table: Matrix, biases: Array, examples: Examples, rates: tuple[float, float], work: Workspace
 ) -> None:
-    """Call it from one thread or several. Each starts at its own slice, and takes any that is free.
-
-    So a thread that the system sets aside holds the others up only if it is in the middle of one.
-    """
-    turns, slices, batches, waited = shared.turns, len(table), -(-len(examples.outputs) // BATCH), 0
-    while True:
-        step = batches + 1
-        for part in range(slices):
-            step = min(step, latest(turns, part * _LINE) // 2)
-        if step > batches:
-            return
-        waited += 1
-        rate = rates[0] + (rates[1] - rates[0]) * (step - 1) / max(batches, 1)
-        for offset in range(slices):
-            part = (own_slice + offset) % slices
-            free = latest(turns, part * _LINE) == 2 * step
-            if free and swap_if(turns, part * _LINE, 2 * step, 2 * step + 1):
-                _step(table, biases, examples, rate, shared, part, step)
-                swap_if(turns, part * _LINE, 2 * step + 1, 2 * step + 2)
-                waited = 0
-        if waited > _PATIENCE:
-            give_way()
+    """Take a step for each batch, while the rate goes from the first of `rates` to the second."""
+    batches, size = examples.batches.shape
+    for batch in range(batches):
+        rate = rates[0] + (rates[1] - rates[0]) * batch / batches
+        _gather(table, examples, batch, work)
+        np.dot(work.hidden, work.outputs.T, work.steps)
+        _judge(table, biases, examples, batch, rate, work)
+        np.dot(work.steps, work.outputs, work.pulls)
+        np.dot(work.steps.T, work.hidden, work.moves)
+        _move_negatives(table, biases, examples.negatives[batch], work)
+        following = examples.batches[min(batch + 1, batches - 1)]
+        for place in range(size):
+            example = examples.batches[batch, place]
+            if example >= 0:
+                _move_target(table, biases, examples.targets[example], place, work)
+                _move_inputs(table, examples, example, work.pulls[place], max(following[place], 0))

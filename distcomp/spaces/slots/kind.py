@@ -33,6 +33,7 @@ class SlotSpace(SpaceKind):
     rate: Annotated[Positive, Field(le=0.25)] = 0.06
     sample: Positive = 1.5e-4
     negatives: Annotated[Count, Field(le=100)] = 8
+    batch: Annotated[Count, Field(le=100)] = 32
     window: Annotated[Whole, Field(le=50)] = 10
     without_topic: Share = 0.4
     min_count: Count = 5

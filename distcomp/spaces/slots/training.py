@@ -1,21 +1,21 @@
 """Train `slots`: block after block, in tasks that each end with a checkpoint.
 
 A large corpus is shared among members, which start from one partly trained model, learn apart on
-their own machines, and are averaged.
+workers of their own, and are averaged.
 """
 
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from distcomp.building.workers import Workers
-from distcomp.core.arcs import CLASSES, ROLES
-from distcomp.core.arrays import Array
+from distcomp.core.arcs import CLASSES
+from distcomp.core.arrays import Array, Matrix
 from distcomp.core.errors import SettingError
 from distcomp.core.slots import Slots
 from distcomp.counting.arc_counts import commonest_slots
@@ -25,33 +25,49 @@ from distcomp.spaces.protocol import Info
 from distcomp.spaces.senses import write_slots
 from distcomp.spaces.slots.examples import Examples, Sampling, draw_examples
 from distcomp.spaces.slots.inventory import Inventory, Text
-from distcomp.spaces.slots.kernels import BATCH, Workspace, learn
+from distcomp.spaces.slots.kernels import Workspace, learn
 from distcomp.store.artefact import Artefact
-from distcomp.store.dense import read_arrays, write_arrays
+from distcomp.store.dense import read_arrays, write_arrays, write_lots
 from distcomp.store.location import Location
 
 TASK_SECONDS = 60.0  # what a kill can lose
 _CHECKPOINT_SHARE = 0.05  # of the time, at most
 _SHARED = 4  # the shared start is one such part of a member's steps
-_POSITIVE_GATES, _LAST_RATE, _SAFE_REPEATS = 0.75, 1e-3, 5
+_POSITIVE_GATES = 0.75  # the share of a gate's numbers that start at 1, and not at -1
+_LAST_RATE = 1e-3  # as a share of the first
+_SAFE_REPEATS = 10  # how often a batch may step on one row, on average, at the full rate
+_ROWS_AT_ONCE = 1 << 15  # of a checkpoint
 
 
 class Parameters(NamedTuple):
-    table: Array  # by slice, row, and column within the slice
+    """All that is learnt."""
+
+    table: Matrix  # its rows are as `Inventory` numbers them, and whole multiples of WIDTH long
     biases: Array
 
     @classmethod
-    def initial(cls, inventory: Inventory, dimensions: int, seed: int) -> "Parameters":
-        """Columns past the dimensions start at 0 in every row, and so stay there."""
-        random, units = np.random.default_rng(seed), len(inventory.counts)
+    def zeros(cls, inventory: Inventory, dimensions: int) -> "Parameters":
+        """Make room for a model."""
         rows = inventory.first_pair + len(inventory.pairs)
-        table = aligned((-(-dimensions // WIDTH), rows, WIDTH))
-        for part, first in zip(table, range(0, dimensions, WIDTH), strict=True):
-            width = min(WIDTH, dimensions - first)
-            drawn = random.random((2 * units + ROLES, width), np.float32)
-            part[units : 3 * units, :width] = (drawn[:-ROLES] - 0.5) / dimensions
-            part[3 * units :][:ROLES, :width] = np.where(drawn[-ROLES:] < _POSITIVE_GATES, 1, -1)
-        return cls(table, np.zeros(units, np.float32))
+        table = aligned((rows, dimensions + -dimensions % WIDTH))
+        return cls(table, np.zeros(len(inventory.counts), np.float32))
+
+    @classmethod
+    def initial(cls, inventory: Inventory, dimensions: int, seed: int) -> "Parameters":
+        """Draw the start. Columns past the dimensions are 0 in every row, and so stay there."""
+        random = np.random.default_rng(seed)
+        parameters = cls.zeros(inventory, dimensions)
+        inputs = parameters.table[len(inventory.counts) : inventory.first_gate, :dimensions]
+        for rows in _lots(inputs):
+            rows[:] = (random.random(rows.shape, np.float32) - 0.5) / dimensions
+        gates = parameters.table[inventory.first_gate : inventory.first_pair, :dimensions]
+        gates[:] = np.where(random.random(gates.shape) < _POSITIVE_GATES, 1, -1)
+        return parameters
+
+
+def _lots(table: Matrix) -> list[Matrix]:
+    """Cut a table into views, so that no copy of the whole is needed."""
+    return [table[first : first + _ROWS_AT_ONCE] for first in range(0, len(table), _ROWS_AT_ONCE)]
 
 
 class Course(NamedTuple):
@@ -64,6 +80,7 @@ class Course(NamedTuple):
     rate: float
     sample: float
     negatives: int
+    batch: int
     window: int
     without_topic: float
     min_count: int
@@ -103,8 +120,8 @@ class Course(NamedTuple):
     def examples(self, sampling: Sampling, step: int) -> Examples:
         blocks = self.own_blocks if self.member else range(self.blocks)
         text = Text(**read_arrays(self.text_place(blocks[step % len(blocks)])))
-        seed = np.random.default_rng([self.seed, step, self.member]).integers(1 << 62)
-        return draw_examples(text, sampling, int(seed))
+        random = np.random.default_rng([self.seed, step, self.member])
+        return draw_examples(text, sampling, self.batch, random)
 
     def rates(self, step: int) -> tuple[float, float]:
         first, last = (
@@ -118,28 +135,21 @@ class Course(NamedTuple):
         first = self.shared_steps if self.member else 0
         return max((int(name.removeprefix("done-")) for name in marks), default=first)
 
-    def save(self, parameters: Parameters, step: int, pool: ThreadPoolExecutor) -> None:
-        def write(number: int) -> None:
-            write_arrays(
-                self.checkpoints(step) / f"step-{step}/{number}", {"part": parameters.table[number]}
-            )
-
-        list(pool.map(write, range(len(parameters.table))))
+    def save(self, parameters: Parameters, step: int) -> None:
+        """Write a checkpoint."""
+        lots = [{"rows": rows} for rows in _lots(parameters.table)]
+        write_lots(self.checkpoints(step) / f"step-{step}", len(lots), lots)
         write_arrays(self.checkpoints(step) / f"done-{step}", {"biases": parameters.biases})
 
-    def load(self, step: int, pool: ThreadPoolExecutor) -> Parameters:
-        def read(number: int) -> None:
-            table[number] = read_arrays(self.checkpoints(step) / f"step-{step}/{number}")["part"]
-
-        inventory = self.inventory()
+    def load(self, step: int) -> Parameters:
+        """Read a checkpoint. That of step 0 is the start."""
         if not step:
-            return Parameters.initial(inventory, self.dimensions, self.seed)
-        rows = inventory.first_pair + len(inventory.pairs)
-        table = aligned((-(-self.dimensions // WIDTH), rows, WIDTH))
-        list(pool.map(read, range(len(table))))
-        return Parameters(
-            table, read_arrays(self.checkpoints(step) / f"done-{step}")["biases"].copy()
-        )
+            return Parameters.initial(self.inventory(), self.dimensions, self.seed)
+        parameters = Parameters.zeros(self.inventory(), self.dimensions)
+        for number, rows in enumerate(_lots(parameters.table)):
+            rows[:] = read_arrays(self.checkpoints(step) / f"step-{step}", number)["rows"]
+        parameters.biases[:] = read_arrays(self.checkpoints(step) / f"done-{step}")["biases"]
+        return parameters
 
 
 def train(course: Course, into: Artefact, workers: Workers) -> Info:
@@ -164,19 +174,19 @@ def _follow(courses: list[Course], workers: Workers, advance: Callable[..., None
     before = dict(done)
     while going := [(course, step) for course, step in done.items() if step < course.steps]:
         for (course, step), reached in zip(
-            going, workers.spread("learning", _go_on, going), strict=True
+            going, workers.map("learning", _go_on, going), strict=True
         ):
             # Late, since a task may be running twice.
             if before[course] < step and (
                 before[course] > course.shared_steps or not course.member
             ):
-                (course.checkpoints(step) / f"step-{before[course]}").remove()
+                (course.checkpoints(step) / f"step-{before[course]}").unlink()
             advance(tasks=reached - step)
             before[course], done[course] = step, reached
 
 
-def _go_on(threads: int, place: tuple[Course, int]) -> int:
-    return train_from(place[0], threads, place[1])
+def _go_on(place: tuple[Course, int]) -> int:
+    return train_from(*place)
 
 
 def _code(course: Course, arcs: Artefact, block: int) -> None:
@@ -186,49 +196,40 @@ def _code(course: Course, arcs: Artefact, block: int) -> None:
 
 def _store(members: list[Course], into: Artefact) -> Info:
     course, *others = members
-    with ThreadPoolExecutor(1) as pool:
-        inventory, (table, biases) = course.inventory(), course.load(course.steps, pool)
-        for count, other in enumerate(others, 2):
-            for mean, own in zip((table, biases), other.load(other.steps, pool), strict=True):
-                own -= mean
-                mean += np.divide(own, count, out=own)
+    inventory, (table, biases) = course.inventory(), course.load(course.steps)
+    for count, other in enumerate(others, 2):
+        for mean, own in zip((table, biases), other.load(other.steps), strict=True):
+            own -= mean
+            mean += np.divide(own, count, out=own)
     if not np.isfinite(table).all():
         raise SettingError("the training of slots diverged. Lower slots.rate.")
     cuts = [*(len(biases) * np.arange(1, 4)), inventory.first_pair]
-    o, w, t, g, f = (np.hstack(list(p))[:, : course.dimensions] for p in np.split(table, cuts, 1))
+    o, w, t, g, f = np.split(table[:, : course.dimensions], cuts)
     units = inventory.units.reshape(-1, len(CLASSES))
     write_slots(into, Slots(units, inventory.counts, o, biases, w, t, g, inventory.pairs, f))
     return {"units": len(biases), "pairs": len(f)}
 
 
-def train_from(course: Course, threads: int, step: int) -> int:
+def train_from(course: Course, step: int) -> int:
     """Go on for a while, and return the step of the new checkpoint."""
     inventory, started = course.inventory(), time.monotonic()
     settings = course.sample, course.negatives, course.window, course.without_topic
-    draw = partial(course.examples, Sampling.of(inventory, *settings))
+    sampling = Sampling.of(inventory, *settings)
     # With few words, a batch steps on one row many times over, and would overshoot.
-    repeats = BATCH * (course.negatives + 1) * inventory.likeliest(course.sample)
+    repeats = course.batch * (course.negatives + 1) * inventory.likeliest(course.sample)
     course = course._replace(rate=course.rate / max(1, repeats / _SAFE_REPEATS))
-    with ThreadPoolExecutor(threads) as pool:
-        parameters = course.load(step, pool)
-        deadline = started + max(TASK_SECONDS, 2 * (time.monotonic() - started) / _CHECKPOINT_SHARE)
-        while True:
-            for examples in list(pool.map(draw, range(step, min(step + threads, course.steps)))):
-                learn_together(parameters, examples, course.rates(step), pool, threads)
-                step += 1
-            if step == course.steps or time.monotonic() > deadline:
-                course.save(parameters, step, pool)
-                return step
+    parameters = course.load(step)
+    deadline = started + max(TASK_SECONDS, 2 * (time.monotonic() - started) / _CHECKPOINT_SHARE)
+    while True:
+        learn_block(parameters, course.examples(sampling, step), course.rates(step))
+        step += 1
+        if step == course.steps or time.monotonic() > deadline:
+            course.save(parameters, step)
+            return step
 
 
-def learn_together(
-    parameters: Parameters,
-    examples: Examples,
-    rates: tuple[float, float],
-    pool: ThreadPoolExecutor,
-    threads: int,
-) -> None:
-    slices = len(parameters.table)
-    shared, threads = Workspace.of(slices, examples.outputs.shape[1]), min(threads, slices)
-    firsts = (number * slices // threads for number in range(threads))
-    list(pool.map(partial(learn, *parameters, examples, rates, shared), firsts))
+def learn_block(parameters: Parameters, examples: Examples, rates: tuple[float, float]) -> None:
+    """Take the steps of one block's examples."""
+    workspace = Workspace.of(examples, parameters.table.shape[1])
+    with threadpool_limits(1, "blas"):  # the products are small, and rounding depends on threads
+        learn(*parameters, examples, rates, workspace)
