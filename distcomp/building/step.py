@@ -1,12 +1,10 @@
 """The one protocol for all that a run builds."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Generic, Protocol, TypeVar
 
 from distcomp.building.workers import Workers
 from distcomp.store.artefact import Artefact
-
-Rest = Callable[[], None]  # waits for what a step has left running, and commits it
 
 
 class Planner(Protocol):
@@ -31,7 +29,8 @@ class Step(Generic[PlanT, WorkersT]):
     """A piece of work that makes one artefact, or several that are best made together.
 
     A step keeps no state. It may be built as soon as the steps that make its inputs, and whatever
-    else it `reads`, have ended. It must count on no other order.
+    else it `reads`, have ended. It must count on no other order: other steps are built
+    meanwhile, in other threads.
     """
 
     name: str  # no other step of a run has it
@@ -54,12 +53,8 @@ class Step(Generic[PlanT, WorkersT]):
     def check_ahead(self, plan: PlanT) -> None:
         """Refuse what cannot work, before any step of the run is built."""
 
-    def build(self, plan: PlanT, workers: WorkersT) -> Rest | None:
-        """Make and commit its missing artefacts, of which there is at least one.
-
-        A step may leave a long task running and return the function that finishes the work.
-        Steps that do not need it then go on meanwhile.
-        """
+    def build(self, plan: PlanT, workers: WorkersT) -> None:
+        """Make and commit its missing artefacts, of which there is at least one."""
         raise NotImplementedError
 
     def check(self, plan: PlanT) -> None:

@@ -58,8 +58,9 @@ def _print_progress(progress: dict[str, Any]) -> None:
     now, workers = time.time(), progress.get("workers")
     company = f", with {plural(workers, 'worker')}" if workers is not None else ""
     print(f"running for {time_text(now - progress.get('begun', now))}{company}")
-    if progress.get("total"):
-        print(f"now {describe_pace(progress, now)}")
+    for step in progress.get("steps", ()):
+        if step["total"]:
+            print(f"now {describe_pace(step, now)}")
     if link := progress.get("dashboard"):
         print(f"dashboard: {link}")
         host, address = progress.get("host"), urlsplit(link)

@@ -4,13 +4,23 @@ from typing import Any
 
 from distcomp.cluster.dashboard import GUARD_ARGUMENTS
 
+# Dask looks at itself many times a second, which takes time from the tasks.
+_CALM: dict[str, Any] = {
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.admin.system-monitor.interval": "2s",
+    "distributed.worker.memory.monitor-interval": "250ms",
+}
 SCHEDULER_SETTINGS: dict[str, Any] = {
+    **_CALM,
     "distributed.scheduler.worker-ttl": "1 hour",  # LAPACK can hold the interpreter for minutes
     "distributed.scheduler.worker-saturation": 1.0,
+    # Steps run side by side, so a short task may be given to a worker that is in a long one.
+    "distributed.scheduler.work-stealing-interval": "100ms",
     "distributed.scheduler.allowed-failures": 5,
     "distributed.scheduler.dashboard.tasks.task-stream-length": 20_000,
 }
 WORKER_SETTINGS: dict[str, Any] = {
+    **_CALM,
     # Dask's default has the allocator give back, and fault in again, every block of text.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 256 << 20,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32 << 20,

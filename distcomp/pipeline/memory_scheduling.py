@@ -73,7 +73,7 @@ def each_within_memory(
             unfinished = Counter(pools[n] for n in [*waiting, *(n for n, _ in running.values())])
             for pool in ("gpu", "workers"):
                 session.need(unfinished[pool], pool)
-                members = [own for own in _members(session, pool).items() if own[0] in session.free]
+                members = _members(session, pool).items()
                 for address, (memory, threads) in sorted(members, key=lambda each: -each[1][0]):
                     held = [needs[n] for n, place in running.values() if place == address]
                     for number in (n for n in list(waiting) if pools[n] == pool):

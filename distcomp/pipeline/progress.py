@@ -13,7 +13,8 @@ from distcomp.core.errors import StorageError
 from distcomp.store.location import Location
 from distcomp.store.pace import describe_pace
 
-_LOG_EVERY, _SAVE_EVERY = 30.0, 1.0
+_LOG_EVERY, _SAVE_EVERY = 30.0, 1.0  # seconds
+State = dict[str, Any]
 
 
 class Sizes(NamedTuple):
@@ -24,38 +25,87 @@ class Sizes(NamedTuple):
 
 
 class Advance(Protocol):
+    """Moves a step's progress on."""
+
     def __call__(self, number: int = 0, tasks: int = 1) -> None:
-        """The task of this number has ended."""
+        """Note that the task of this number has ended."""
 
 
 class _StatusFile:
-    """What `status` reads. All the steps of a command write to the same one."""
+    """What `status` reads. All the steps of a command write to the same one.
+
+    It lists the steps under `steps`, and repeats the keys of the earliest at its top.
+    """
 
     def __init__(self, place: Location | None) -> None:
         self.place = place
-        # Only the start of the cluster can come before a step has named its stage.
-        self.state: dict[str, Any] = {"begun": time.time(), "stage": "cluster"}
+        self.command: State = {"begun": time.time(), "stage": "cluster"}
+        self.steps: dict[int, State] = {}  # those under way, by their place in the plan
         self.is_behind = False
         self._saving = threading.Lock()
         self._saved = 0.0
 
-    def save(self, **state: Any) -> None:
+    def save(self) -> None:
         with self._saving:
-            self.state.update(state)
             self._saved, self.is_behind = time.time(), False
+            steps = [state.copy() for _, state in sorted(self.steps.copy().items())]
+            earliest = steps[0] if steps else {"step": "", "done": 0, "total": 0}
+            self.command["stage"] = earliest.get("stage", self.command["stage"])
             if self.place:
                 with suppress(StorageError):  # the work itself will say so, if it lasts
-                    self.place.write_json(self.state)
+                    self.place.write_json({**self.command, **earliest, "steps": steps})
 
-    def save_soon(self, **state: Any) -> None:
-        with self._saving:
-            self.state.update(state)
-            self.is_behind = True
+    def save_soon(self) -> None:
+        self.is_behind = True
         if time.time() - self._saved > _SAVE_EVERY:
             self.save()
 
 
+class _Bars:
+    """A terminal's one live display, with a bar for each step that is under way."""
+
+    def __init__(self) -> None:
+        self._changing = threading.Lock()
+        self._display: Any = None
+
+    @contextmanager
+    def bar(self, label: str, total: int) -> Iterator[Callable[[int], None]]:
+        with self._changing:
+            if self._display is None:
+                self._display = _started_display()
+            display = self._display
+            task = display.add_task(label, total=total)
+        try:
+            yield lambda tasks: display.advance(task, tasks)
+        finally:
+            with self._changing:
+                display.remove_task(task)
+                if not display.tasks:
+                    display.stop()
+                    self._display = None
+
+
+def _started_display() -> Any:
+    from rich import progress
+    from rich.console import Console
+
+    display = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )
+    display.start()
+    return display
+
+
 class Progress:
+    """Tells the user how a command, or one part of it, is getting on."""
+
     def __init__(
         self,
         file: Location | None = None,
@@ -64,8 +114,10 @@ class Progress:
     ) -> None:
         """`check` is called as tasks end, and raises if the work should stop."""
         self._status, self._quiet, self._check = _StatusFile(file), quiet, check
+        self._bars = _Bars()
         self._in_step = False
         self._stage = self.label = ""
+        self._place = 0
 
     def under(self, stage: str, label: str | None = None) -> "Progress":
         """Return the progress of one part of the work, whose lines have a heading of their own."""
@@ -79,27 +131,48 @@ class Progress:
         return self._status.place is not None
 
     def say(self, text: str) -> None:
+        """Print some lines under this part's heading, and let no other part's come between."""
         if not self._quiet:
-            for line in redacted(text).splitlines():
-                sys.stderr.write(f"{self.label:<11}{line}\n" if self.label else f"{line}\n")
+            heading = f"{self.label:<11}" if self.label else ""
+            sys.stderr.write("".join(f"{heading}{line}\n" for line in redacted(text).splitlines()))
             sys.stderr.flush()
 
     def note(self, **state: Any) -> None:
-        self._status.save(**state, stage=self._stage)
+        """Tell `status` something about the whole command."""
+        self._status.command.update(state)
+        self._status.save()
 
-    def note_idle(self) -> None:
-        """Tell `status` that this part has begun, and has no tasks yet."""
-        self.note(step="", done=0, total=0)
+    @contextmanager
+    def working(self, place: int) -> Iterator[None]:
+        """Tell `status` that this part, which has that place in the plan, is under way."""
+        self._place = place
+        with self._showing({"step": "", "done": 0, "total": 0}):
+            yield
+
+    @contextmanager
+    def _showing(self, state: State) -> Iterator[None]:
+        steps = self._status.steps
+        state["stage"] = self._stage
+        before, steps[self._place] = steps.get(self._place), state
+        self._status.save()
+        try:
+            yield
+        finally:
+            if before:
+                steps[self._place] = before
+            else:
+                steps.pop(self._place, None)
+            self._status.is_behind = True
 
     def tick(self, workers: int) -> None:
-        """For the thread that watches the cluster."""
-        if self._status.is_behind or workers != self._status.state.get("workers"):
-            self._status.save(workers=workers)
+        """Keep the file for `status` up to date. The thread that watches the cluster calls this."""
+        if self._status.is_behind or workers != self._status.command.get("workers"):
+            self.note(workers=workers)
         self._check()
 
     @contextmanager
     def step(self, label: str, total: int, sizes: Sizes | None = None) -> Iterator[Advance]:
-        """Yields a function to call as each of `total` tasks ends."""
+        """Yield a function to call as each of `total` tasks ends."""
         if self._in_step:  # a part of a longer step, which has the bar
             yield lambda number=0, tasks=1: None
             return
@@ -108,18 +181,17 @@ class Progress:
         done, amount = 0, 0.0
         state = {"step": label, "done": 0, "total": total, "started": started}
         state |= {"unit": unit, "amount": 0, "total_amount": sum(amounts)}
-        self.note(**state)
-        with self._bar(label, total) as move_bar:
+        with self._showing(state), self._bar(label, total) as move_bar:
 
             def advance(number: int = 0, tasks: int = 1) -> None:
                 nonlocal done, amount, logged
                 self._check()
                 done, amount, now = done + tasks, amount + tasks * amounts[number], time.time()
                 state.update(done=done, amount=amount, advanced=now)
-                self._status.save_soon(**state, stage=self._stage)
+                self._status.save_soon()
                 if move_bar:
                     move_bar(tasks)
-                elif now - logged > _LOG_EVERY:
+                elif now - logged > _LOG_EVERY and done < total:
                     logged = now
                     self.say(describe_pace(state, now))
 
@@ -134,18 +206,5 @@ class Progress:
         if self._quiet or not sys.stderr.isatty():
             yield None
             return
-        from rich import progress
-        from rich.console import Console
-
-        with progress.Progress(
-            progress.TextColumn("{task.description}", markup=False),
-            progress.BarColumn(),
-            progress.MofNCompleteColumn(),
-            progress.TimeElapsedColumn(),
-            console=Console(stderr=True),
-            transient=True,
-            redirect_stdout=False,
-            refresh_per_second=4,
-        ) as bars:
-            task = bars.add_task(f"{self.label:<11}{label}", total=total)
-            yield lambda tasks: bars.advance(task, tasks)
+        with self._bars.bar(f"{self.label:<11}{label}", total) as move_bar:
+            yield move_bar

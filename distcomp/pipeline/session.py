@@ -3,6 +3,7 @@
 import math
 import os
 import sys
+import threading
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -29,6 +30,12 @@ from distcomp.core.errors import ClusterError, DistcompError, InputError, plural
 from distcomp.files.private import others_can_read
 from distcomp.pipeline.progress import Advance, Progress, Sizes
 from distcomp.store.location import Location
+
+_default_scheduler = threading.RLock()  # Dask has one for the whole process
+
+
+class StoppedError(Exception):
+    """Ends a step whose work is no longer wanted. The user sees the reason for that instead."""
 
 
 @dataclass
@@ -73,10 +80,6 @@ def _on_cores(cores: int, function: Callable[[Item], Result], item: Item) -> Res
         return function(item)
 
 
-def _preferring(addresses: list[str] | None) -> dict[str, Any]:
-    return {"workers": addresses, "allow_other_workers": True} if addresses else {}
-
-
 def _in_order(numbered: Iterator[tuple[int, Result]]) -> list[Result]:
     return [result for _, result in sorted(numbered, key=lambda pair: pair[0])]
 
@@ -95,10 +98,14 @@ class _Shared:
     """What a session has in common with those of its steps."""
 
     supervisor: Supervisor | None = None
-    taken: dict[Any, str] = field(default_factory=dict)  # each long task's worker, by its future
+    # Each session's unfinished tasks, by pool.
+    demands: dict[str, dict["Session", int]] = field(default_factory=dict)
+    demanding: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Session(ExitStack):
+    """Hands tasks to workers. One thread at a time may use it: `under` gives another its own."""
+
     def __init__(
         self,
         cluster: Any,
@@ -118,15 +125,28 @@ class Session(ExitStack):
         self._shared = _Shared()
         self._owner: Session | None = None  # the session that starts and stops the cluster
         self.progress = progress
+        self.place = 0  # in the plan; the tasks of an earlier place go first
+        self._awaited: Iterable[Any] = ()
+        self._is_stopped = False
 
     def __enter__(self) -> Self:
         return self
 
-    def under(self, progress: Progress) -> "Session":
+    def under(self, progress: Progress, place: int = 0) -> "Session":
         """Return a session for one step, which has the same workers and a progress of its own."""
         part = Session(self._cluster, self._workers, progress)
-        part._shared, part._owner = self._shared, self
+        part._shared, part._owner, part.place = self._shared, self, place
         return part
+
+    def stop(self) -> None:
+        """Cancel the tasks that another thread is waiting for, and let it hand out no more."""
+        self._is_stopped = True
+        self._cancel(self._awaited)
+
+    def _cancel(self, futures: Iterable[Any]) -> None:
+        unfinished = [future for future in list(futures) if not future.done()]
+        if unfinished and self.client.status == "running":
+            self.client.cancel(unfinished)
 
     @cached_property
     def client(self) -> Any:
@@ -180,12 +200,6 @@ class Session(ExitStack):
         return self._shared.supervisor.present if self._shared.supervisor else {}
 
     @property
-    def free(self) -> dict[str, Any]:
-        """Those present, but for one with a long task. Dask would queue others behind that."""
-        taken = {address for task, address in self._shared.taken.items() if not task.done()}
-        return {address: worker for address, worker in self.present.items() if address not in taken}
-
-    @property
     def workers(self) -> int:
         """How many tasks can run at once, when all the workers that may be asked for are there."""
         if pool := self.pools.get("workers"):
@@ -205,12 +219,20 @@ class Session(ExitStack):
         return min(hosts.values(), default=1)
 
     def need(self, tasks: int, pool: str = "workers") -> None:
-        if self._shared.supervisor:
-            self._shared.supervisor.need(tasks, pool)
+        """Say how many of this session's tasks are unfinished, so that a pool can follow."""
+        shared = self._shared
+        if shared.supervisor:
+            with shared.demanding:
+                demands = shared.demands.setdefault(pool, {})
+                demands[self] = tasks
+                shared.supervisor.need(sum(demands.values()), pool)
 
     def check(self) -> None:
+        """Raise an error if the cluster has failed, or this session has been stopped."""
         if self._shared.supervisor and self._shared.supervisor.failure:
             raise self._shared.supervisor.failure
+        if self._is_stopped:
+            raise StoppedError
 
     @contextmanager
     def span(self, name: str) -> Iterator[None]:
@@ -234,6 +256,7 @@ class Session(ExitStack):
 
         # By name: a worker that is restarted meanwhile gets a pickled copy of these settings.
         with (
+            _default_scheduler,
             dask.config.set(scheduler="distributed" if self.client else "synchronous"),
             self.client.as_current() if self.client else nullcontext(),
             self.watching(label, 1, ()),
@@ -269,10 +292,8 @@ class Session(ExitStack):
         bag = dask.bag.Bag(graph, name, len(pieces))
 
         def submit() -> Any:
-            free = [*self.free] if 0 < len(self.free) < len(self.present) else None
-            futures = futures_of(
-                self.client.persist(bag, optimize_graph=False, **_preferring(free))
-            )
+            persisted = self.client.persist(bag, optimize_graph=False, priority=-self.place)
+            futures = futures_of(persisted)
             return sorted(futures, key=lambda future: future.key[1])
 
         return self._collect(label, len(pieces), submit, lambda partition: partition[0], sizes)
@@ -283,7 +304,7 @@ class Session(ExitStack):
         return _in_order(self.each(label, function, items))
 
     def one(self, label: str, function: Callable[[Item], Result], item: Item) -> Result:
-        """Nothing else runs meanwhile, so it takes the cores of all its machine's workers."""
+        """Run a task that its step must wait for, with the cores of all its machine's workers."""
         from dask.system import CPU_COUNT
 
         cores = 1
@@ -293,26 +314,6 @@ class Session(ExitStack):
             cores = min(CPU_COUNT, self._workers or CPU_COUNT)
         return self.map(label, partial(_on_cores, cores, function), [item])[0]
 
-    def spread(
-        self, label: str, function: Callable[[int, Item], Result], items: Sequence[Item]
-    ) -> list[Result]:
-        """Tasks that use threads, on as many machines as there are. Each is told its share."""
-        if not self.client:
-            return self.map(label, partial(function, 1), items)
-        machines: dict[str, list[str]] = {}
-        for address, worker in self.present.items():
-            machines.setdefault(worker["host"], []).append(address)
-        hosts = list(machines.values())
-        threads = max(1, self.threads // -(-len(items) // max(1, len(hosts))))
-
-        def submit() -> Iterator[Any]:
-            self.need(len(items) * self.threads)
-            for number, item in enumerate(items):
-                place = hosts[number % len(hosts)] if hosts else None
-                yield self.submit(label, partial(function, threads), item, **_preferring(place))
-
-        return _in_order(self._collect(label, len(items), submit, lambda result: result, None))
-
     def later(self, label: str, function: Callable[..., Any], *arguments: Any) -> Any:
         """Start a task whose result stays on the workers. Others may have it as an argument."""
         if not self.client:
@@ -321,7 +322,9 @@ class Session(ExitStack):
 
         given = (each if isinstance(each, Future) else _Opaque(each) for each in arguments)
         key = f"{self._task_name(label)}-{uuid.uuid4().hex}"
-        return self.client.submit(partial(_chained, function), *given, key=key)
+        return self.client.submit(
+            partial(_chained, function), *given, key=key, priority=-self.place
+        )
 
     def fetch(self, label: str, held: Any, tasks: int = 1) -> Any:
         """Wait for a result of `later`. Meanwhile so many tasks can run at once."""
@@ -330,25 +333,6 @@ class Session(ExitStack):
         with self.watching(label, 1, [held]):
             self.need(tasks)
             return self.unwrap(held.result())
-
-    @contextmanager
-    def meanwhile(
-        self, label: str, function: Callable[[Item], Result], item: Item
-    ) -> Iterator[Callable[[], Result]]:
-        """Start one long task beside whatever follows. What is yielded waits for its result."""
-        if not self.client:
-            yield lambda: self.map(label, function, [item])[0]
-            return
-        chosen = [*self.present][: len(self.present) > 1]
-        future = self.submit(label, function, item, priority=1, **_preferring(chosen))
-        if chosen:
-            self._shared.taken[future] = chosen[0]
-        try:
-            yield lambda: _in_order(self._collect(label, 1, lambda: [future], lambda x: x, None))[0]
-        finally:
-            self._shared.taken.pop(future, None)
-            if not future.done() and self.client.status == "running":
-                future.cancel()
 
     def each(
         self,
@@ -368,7 +352,10 @@ class Session(ExitStack):
             return
 
         def submit() -> Any:
-            return [self.submit(label, function, item, priority=-n) for n, item in enumerate(items)]
+            return [
+                self.submit(label, function, item, number / len(items))
+                for number, item in enumerate(items)
+            ]
 
         yield from self._collect(label, len(items), submit, lambda result: result, sizes)
 
@@ -397,10 +384,17 @@ class Session(ExitStack):
                 advance(number)
 
     def submit(
-        self, label: str, function: Callable[[Item], Any], item: Item, **options: Any
+        self,
+        label: str,
+        function: Callable[[Item], Any],
+        item: Item,
+        lateness: float = 0,
+        **options: Any,
     ) -> Any:
+        """Hand out one task. `lateness`, from 0 to below 1, orders it among this step's."""
         key = f"{self._task_name(label)}-{uuid.uuid4().hex}"
-        return self.client.submit(partial(_guarded, function), _Opaque(item), key=key, **options)
+        task, priority = partial(_guarded, function), -self.place - lateness
+        return self.client.submit(task, _Opaque(item), key=key, priority=priority, **options)
 
     @staticmethod
     def unwrap(result: Any) -> Any:
@@ -418,6 +412,7 @@ class Session(ExitStack):
         from distributed import KilledWorker
         from distributed.comm.core import CommClosedError
 
+        self._awaited = futures
         try:
             self.check()
             with self.progress.step(label, total, sizes) as advance:
@@ -437,6 +432,5 @@ class Session(ExitStack):
         finally:
             for pool in ("workers", "gpu"):
                 self.need(0, pool)
-            unfinished = [future for future in futures if not future.done()]
-            if unfinished and self.client.status == "running":
-                self.client.cancel(unfinished)
+            self._awaited = ()
+            self._cancel(futures)

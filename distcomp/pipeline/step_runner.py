@@ -1,10 +1,14 @@
-"""Build steps in turn, each with a claim, a progress and a clock of its own."""
+"""Build every step as soon as those that it needs have ended, side by side with the others."""
 
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import nullcontext
+from typing import NamedTuple
 
-from distcomp.building.step import AnyStep, Rest
+from threadpoolctl import threadpool_limits
+
+from distcomp.building.step import AnyStep
 from distcomp.core.errors import plural
 from distcomp.pipeline.plan import Plan
 from distcomp.pipeline.progress import Progress
@@ -13,65 +17,115 @@ from distcomp.store.claims import Claim
 from distcomp.store.integrity import made_from
 from distcomp.store.run_folder import RunFolder
 
+_PAUSE = 0.2  # seconds between two requests that a step stop
+
+
+class Period(NamedTuple):
+    """When a step was built."""
+
+    stage: str
+    started: float
+    ended: float
+
 
 class StepRunner:
+    """Gives each step a thread, which hands out the step's tasks and waits for them.
+
+    An earlier step's tasks go before a later one's, so that later steps fill only idle workers.
+    A failure stops the later steps, and lets the earlier ones finish. The error that a user sees
+    is thus always that of the first step which cannot be built.
+    """
+
     def __init__(
         self, plan: Plan, session: Session, folder: RunFolder, claim: Claim | None
     ) -> None:
         self._plan, self._session, self._folder, self._claim = plan, session, folder, claim
-        self._periods: list[tuple[str, float, float]] = []  # each step's stage, start and end
+        self._periods: list[Period] = []
 
     def run(self, steps: Iterable[AnyStep]) -> None:
-        """A step that leaves a task running is waited for only when another needs it."""
-        underway: dict[str, ExitStack] = {}
-        with ExitStack() as all_begun:
-            for step in steps:
-                for name in self._plan.needs(step):
-                    if name in underway:
-                        underway.pop(name).close()
-                begun = all_begun.enter_context(ExitStack())
-                has_work_left = begun.enter_context(self._running(step))
-                if has_work_left:
-                    underway[step.name] = begun
-                else:
-                    begun.close()
+        """Build these steps, which come in an order that could be taken one by one."""
+        steps = list(steps)
+        if self._session.is_inline or len(steps) == 1:
+            for place, step in enumerate(steps):
+                self._note_time(self._take(step, self._session_for(step, place)))
+            return
+        underway: dict[Future[Period | None], Session] = {}
+        # Rounding depends on BLAS's threads. Their number is the whole process's, so steps that
+        # each set and restored it would undo one another.
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(len(steps), "step") as threads:
+            try:
+                self._run_side_by_side(steps, threads, underway)
+            finally:
+                _stop(underway)
 
-    @contextmanager
-    def _running(self, step: AnyStep) -> Iterator[bool]:
-        """Entering builds the step, and says whether a task is left. Leaving waits for that."""
-        plan = self._plan
-        progress = self._session.progress.under(step.stage, step.label)
-        with ExitStack() as held:
-            if self._claim:
-                progress.note_idle()
-                held.enter_context(self._claim.building(lambda: self._missing(step)))
-            started = time.time()
-            self._drop_orphans(step, progress)
-            if plan.unfinished(step):
-                rest = self._build(step, held.enter_context(self._session.under(progress)))
-                yield rest is not None
-                if rest:
-                    rest()
-                ended = time.time()
-                self._note_time(step.stage, started, ended)
-                took = f"{ended - started:.1f} s"
-            else:
-                yield False
-                took = "up to date"
+    def _run_side_by_side(
+        self,
+        steps: list[AnyStep],
+        threads: ThreadPoolExecutor,
+        underway: dict[Future[Period | None], Session],
+    ) -> None:
+        places = {step.name: place for place, step in enumerate(steps)}
+        waiting = {
+            place: {places[name] for name in self._plan.needs(step)}
+            for place, step in enumerate(steps)
+        }
+        ended: set[int] = set()
+        first_failed, failure = len(steps), None
+        while True:
+            for place in [place for place, needs in waiting.items() if needs <= ended]:
+                del waiting[place]
+                if place < first_failed:
+                    session = self._session_for(steps[place], place)
+                    underway[threads.submit(self._take, steps[place], session)] = session
+            if not underway:
+                break
+            done, _ = wait(underway, _PAUSE, FIRST_COMPLETED)
+            for outcome in done:
+                place = underway.pop(outcome).place
+                if not outcome.exception():
+                    ended.add(place)
+                    self._note_time(outcome.result())
+                elif place < first_failed:
+                    first_failed, failure = place, outcome.exception()
+            for session in underway.values():
+                if session.place > first_failed:
+                    session.stop()
+        if failure:
+            raise failure
+
+    def _session_for(self, step: AnyStep, place: int) -> Session:
+        """Start any cluster in this thread, where Ctrl-C can end the wait for it."""
+        if step.needs_workers and self._plan.unfinished(step):
+            self._session.start()
+        return self._session.under(self._session.progress.under(step.stage, step.label), place)
+
+    def _take(self, step: AnyStep, session: Session) -> Period | None:
+        """Build what a step lacks, if anything, and then check it and say what it holds."""
+        plan, progress = self._plan, session.progress
+        period = self._build(step, session) if plan.unfinished(step) else None
         step.check(plan)
+        took = f"{period.ended - period.started:.1f} s" if period else "up to date"
         if lines := step.summary(plan):
             progress.say("\n".join([f"{lines[0]} [{took}]", *lines[1:]]))
+        return period
 
-    def _missing(self, step: AnyStep) -> list[str]:
-        """Name the step's unfinished artefacts as a cache knows them."""
-        return [self._plan[name].name for name in self._plan.unfinished(step)]
+    def _build(self, step: AnyStep, session: Session) -> Period | None:
+        """Build a step, unless another run has meanwhile done so in a cache that they share."""
+        plan = self._plan
 
-    def _build(self, step: AnyStep, session: Session) -> Rest | None:
-        if step.needs_workers:
-            session.start()
-        session.progress.note_idle()
-        with session.span(step.label) if step.needs_workers else nullcontext():
-            return step.build(self._plan, session)
+        def missing() -> list[str]:
+            session.check()  # so that the wait for another run can be stopped
+            return [plan[name].name for name in plan.unfinished(step)]
+
+        claimed = self._claim.building(missing) if self._claim else nullcontext()
+        with session.progress.working(session.place), claimed:
+            started = time.time()
+            self._drop_orphans(step, session.progress)
+            if not plan.unfinished(step):
+                return None
+            with session.span(step.label) if step.needs_workers else nullcontext():
+                step.build(plan, session)
+        return Period(step.stage, started, time.time())
 
     def _drop_orphans(self, step: AnyStep, progress: Progress) -> None:
         """Remove what was made from a basis, dictionary or fit that is now to be built again."""
@@ -83,8 +137,18 @@ class StepRunner:
         if any(each.kind not in ("comparison", "report") for each in orphans):
             progress.say(f"removed {plural(len(orphans), 'artefact')} whose source was lost")
 
-    def _note_time(self, stage: str, started: float, ended: float) -> None:
+    def _note_time(self, period: Period | None) -> None:
         """A stage lasts from its first start to its last end, since its steps may overlap."""
-        self._periods.append((stage, started, ended))
-        moments = [moment for name, *period in self._periods if name == stage for moment in period]
-        self._folder.note_time(stage, max(moments) - min(moments))
+        if period:
+            self._periods.append(period)
+            of_stage = [each for each in self._periods if each.stage == period.stage]
+            started = min(each.started for each in of_stage)
+            self._folder.note_time(period.stage, max(each.ended for each in of_stage) - started)
+
+
+def _stop(underway: dict[Future[Period | None], Session]) -> None:
+    """Ask again and again, since a step may have been about to hand out more tasks."""
+    while unfinished := [outcome for outcome in underway if not outcome.done()]:
+        for outcome in unfinished:
+            underway[outcome].stop()
+        wait(unfinished, _PAUSE)

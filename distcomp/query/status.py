@@ -40,7 +40,7 @@ def read_status(folder: RunFolder) -> dict[str, Any]:
         is_stale = differing and not (stage == "ingest" and only_lists_differ)
         artefacts = folder.artefacts(record, stage)
         finished = sum(in_parallel(lambda each: each.finished, list(artefacts.values())))
-        if progress.get("stage") == stage:
+        if any(step.get("stage") == stage for step in (progress, *progress.get("steps", ()))):
             state = "running"
         elif not artefacts:
             state = "not needed"

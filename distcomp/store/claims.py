@@ -1,5 +1,6 @@
 """How runs share a cache: each says which artefacts it uses, and which it is building."""
 
+import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -43,6 +44,7 @@ class Claim:
         self._store, self._say = store, say
         self._place = store / CLAIMS / f"{digest([run.root.url, run.identity])}.json"
         self._content: dict[str, Any] = {"run": run.root.url, "id": run.identity, "building": []}
+        self._changing = threading.Lock()  # steps claim from threads of their own
         self._content["uses"] = sorted(run.names(cached=True))
 
     def active(self) -> AbstractContextManager[None]:
@@ -61,7 +63,7 @@ class Claim:
         """
         said = ""
         while wanted := set(missing()):
-            with exclusive(self._store):
+            with self._changing, exclusive(self._store):
                 if not (rival := self._rival(wanted)):
                     self._write(building=sorted(wanted.union(self._content["building"])))
                     break
@@ -73,7 +75,10 @@ class Claim:
             yield
         finally:
             if wanted:
-                with suppress(DistcompError):  # a claim ends with its command anyway
+                with (
+                    self._changing,
+                    suppress(DistcompError),
+                ):  # a claim ends with its command anyway
                     self._write(building=sorted(set(self._content["building"]) - wanted))
 
     def _rival(self, wanted: set[str]) -> str:

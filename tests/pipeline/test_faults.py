@@ -251,14 +251,17 @@ def test_a_worker_is_replaced_while_dask_ml_computes(monkeypatch, restart):
 
 
 def test_a_task_outlives_the_only_worker_which_it_preferred(tmp_path):
-    def die_once(_, mark):
+    def die_once(mark):
         if not mark.exists():
             mark.touch()
             os.kill(os.getpid(), signal.SIGKILL)
         return "done"
 
     with Session("local", 1, Progress()) as session:
-        assert session.spread("dying", die_once, [tmp_path / "mark"]) == ["done"]
+        session.start()
+        preferring = {"workers": list(session.present), "allow_other_workers": True}
+        task = session.submit("dying", die_once, tmp_path / "mark", **preferring)
+        assert task.result(timeout=120) == "done"
 
 
 def test_a_task_takes_its_cores_while_another_thread_imports():

@@ -1,13 +1,16 @@
 """Each step names all that it needs, so that any order which respects that gives the same run."""
 
 import json
+import threading
 from contextlib import contextmanager
 
 import pytest
-from helpers import manifest_times
+from helpers import manifest_times, wait_until
 from numpy.testing import assert_allclose
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import distcomp
+from distcomp.core.errors import InputError
 from distcomp.pipeline.plan import Plan, RunStep
 from distcomp.pipeline.progress import Progress
 from distcomp.pipeline.runner import Request, look_ahead
@@ -62,8 +65,7 @@ def test_each_step_is_built_from_what_it_needs_alone(settings, tmp_path):
         step = plan.steps[name]
         allowed = {plan[n] for n in plan if plan.maker(n).name in {name, *all_needs(plan, step)}}
         with hidden(set(plan.values()) - allowed), Session("inline", None, Progress()) as session:
-            if rest := step.build(plan, session):
-                rest()
+            step.build(plan, session)
             step.check(plan)
             assert step.summary(plan)
         assert (plan.unfinished(step), plan.failures) == ([], {})
@@ -104,48 +106,112 @@ def test_counts_that_a_worker_read_have_their_recipes(build, client, tmp_path):
     assert build(counts=counts, until="reduce").space("svd").dimensions == 2
 
 
-class Noting(RunStep):
-    """Makes one empty artefact, and notes when it begins and ends."""
+class Doing(RunStep):
+    """Does something, and then makes one empty artefact."""
 
     stage = "train"
 
-    def __init__(self, name, events, inputs=(), is_long=False):
-        self.name, self._events, self._inputs, self._is_long = name, events, inputs, is_long
+    def __init__(self, name, action=lambda session: None, inputs=()):
+        self.name, self._action, self._inputs = name, action, inputs
 
     def declare(self, plan):
         plan.add(self, self.name, "note", self.name, plan.among(*self._inputs))
 
     def build(self, plan, session):
-        def finish():
-            (claim,) = read_claims(plan.store).values()
-            claimed = [name for name in plan if plan[name].name in claim["building"]]
-            self._events.append(f"{self.name} ends, with {' and '.join(claimed)} claimed")
-            plan[self.name].commit({})
-
-        self._events.append(f"{self.name} begins")
-        return finish if self._is_long else finish()
+        self._action(session)
+        plan[self.name].commit({})
 
     def summary(self, plan):
         return [self.name]
 
 
-def test_a_long_task_is_waited_for_only_by_a_step_that_needs_it(tmp_path):
-    folder, events = RunFolder(tmp_path / "run"), []
-    plan = Plan(None, folder.store(tmp_path / "cache"))
-    Noting("long", events, is_long=True).declare(plan)
-    Noting("other", events).declare(plan)
-    Noting("later", events, inputs=["long"]).declare(plan)
-    Noting("last", events, is_long=True).declare(plan)
-    with folder.attempt(RunRecord()), Session("inline", None, Progress()) as session:
-        claim = Claim(plan.store, folder, print)
-        StepRunner(plan, session, folder, claim).run(plan.steps.values())
-    assert events == [
-        "long begins",
-        "other begins",
-        "other ends, with long and other claimed",
-        "long ends, with long claimed",
-        "later begins",
-        "later ends, with later claimed",
-        "last begins",
-        "last ends, with last claimed",
-    ]
+@pytest.fixture
+def plan(tmp_path):
+    return Plan(None, RunFolder(tmp_path / "run").store(tmp_path / "cache"))
+
+
+@pytest.fixture
+def take(plan, client, tmp_path):
+    def take_steps(*steps):
+        folder = RunFolder(tmp_path / "run")
+        for step in steps:
+            step.declare(plan)
+        progress = Progress(folder.progress)
+        with folder.attempt(RunRecord()), Session(client, None, progress) as session:
+            StepRunner(plan, session, folder, Claim(plan.store, folder, print)).run(steps)
+
+    return take_steps
+
+
+def test_a_step_waits_only_for_those_that_it_needs(plan, take, tmp_path):
+    seen, long_has_begun = {}, threading.Event()
+
+    def long(session):
+        long_has_begun.set()
+        wait_until(lambda: plan["other"].finished)
+
+    def other(session):
+        assert long_has_begun.wait(60)
+        (claim,) = read_claims(plan.store).values()
+        seen["claimed"] = [name for name in plan if plan[name].name in claim["building"]]
+        seen["shown"] = len(json.loads((tmp_path / "run/progress.json").read_text())["steps"])
+
+    def later(session):
+        seen["missing"] = plan.unfinished()
+
+    take(Doing("long", long), Doing("later", later, ["long"]), Doing("other", other))
+    assert seen == {"claimed": ["long", "other"], "shown": 2, "missing": ["later"]}
+    assert plan.unfinished() == []
+
+
+def test_the_first_step_to_fail_in_the_plan_is_reported_and_later_ones_stop(plan, take, tmp_path):
+    begun, released = tmp_path / "begun", tmp_path / "released"
+    has_stopped = threading.Event()
+
+    def endless(session):
+        def task(_):
+            begun.touch()
+            while not released.exists():
+                threading.Event().wait(0.05)
+
+        try:
+            session.map("waiting", task, [0])
+        finally:
+            has_stopped.set()
+
+    def fails_soon(session):
+        wait_until(begun.exists)
+        raise InputError("the second")
+
+    def fails_late(session):
+        assert has_stopped.wait(60)
+        raise InputError("the first")
+
+    steps = [Doing("sound", lambda session: has_stopped.wait(60))]
+    steps += [Doing("late", fails_late, ["sound"]), Doing("soon", fails_soon)]
+    try:
+        with pytest.raises(InputError, match="the first"):
+            take(*steps, Doing("endless", endless), Doing("never", inputs=["sound"]))
+    finally:
+        released.touch()
+    assert plan.unfinished() == ["late", "soon", "endless", "never"]
+
+
+def test_steps_multiply_on_one_thread_and_the_caller_gets_its_own_back(take):
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    seen = []
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        take(*(Doing(name, lambda session: seen.append(threads())) for name in "ab"))
+        assert (seen, threads()) == ([{1}, {1}], before)
+    assert 2 in before
+
+
+def test_steps_side_by_side_give_the_results_of_steps_in_turn(settings, client, tmp_path):
+    in_turn, side_by_side = (
+        distcomp.run(settings, output=tmp_path / name, cluster=cluster, until="evaluate")
+        for name, cluster in (("in-turn", "inline"), ("side-by-side", client))
+    )
+    assert_allclose(side_by_side.results().value, in_turn.results().value, atol=1e-4)

@@ -6,7 +6,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from distcomp.building.step import Rest
 from distcomp.core.errors import plural
 from distcomp.core.phrase import Relation
 from distcomp.pipeline.plan import Plan, RunStep
@@ -30,8 +29,7 @@ class ReaderStep(RunStep):
             inputs = [plan[name] for name in ("words", "forms", "phrases")]
             plan.add(self, "reader", "reader", settings, inputs)
 
-    def build(self, plan: Plan, session: Session) -> Rest:
-        """Learning takes one core, so it is left running while other steps go on."""
+    def build(self, plan: Plan, session: Session) -> None:
         into, tokens = plan["reader"], plan.config.reader.tokens
         groups = [
             group._replace(shards=shards)
@@ -44,8 +42,7 @@ class ReaderStep(RunStep):
             "sampling", partial(_sample, into, plan.relations, share), groups, sizes
         )
         learn = partial(_learn, into, into.inputs, plan.relations, tokens)
-        result = session.enter_context(session.meanwhile("learning to read", learn, parts))
-        return lambda: into.commit(result())
+        into.commit(session.map("learning to read", learn, [parts])[0])
 
     def summary(self, plan: Plan) -> list[str]:
         tokens = plan["reader"].info["tokens"]
