@@ -9,6 +9,7 @@ import typer
 
 from distcomp.cli.options import AsJson, Forget, SpacyModel, Workers
 from distcomp.cli.output import print_json, print_note
+from distcomp.cluster.warm import warm_up
 from distcomp.core.credentials import redacted
 from distcomp.core.errors import plural
 
@@ -65,6 +66,8 @@ def parse(
     words: Annotated[int | None, typer.Option(min=1, help="Stop after about this many.")] = None,
 ) -> None:
     """Parse raw text into CoNLL-U with spaCy, adding to the folder. Repeating it resumes."""
+    if cluster == "local":
+        warm_up("distcomp.pipeline.parse.preload")
     from distcomp.corpus.raw.texts import TextSettings
     from distcomp.pipeline.parse.command import parse as parse_text
 

@@ -10,6 +10,7 @@ from distcomp.cli.options import Forget, SpacyModel
 from distcomp.cli.output import print_note, print_table
 from distcomp.cli.parsing import BATCH_SIZE, NoClean, TextEncoding, TextField, typed_command
 from distcomp.cli.running import Metadata
+from distcomp.cluster.warm import warm_up
 from distcomp.core.errors import InputError, some
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def quickstart(
     forget: Forget = False,
 ) -> None:
     """Parse raw text, run `best` on it, and ask some questions. A repeated command resumes."""
+    warm_up("distcomp.pipeline.parse.preload")
     from distcomp.corpus.files import find_files
     from distcomp.corpus.raw.spacy_conllu import Parser
     from distcomp.corpus.raw.texts import TextSettings

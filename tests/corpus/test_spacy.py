@@ -26,6 +26,34 @@ def test_the_faster_pipeline_says_what_spacy_says(spacy_model, data):
     assert sum(ours != theirs for theirs, ours in pairs) <= len(pairs) / 1_000
 
 
+def test_the_lines_hold_spacys_annotation(spacy_model, data):
+    lines = (data / "corpora/en_ewt-ud-dev.conllu").read_text().splitlines()
+    sentences = [line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")]
+    plain = [text for text in random.Random(1).sample(sentences, 150) if "-" not in text]
+    texts = [" ".join(" ".join(plain[first::30]).split()) for first in range(30)]
+    expected = []
+    for doc in load_model(str(spacy_model)).pipe(texts, batch_size=32):
+        for sentence in doc.sents:
+            expected.append(f"# text = {sentence.text}")
+            for t in sentence:
+                head = 0 if t.head == t else t.head.i - sentence.start + 1
+                misc = "" if t.whitespace_ or t == doc[-1] else "SpaceAfter=No"
+                columns = (
+                    t.i - sentence.start + 1,
+                    t,
+                    t.lemma_,
+                    t.pos_,
+                    t.tag_,
+                    t.morph,
+                    head,
+                    t.dep_,
+                )
+                expected.append("\t".join(str(each) or "_" for each in (*columns, "", misc)))
+    written = Parser.named(str(spacy_model)).sentences(list(map(Passage, texts)), "a", Passage(""))
+    found = "".join(text for text, _ in written).splitlines()
+    assert [line for line in found if line[:1].isdigit() or line.startswith("# text")] == expected
+
+
 @pytest.mark.parametrize(
     ("text", "lemmas"),
     [

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from distcomp.core.errors import InputError
 from distcomp.corpus.files import CorpusFile
 from distcomp.corpus.raw.prefixes import Prefixes
@@ -15,6 +17,7 @@ from distcomp.store.keys import digest
 
 _UNUSED = ["ner", "entity_ruler", "entity_linker", "senter", "spancat", "textcat"]
 _MOST_STRINGS = 1_000_000
+_PASSAGES_AT_ONCE = 32  # neither 8 nor 128 is faster
 _loaded = threading.local()
 
 
@@ -66,19 +69,18 @@ class Parser:
         `within` opened the document that an earlier file left unfinished.
         """
         nlp = self._pipeline()
-        parsed = nlp.pipe((passage.text for passage in passages), batch_size=32)
-        prefixes = Prefixes(nlp)
+        parsed = nlp.pipe((passage.text for passage in passages), batch_size=_PASSAGES_AT_ONCE)
+        writer = _Writer(Prefixes(nlp))
         comments, number = [f"parser = {self.description}"], 0
         if not passages[0].document:
             comments += within.comments("doc_id")
         for passage, doc in zip(passages, parsed, strict=True):
             comments += passage.comments("newdoc id")
-            for sentence in doc.sents:
+            for text, token_lines in writer.sentences(doc):
                 number += 1
-                comments += [f"sent_id = {name}-{number}", f"text = {sentence.text}"]
+                comments += [f"sent_id = {name}-{number}", f"text = {text}"]
                 lines = [f"# {comment}" for comment in comments]
-                lines += [_token_line(token, sentence.start, prefixes) for token in sentence]
-                yield "\n".join(lines) + "\n\n", len(sentence)
+                yield "\n".join(lines + token_lines) + "\n\n", len(token_lines)
                 comments = []
 
     def _pipeline(self) -> Any:
@@ -119,19 +121,37 @@ def load_model(model: str) -> Any:
     return nlp
 
 
-def _token_line(token: Any, start: int, prefixes: Prefixes) -> str:
-    is_root = token.head.i == token.i
-    joined = not token.whitespace_ and token.i + 1 < len(token.doc)
-    columns = (
-        str(token.i - start + 1),
-        token.text,
-        " ".join(prefixes.lemma(token).split()),
-        token.pos_,
-        token.tag_,
-        str(token.morph),
-        "0" if is_root else str(token.head.i - start + 1),
-        token.dep_,
-        "",
-        "SpaceAfter=No" if joined else "",
-    )
-    return "\t".join(column or "_" for column in columns)
+class _Writer:
+    """Writes tokens as lines. It reads them as arrays, and spells out each distinct one once."""
+
+    def __init__(self, prefixes: Prefixes) -> None:
+        self._prefixes = prefixes
+        self._spelt: dict[tuple[int, ...], tuple[str, str, str]] = {}
+
+    def sentences(self, doc: Any) -> Iterator[tuple[str, list[str]]]:
+        """Give each sentence's text, and the lines of its tokens."""
+        states = map(tuple, doc.to_array(["ORTH", "LEMMA", "POS", "TAG", "MORPH", "DEP"]).tolist())
+        spelt = [
+            self._spelt.get(state) or self._spell(state, doc[place])
+            for place, state in enumerate(states)
+        ]
+        # A head is given as its distance from the token, so a root has 0.
+        distances, spaces = doc.to_array(["HEAD", "SPACY"]).astype(np.int64).T.tolist()
+        for sentence in doc.sents:
+            pieces, lines = [], []
+            for number, place in enumerate(range(sentence.start, sentence.end), 1):
+                form, columns, label = spelt[place]
+                head = number + distances[place] if distances[place] else 0
+                is_joined = not spaces[place] and place + 1 < len(spelt)
+                misc = "SpaceAfter=No" if is_joined else "_"
+                lines.append(f"{number}\t{columns}\t{head}\t{label}\t_\t{misc}")
+                pieces += [form, " " if spaces[place] else ""]
+            yield "".join(pieces[:-1]), lines
+
+    def _spell(self, state: tuple[int, ...], token: Any) -> tuple[str, str, str]:
+        """Work out a token's form, its columns from FORM to FEATS, and its label."""
+        lemma = " ".join(self._prefixes.lemma(token).split())
+        columns = (token.text, lemma, token.pos_, token.tag_, str(token.morph))
+        joined = "\t".join(column or "_" for column in columns)
+        self._spelt[state] = token.text, joined, token.dep_ or "_"
+        return self._spelt[state]

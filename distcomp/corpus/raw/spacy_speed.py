@@ -1,18 +1,23 @@
-"""Make a spaCy pipeline faster, without changing what it says."""
+"""Make a spaCy pipeline faster, without changing what it says.
 
+Its attribute ruler and its lemmatiser treat like tokens alike, but work out each answer anew.
+Here their answers are remembered, and read and written as arrays.
+"""
+
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-# What a rule may ask of a token, or set on it, if its effect is to be remembered.
-_STATE = ["ORTH", "TAG", "POS", "MORPH", "LEMMA", "DEP"]
-_SETTABLE = _STATE[1:]
-_ASKABLE = {*_STATE, "TEXT", "LOWER", "IS_SPACE", "IS_PUNCT", "IS_DIGIT", "IS_ALPHA"}
+_SETTABLE = ["TAG", "POS", "MORPH", "LEMMA", "DEP"]  # by a rule whose effect can be remembered
+_OF_THE_WORD = {"ORTH", "TEXT", "LOWER", "IS_SPACE", "IS_PUNCT", "IS_DIGIT", "IS_ALPHA"}
+_OF_A_LEMMA = ["ORTH", "TAG", "POS", "MORPH", "LEMMA"]  # all that decides one
+_ANY_WORD = 0  # stands for each word that no rule singles out
 
 
 def speed_up(nlp: Any) -> None:
-    """Multiply matrices with NumPy's BLAS, and remember what each attribute ruler does."""
-    from spacy.pipeline import AttributeRuler
+    """Multiply matrices with NumPy's BLAS, and remember what the rules do to each token."""
+    from spacy.pipeline import AttributeRuler, Lemmatizer
     from thinc.api import Model, NumpyOps
 
     operations = NumpyOps(use_blis=False)
@@ -23,6 +28,9 @@ def speed_up(nlp: Any) -> None:
                     layer.ops = operations
         if type(component) is AttributeRuler and _sets_only_state(component):
             component.pipe = _RememberingRuler(component).pipe  # type: ignore[method-assign, assignment]
+        # A lemmatiser that is not spaCy's own might look at a token's neighbours.
+        if isinstance(component, Lemmatizer) and type(component).__module__.startswith("spacy."):
+            component.pipe = _RememberingLemmatiser(component).pipe  # type: ignore[method-assign, assignment]
 
 
 def _sets_only_state(ruler: Any) -> bool:
@@ -30,26 +38,33 @@ def _sets_only_state(ruler: Any) -> bool:
 
 
 class _RememberingRuler:
-    """Applies a ruler's rules, of which most look at one token and so treat like tokens alike."""
+    """Applies a ruler's rules, of which most look at one token and at few words."""
 
     def __init__(self, ruler: Any) -> None:
         from spacy.matcher import Matcher
 
         self._ruler = ruler
         self._of_one_token, self._others = Matcher(ruler.vocab), Matcher(ruler.vocab)
+        self._singling_out = Matcher(ruler.vocab)  # what the former ask of the word itself
         for number, rule in enumerate(ruler.patterns):
             for pattern in rule["patterns"]:
-                is_simple = len(pattern) == 1 and set(map(str.upper, pattern[0])) <= _ASKABLE
-                (self._of_one_token if is_simple else self._others).add(str(number), [pattern])
+                asked = set(map(str.upper, pattern[0]))
+                if len(pattern) > 1 or not asked <= {*_SETTABLE, *_OF_THE_WORD}:
+                    self._others.add(str(number), [pattern])
+                    continue
+                self._of_one_token.add(str(number), [pattern])
+                tests = {k: v for k, v in pattern[0].items() if k.upper() in _OF_THE_WORD}
+                if tests and repr(tests) not in self._singling_out:
+                    self._singling_out.add(repr(tests), [[tests]])
+        self._stand_ins: dict[int, int] = {}  # for each word, itself or _ANY_WORD
         self._outcomes: dict[tuple[int, ...], list[int]] = {}
 
-    def pipe(self, docs: Any, **options: Any) -> Any:
-        return map(self._annotate, docs)
+    def pipe(self, docs: Iterable[Any], **options: Any) -> Iterator[Any]:
+        return (self._annotate(doc) if len(doc) else doc for doc in docs)
 
     def _annotate(self, doc: Any) -> Any:
-        if not len(doc):
-            return doc
-        states = list(map(tuple, doc.to_array(_STATE).tolist()))
+        words = self._words(doc)
+        states = list(zip(words, *doc.to_array(_SETTABLE).T.tolist(), strict=True))
         outcomes = list(map(self._outcomes.get, states))
         matches = self._others(doc, allow_missing=True) if len(self._others) else []
         in_company = {place for _, start, stop in matches for place in range(start, stop)}
@@ -67,3 +82,40 @@ class _RememberingRuler:
             if place not in in_company:
                 self._outcomes[states[place]] = outcome
         return doc.from_array(_SETTABLE, np.array(outcomes, np.uint64))
+
+    def _words(self, doc: Any) -> list[int]:
+        """Give each token's word if some rule singles that out, and otherwise _ANY_WORD."""
+        from spacy.tokens import Doc
+
+        words = doc.to_array("ORTH").tolist()
+        new_words = list(set(words).difference(self._stand_ins))
+        self._stand_ins.update(dict.fromkeys(new_words, _ANY_WORD))
+        if new_words and len(self._singling_out):
+            listed = Doc(doc.vocab, [doc.vocab.strings[word] for word in new_words])
+            for _, place, _ in self._singling_out(listed):
+                self._stand_ins[new_words[place]] = new_words[place]
+        return [self._stand_ins[word] for word in words]
+
+
+class _RememberingLemmatiser:
+    """Asks a lemmatiser about each distinct token once."""
+
+    def __init__(self, lemmatiser: Any) -> None:
+        self._lemmatiser = lemmatiser
+        self._lemmas: dict[tuple[int, ...], int] = {}
+
+    def pipe(self, docs: Iterable[Any], **options: Any) -> Iterator[Any]:
+        return (self._annotate(doc) if len(doc) else doc for doc in docs)
+
+    def _annotate(self, doc: Any) -> Any:
+        if not self._lemmas:
+            self._lemmatiser(doc[:1].as_doc())  # which checks that it has its tables
+        states = list(map(tuple, doc.to_array(_OF_A_LEMMA).tolist()))
+        for place, state in enumerate(states):
+            if state not in self._lemmas:
+                token = doc[place]
+                if self._lemmatiser.overwrite or not token.lemma:
+                    token.lemma_ = self._lemmatiser.lemmatize(token)[0]
+                self._lemmas[state] = token.lemma
+        lemmas = [self._lemmas[state] for state in states]
+        return doc.from_array(["LEMMA"], np.array(lemmas, np.uint64))
