@@ -1,11 +1,12 @@
 """The exact truncated SVD within a known subspace, and projection onto it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from distcomp.core.arrays import Array, Matrix, Sparse, row_lengths
+from distcomp.core.arrays import Array, Matrix, Sparse, reciprocal, row_lengths
 from distcomp.core.errors import SettingError
 
 _LONGEST = 1e18  # whose square is finite
@@ -22,10 +23,22 @@ def multiply(block: Sparse, matrix: Matrix, transposed: bool = False) -> Matrix:
     return np.asarray((block.T if transposed else block).astype(matrix.dtype, copy=False) @ matrix)
 
 
-def r_factor(narrow: Matrix) -> Matrix:
-    """A square matrix with the same singular values and right singular vectors."""
-    r = np.asarray(np.linalg.qr(narrow.astype(np.float64), mode="r"))
-    return np.pad(r, ((0, r.shape[1] - len(r)), (0, 0)))
+def r_factor(parts: Iterable[Matrix]) -> Matrix:
+    """Return a square matrix with the singular values and right vectors of some stacked rows.
+
+    It is the Cholesky factor of their products, which takes a fraction of the time of a QR
+    decomposition. Nothing is lost, since the products have twice the precision of the data.
+    """
+    from scipy.linalg.lapack import dpstrf
+
+    wide = (part.astype(np.float64) for part in parts)
+    products: Any = sum(part.T @ part for part in wide)
+    lengths = np.sqrt(products.diagonal())
+    scales = reciprocal(lengths)  # so that a short column is as exact as a long one
+    factor, pivots, rank, _ = dpstrf(products * scales * scales[:, None])
+    factor = np.triu(factor)
+    factor[rank:] = 0
+    return np.asarray(factor[:, np.argsort(pivots)] * lengths)
 
 
 @dataclass(frozen=True)

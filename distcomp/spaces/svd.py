@@ -240,9 +240,7 @@ def _r_factor(matrix: BlockMatrix, found: Location, share: list[Span]) -> Locati
     place = Location(f"{found}-r-{share[0][0]}-{share[-1][1]}")
     if not place.exists():
         vectors = read_arrays(found)["vectors"]
-        r = np.zeros((0, vectors.shape[1]))
-        for span in share:
-            r = r_factor(np.vstack([r, multiply(matrix.read(span), vectors)]))
+        r = r_factor(multiply(matrix.read(span), vectors) for span in share)
         write_arrays(place, {"r": r})
     return place
 
@@ -250,7 +248,7 @@ def _r_factor(matrix: BlockMatrix, found: Location, share: list[Span]) -> Locati
 def _merged(factors: list[Location]) -> Location:
     place = Location(f"{factors[0]}-{len(factors)}")
     if not place.exists():
-        write_arrays(place, {"r": r_factor(np.vstack([_read_r(each.url) for each in factors]))})
+        write_arrays(place, {"r": r_factor(_read_r(each.url) for each in factors)})
     return place
 
 

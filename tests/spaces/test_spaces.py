@@ -44,7 +44,7 @@ def gram_of(matrix, dtype):
 def test_svd_and_projection_match_dissect(oracle):
     words, expected = csr_array(oracle["weighting"]["ppmi"]), oracle["svd"]
     _, leading = subspace.of_matrix(gram_of(words, np.float64), 8)
-    factors = [r_factor(multiply(words[rows], leading)) for rows in (slice(5), slice(5, 40))]
+    factors = [r_factor([multiply(words[rows], leading)]) for rows in (slice(5), slice(5, 40))]
     basis = decompose(da.from_array(np.vstack(factors), chunks=(8, 8)), leading)
     signs = np.sign((basis.vectors * expected["basis"]).sum(axis=0))
     assert_allclose(basis.singular_values, expected["singular_values"], atol=1e-9)
@@ -144,3 +144,14 @@ def test_projection_takes_one_row_and_checks_its_width(small_run):
     assert_allclose(space.project(small_run.space("counts")["car"]), space["car"], atol=1e-4)
     with pytest.raises(InputError, match="columns, not 3"):
         space.project(np.ones((1, 3)))
+
+
+@pytest.mark.parametrize(("rows", "rank"), [(300, 40), (300, 7), (12, 12)])
+def test_an_r_factor_has_the_singular_values_of_its_rows(rows, rank):
+    random = np.random.default_rng(rank)
+    lengths = np.logspace(0, -6, 40)  # as unlike as those of a projection can be
+    matrix = random.normal(size=(rows, rank)) @ random.normal(size=(rank, 40)) * lengths
+    found = np.linalg.svd(r_factor(np.array_split(matrix, 3)), compute_uv=False)
+    expected = np.linalg.svd(matrix, compute_uv=False)
+    assert_allclose(found[:rank], expected[:rank], rtol=1e-6)
+    assert (found[rank:] < 1e-7 * found[0]).all()
