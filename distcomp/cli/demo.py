@@ -8,6 +8,7 @@ import typer
 
 import distcomp
 from distcomp.cli.output import print_table
+from distcomp.cluster.warm import warm_up
 
 _SHOWN = 5
 
@@ -22,6 +23,7 @@ def demo(
     ] = None,
 ) -> None:
     """Run the whole pipeline on a small generated corpus, offline."""
+    warm_up("distcomp.pipeline.preload")
     from distcomp.cli.results_table import print_results
     from distcomp.core.arrays import cosines
     from distcomp.corpus.generated import demo_examples, write_demo_corpus

@@ -33,6 +33,8 @@ from distcomp.cli import (
 from distcomp.cli.output import PrintableStream, print_note
 from distcomp.core.errors import DistcompError, InputError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # importing makes many objects, and little garbage
+
 app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
@@ -96,6 +98,7 @@ def _options(
 def main() -> None:
     """A user's mistake exits with 2, and any other expected failure with 1."""
     atexit.register(gc.freeze)  # or Python spends a second looking for garbage as it ends
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # On a terminal, progress bars need their control characters.

@@ -18,6 +18,9 @@ _APOSTROPHE = r"[\u2018\u2019\u201b\u02bb\u02bc\uff07]|(?<![\d`])[`\u00b4\u2032]
 _invisible, _idle_joiner = re.compile(f"[{_INVISIBLE}]"), re.compile(_IDLE_JOINER)
 _ligature, _apostrophe = re.compile(_LIGATURE), re.compile(_APOSTROPHE)
 _hyphen = re.compile("[\u2010\u2011]")
+# Most words have none of the characters that the rules look for, and one search shows that.
+_TROUBLE = "\u200c\u200d\u2018\u2019\u201b\u02bb\u02bc\uff07`\u00b4\u2032\u2010\u2011"
+_any_rule = re.compile(f"[{_INVISIBLE}{_LIGATURE[1:-1]}{_TROUBLE}]")
 
 
 def plain_spelling(word: str) -> str:
@@ -32,7 +35,7 @@ def plain_spelling(word: str) -> str:
     >>> plain_spelling("O’Keeﬀe")
     "O'Keeffe"
     """
-    if word.isascii() and "`" not in word:
+    if not _any_rule.search(word) and unicodedata.is_normalized("NFC", word):
         return word
     word = _invisible.sub("", word)
     word = _ligature.sub(lambda match: unicodedata.normalize("NFKC", match[0]), word)

@@ -62,13 +62,13 @@ class ArcBlock:
 
     @cached_property
     def ends(self) -> Ends:
-        from scipy.sparse import csr_array
+        from scipy.sparse import csc_array
 
-        tokens, count = np.concatenate([self.heads, self.dependents]), 2 * len(self.heads)
-        # A counting sort.
-        order = csr_array(
-            (np.ones(count, bool), (tokens, np.arange(count))), (len(self.senses), count or 1)
-        )
+        tokens = np.concatenate([self.heads, self.dependents], dtype=np.int32)
+        columns = np.arange(len(tokens) + 1, dtype=np.int32)
+        # A matrix with a column for each end becomes one of rows by a counting sort.
+        shape = len(self.senses), len(tokens)
+        order = csc_array((np.ones(len(tokens), bool), tokens, columns), shape).tocsr()
         roles = np.concatenate([2 * self.relations, 2 * self.relations + 1])[order.indices]
         others = np.concatenate([self.dependents, self.heads])[order.indices]
         return Ends(order.indptr.astype(np.int32), roles.astype(np.uint8), others.astype(np.int32))

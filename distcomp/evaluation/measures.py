@@ -15,7 +15,7 @@ from distcomp.store.dense import read_arrays, write_arrays
 Row = dict[str, Any]
 RESAMPLES = 1_000
 MIN_ITEMS = 15  # a bootstrap of fewer is far too sure of itself
-_CELLS_AT_ONCE = 1 << 20
+_CELLS_AT_ONCE = 1 << 16  # so that they stay in the processor's cache
 _AGREEMENTS = {"spearman": metrics.spearman, "pearson": metrics.pearson, "auc": metrics.auc}
 
 
@@ -66,10 +66,10 @@ class Measure:
             return _AGREEMENTS[self.statistic](
                 ratings, guesses, weights[:, items.astype(int)] * people
             )
-        values, weights = self.values[among], weights[:, among].astype(float)
+        values = self.values[among]
         if self.statistic == "mean":
-            return metrics.mean(values, weights)
-        return metrics.quartile(int(self.statistic[1]), values, weights)
+            return metrics.mean(values, weights[:, among].astype(float))
+        return metrics.quartile(int(self.statistic[1]), values, weights.compress(among, axis=1))
 
     def row(self) -> Row:
         covered = self.covered

@@ -52,7 +52,7 @@ def _average_ranks(values: Array, weights: Matrix) -> Matrix:
 def quartile(which: int, values: Array, weights: Matrix) -> Array:
     """Q1 and Q3 are the medians of the halves, which leave out the middle of an odd number."""
     order = np.argsort(values, kind="stable")
-    ends = weights[:, order].cumsum(axis=1)
+    ends = weights.take(order, axis=1).cumsum(axis=1, dtype=np.int32)
     total = ends[:, -1]
     size = total if which == 2 else np.maximum(1, total // 2)
     before = total - size if which == 3 else 0

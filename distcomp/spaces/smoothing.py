@@ -7,6 +7,7 @@ import numpy as np
 from distcomp.core.arrays import Array, Matrix, unit
 
 _PIECES = (4, 5, 6)  # letters
+_COLUMNS_AT_ONCE = 64  # there are many more pieces than words
 _TRUSTED, _STRENGTH = 20, 2.0  # a word of this count says half as much of its pieces as it could
 
 
@@ -33,7 +34,8 @@ def with_spelling(vectors: Matrix, words: Sequence[str], counts: Array, rare: fl
     moved = (
         vectors * (1 - weights * trust * (holds @ shares))[:, None]
     )  # its own share of the means
-    for part in np.array_split(np.arange(vectors.shape[1]), -(-vectors.shape[1] // 64)):
+    for first in range(0, vectors.shape[1], _COLUMNS_AT_ONCE):
+        part = slice(first, first + _COLUMNS_AT_ONCE)
         means = holds.T @ (vectors[:, part] * trust[:, None]) * shares[:, None]
         moved[:, part] += weights[:, None] * (holds @ means)
     return unit(moved)

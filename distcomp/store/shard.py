@@ -54,9 +54,12 @@ class Shard:
         """These sentences, with a lexicon of their own."""
         lengths = np.diff(self.starts)[sentences]
         tokens = ranges(self.starts[sentences], lengths)
-        entries, words = np.unique(self.words[tokens], return_inverse=True)
-        parse = words.astype(np.int32), self.heads[tokens], self.labels[tokens]
-        return Shard(self.lexicon.take(entries), self.label_names, offsets(lengths), *parse)
+        words = self.words[tokens]
+        is_used = np.zeros(len(self.lexicon), bool)
+        is_used[words] = True
+        new_codes = np.cumsum(is_used, dtype=np.int32) - 1
+        parse = new_codes[words], self.heads[tokens], self.labels[tokens]
+        return Shard(self.lexicon.filter(is_used), self.label_names, offsets(lengths), *parse)
 
     def histograms(self) -> dict[str, dict[str, int]]:
         """How often each tag and label occurs, from which tagset and scheme are recognised."""

@@ -1,6 +1,7 @@
 """One word has one key, however it was typeset."""
 
 import random
+import re
 
 import pytest
 from helpers import cells_of
@@ -97,3 +98,10 @@ def test_cql_finds_a_word_however_its_apostrophe_was_written(build, tmp_path):
     run = build(corpus, "train", tasks=[])
     for form in forms[:3]:
         assert run.concordance(f'[word="{form}"]').total == len(forms)
+
+
+def test_no_character_that_a_rule_changes_takes_the_short_way(monkeypatch):
+    words = [f"a{chr(code)}b" for code in (*range(0xD800), *range(0xE000, 0x10000), 0xE0100)]
+    short = list(map(plain_spelling, words))
+    monkeypatch.setattr("distcomp.core.spelling._any_rule", re.compile(""))
+    assert short == list(map(plain_spelling, words))

@@ -65,7 +65,10 @@ class StandIns:
         self._profiles = text.profiles
         is_content = text.classes < OTHER
         spellings = np.append(text.forms[is_content], text.lemmas[is_content])
-        kinds = self._kinds(spellings, np.tile(text.classes[is_content], 2))
+        is_seen = np.zeros((len(text.profiles), OTHER), bool)
+        is_seen[spellings, np.tile(text.classes[is_content], 2)] = True
+        spellings, classes = np.nonzero(is_seen)
+        kinds = self._kinds(spellings, classes)
         self._kinds_in_order, self._spellings = np.unique([kinds, spellings], axis=1)
 
     def _kinds(self, spellings: Array, classes: Array) -> Array:

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from distcomp.core.arcs import ARC_RELATIONS
 from distcomp.core.arrays import Array, offsets
 from distcomp.core.phrase import ANY_RELATION, Relation
 from distcomp.core.vocabulary import Vocabulary, fold
 from distcomp.counting.usage import sentence_hashes
+from distcomp.grammar.arcs import find_arcs
 from distcomp.grammar.lexicon import Lexicon
 from distcomp.grammar.schemes import Annotation
 from distcomp.grammar.skeleton import find_skeleton, link_names
@@ -39,7 +41,8 @@ def sample_table(
 ) -> pa.Table | None:
     """A row for each token of a share of the sentences. `parent` counts from it, and 0 is none."""
     draws = (hashes := sentence_hashes(shard)) / 2.0**64
-    pool = np.flatnonzero((draws <= _RARE * share) & (np.diff(shard.starts) <= _LONGEST))
+    is_wanted = (draws <= share) | (draws <= _RARE * share) & _may_be_rare(shard, annotation)
+    pool = np.flatnonzero(is_wanted & (np.diff(shard.starts) <= _LONGEST))
     if not len(pool):
         return None
     lexicon = Lexicon((shard := shard.take(pool)).lexicon, annotation)
@@ -57,6 +60,21 @@ def sample_table(
         "link": found.links.astype(np.int8),
     }
     return pa.table(columns).filter(np.repeat(chosen, lengths))
+
+
+def _may_be_rare(shard: Shard, annotation: Annotation) -> Array:
+    """Flag the sentences in which a verb has a subject, and an object that stands before it.
+
+    Only they can have such a clause as "the book that she wrote", and this test is far cheaper.
+    """
+    arcs = find_arcs(shard, Lexicon(shard.lexicon, annotation))
+    has_subject = np.zeros(len(shard.words), bool)
+    has_subject[arcs.heads[arcs.kinds == ARC_RELATIONS.index("subject")]] = True
+    is_fronted = (arcs.kinds == ARC_RELATIONS.index("object")) & (arcs.dependents < arcs.heads)
+    verbs = arcs.heads[is_fronted & has_subject[arcs.heads]]
+    flags = np.zeros(len(shard.starts) - 1, bool)
+    flags[np.searchsorted(shard.starts, verbs, "right") - 1] = True
+    return flags
 
 
 def train(
