@@ -4,9 +4,12 @@
 
 CORPUS is a folder of CoNLL-U files with UD or spaCy labels. FOLDER receives benchmark.json and
 benchmark.png, and keeps what later parts and later commands reuse. Use an otherwise idle machine.
-The part `nnse` needs the extra `spams`, `queries` and `slots` gensim, and `evidence` DuckDB. The
-parts `release`, `best`, `chain`, `full` and `gpu` run only when they are named; `full` needs about
-50 GB of disk. With --run, the parts `evidence` and `contrast` ask that finished run of CORPUS.
+The part `nnse` needs the extra `spams`, `queries` and `slots` gensim, `evidence` DuckDB, and
+`parse` spaCy's English model. With --run, the parts `evidence` and `contrast` ask that run.
+
+The parts from `plain` on run only when they are named; `full` needs about 50 GB of disk. `plain`,
+`best` and `demo` are timed beside a checkout of the release, 0131e49, and `billion` beside one of
+c314c11, which --release names. Run each checkout's `demo` once before, to compile its kernels.
 """
 
 import argparse
@@ -20,11 +23,12 @@ from pathlib import Path
 
 from benchmarks.common import Bench, files_in
 
+BESIDE_A_RELEASE = ("plain", "best", "demo", "billion")
+NAMED = (*BESIDE_A_RELEASE, "growth", "chain", "full", "gpu")
 PARTS = (
-    "counting", "svd", "nnse", "nmf", "slots", "trainer", "rank", "queries", "evidence", "scaling",
-    "files", "documents", "contrast", "overflow", "release", "best", "chain", "full", "gpu",
+    "parse", "counting", "svd", "nnse", "nmf", "slots", "trainer", "rank", "queries", "evidence",
+    "scaling", "files", "documents", "contrast", "overflow", *NAMED,
 )  # fmt: skip
-NAMED = ("release", "best", "chain", "full", "gpu")
 
 
 def plot(results: list[dict], path: Path) -> None:
@@ -70,8 +74,8 @@ def main() -> None:
         parser.error("the parts queries and slots need gensim: pip install gensim")
     if "evidence" in parts and not find_spec("duckdb"):
         parser.error("the part evidence needs DuckDB: pip install duckdb")
-    if "release" in parts and not arguments.release:
-        parser.error("the part release needs --release: git worktree add FOLDER c314c11")
+    if set(BESIDE_A_RELEASE) & set(parts) and not arguments.release:
+        parser.error("these parts need --release: git worktree add FOLDER COMMIT")
     arguments.folder.mkdir(parents=True, exist_ok=True)
     os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # as distcomp's workers have it
     bench = Bench(

@@ -1,19 +1,16 @@
-"""The preset `best` on generated text, and on ten times as much."""
+"""The preset `best` beside the release's. Each repeat has another seed, to show what that moves."""
 
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
-from generate_corpus import generate
-
-from benchmarks.common import Bench, Result, afresh, run_command, stage_seconds, watched
-
-TOKENS, FILES, MEMORY = 30_000_000, 8, 12e9
+from benchmarks.common import Bench, Result
+from benchmarks.release import beside_release
 
 
 def measure(bench: Bench) -> Iterator[Result]:
-    output, details = bench.folder / "best", {}
-    for name, times in (("30M", 1), ("300M", 10)):
-        generate(corpus := bench.folder / name, times * TOKENS, times * FILES)
-        usage = watched(run_command(corpus, afresh(output), "report", "best"))
-        details[name] = {**usage._asdict(), "stages": stage_seconds(output)}
-    fits, once = usage.together <= MEMORY, details["30M"]["seconds"]
-    yield Result("best on ten times the text", usage.seconds, "once", once, 11, fits, details)
+    def command(output: Path, repeat: int) -> list[Any]:
+        arguments = ["--corpus", bench.gzipped, "-o", output, f"--set=seed={repeat}"]
+        return [*bench.program, "run", "best", *arguments]
+
+    yield beside_release(bench, "run best", 0.6, command, bench.repeats)

@@ -52,9 +52,16 @@ def timed(function: Callable[..., Any], *arguments: Any, **options: Any) -> tupl
     return time.perf_counter() - started, value
 
 
-def watched(command: list[Any], echo: bool = False, code: Path | None = None) -> Usage:
+def watched(
+    command: list[Any],
+    echo: bool = False,
+    code: Path | None = None,
+    variables: dict[str, str] | None = None,
+) -> Usage:
     """`code` is a checkout of distcomp to run in place of this one."""
-    environment = {**os.environ, "PYTHONPATH": str(code), "PYTHONSAFEPATH": "1"} if code else None
+    environment = {**os.environ, **(variables or {})}
+    if code:
+        environment |= {"PYTHONPATH": str(code), "PYTHONSAFEPATH": "1"}
     started, driver, worker, together = time.perf_counter(), 0, 0, 0
     with tempfile.TemporaryFile() as log:
         streams = {"stdout": subprocess.DEVNULL, "stderr": None if echo else log}
@@ -106,6 +113,7 @@ class Bench:
     repeats: int
     release: Path | None
     finished: Path | None = None  # a run of the corpus that some parts may ask
+    program = (sys.executable, "-m", "distcomp")
 
     @cached_property
     def gzipped(self) -> Path:

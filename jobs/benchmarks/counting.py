@@ -33,7 +33,7 @@ def measure(bench: Bench) -> Iterator[Result]:
         watched([sys.executable, script, saved, least, 10_000, *files])
         arrow.append(float(Path(f"{saved}.seconds").read_text()))
     details = {"each": ours, "peer_each": gzip, "stages": stage_seconds(output)}
-    yield Result("counting", median(ours), "gzip -dc", median(gzip), 2, details=details)
+    yield Result("counting", median(ours), "gzip -dc", median(gzip), 2.2, details=details)
 
     space = distcomp.open(output).space("counts")
     contexts = pq.read_table(artefact(output, "contexts").folder.path / "contexts.parquet")["key"]

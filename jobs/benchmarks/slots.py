@@ -1,7 +1,8 @@
-"""Training `slots`, beside gensim's skip-gram with the same text, dimensions, epochs and cores.
+"""Training `slots`, beside gensim's skip-gram with the same text, dimensions and epochs.
 
 Both have the same least count, subsampling and negatives. gensim keeps its own window of 5, and
-reads keys from a file. Neither time includes counting the words.
+reads keys from a file. Neither time includes counting the words. gensim has every core, and
+`slots` learns on one.
 """
 
 import os
@@ -32,11 +33,10 @@ def measure(bench: Bench) -> Iterator[Result]:
         size = {"total_words": model.corpus_total_words, "epochs": EPOCHS}
         return timed(model.train, corpus_file=str(text), **size)[0]
 
-    def ours(*options: str) -> float:
-        bench.reduce(*options, **settings)
+    def ours() -> float:
+        bench.reduce(**settings)
         return artefact(run, "slots/expectations").info["seconds"]
 
-    times = [(ours(), ours("--workers=1"), skip_gram()) for _ in range(bench.repeats)]
-    both, alone, peer = map(median, zip(*times, strict=True))
-    yield Result("Training slots", both, "gensim's skip-gram", peer, 0.7)
-    yield Result("Training slots", both, "one worker", alone, 1 / 1.6)
+    times = [(ours(), skip_gram()) for _ in range(bench.repeats)]
+    seconds, peer = map(median, zip(*times, strict=True))
+    yield Result("Training slots", seconds, "gensim's skip-gram", peer, 0.7)
