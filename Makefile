@@ -13,7 +13,7 @@ PROCESSES ?= 3
 
 PYTEST := -m pytest --numprocesses $(PROCESSES) --dist loadfile --no-loadscope-reorder $(ARGS)
 
-.PHONY: demo quickstart install install-dev test test-versions test-lowest test-newest lint
+.PHONY: demo quickstart install install-dev test test-all test-versions test-lowest test-newest lint
 
 demo: install
 ifdef CORPUS
@@ -32,6 +32,9 @@ install: .venv/installed
 install-dev: .venv/installed-dev
 
 test: .venv/installed-dev
+	$(BIN)/python $(PYTEST) -m 'not slow'
+
+test-all: .venv/installed-dev
 	$(BIN)/python $(PYTEST)
 
 test-versions: test-lowest test-newest

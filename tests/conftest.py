@@ -59,6 +59,28 @@ FIRST = [
 ]
 
 
+# `make test` leaves out what is marked slow: these files, the tests that use these fixtures, even
+# through others, and any other that takes over about three seconds.
+SLOW_FILES = (
+    "release/",
+    "cluster/test_access.py",
+    "cluster/test_kubernetes.py",
+    "cluster/test_slurm.py",
+    "corpus/test_scanner.py",
+    "pipeline/test_faults.py",
+    "store/test_damage.py",
+    "store/test_s3.py",
+    "test_wheel.py",
+)
+SLOW_FIXTURES = {"_run_once", "browser", "build", "client", "data", "encoder", "spacy_model"}
+
+
+def pytest_itemcollected(item):
+    is_in_slow_file = item.nodeid.removeprefix("tests/").startswith(SLOW_FILES)
+    if is_in_slow_file or SLOW_FIXTURES & set(item.fixturenames):
+        item.add_marker("slow")
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     def place(item):

@@ -160,6 +160,7 @@ def test_help_and_queries_load_no_heavy_library(small_run):
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
 
 
+@pytest.mark.slow
 def test_a_script_without_a_main_guard_runs_once(small_corpus, tmp_path):
     (tmp_path / "script.py").write_text(
         "import os, distcomp\n"
@@ -175,6 +176,7 @@ def test_a_script_without_a_main_guard_runs_once(small_corpus, tmp_path):
 
 
 @pytest.mark.parametrize("temporary", ["short", "long" * 25])
+@pytest.mark.slow
 def test_a_run_minds_neither_scripts_in_its_folder_nor_its_tmpdir(
     small_corpus, tmp_path, tmp_path_factory, temporary
 ):

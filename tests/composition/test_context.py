@@ -40,6 +40,7 @@ def clauses(run, count):
 
 
 @both_kinds
+@pytest.mark.slow
 def test_roles_and_negation_change_a_clause(run):
     reverse, negated = [], []
     for subject, verb, object_ in clauses(run, 200):

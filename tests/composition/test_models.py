@@ -170,6 +170,7 @@ def test_save_and_load(model, tmp_path):
         load_model(tmp_path, Space(KEYS, VECTORS[::-1]))
 
 
+@pytest.mark.slow
 def test_seeds(model):
     first = model.predict(U, V, words=WORDS)
     again = pickle.loads(pickle.dumps(clone(model)))  # as on its way to a worker
@@ -256,6 +257,7 @@ SUPERVISED = [n for n in MODELS if registered()[n].trained and registered()[n].s
 
 
 @pytest.mark.parametrize("name", [name for name in SUPERVISED if name != "cexpect"])
+@pytest.mark.slow
 def test_a_planted_function_is_recovered(name):
     teacher, rng = fit(small(name, hidden=5, epochs=1)), np.random.default_rng(1)
     u, v, words = U, V, WORDS

@@ -41,6 +41,7 @@ def test_conjugate_gradient_solves_a_quadratic_in_as_many_steps_as_it_has_dimens
 
 @pytest.mark.parametrize("name", ["rect.bld", "tanh.dir", "wmask", "transweight"])
 @pytest.mark.parametrize("loss", ["mse", "cosine"])
+@pytest.mark.slow
 def test_the_thesiss_recipe_learns(name, loss):
     curve = fit(small(name, optimizer="cg", init="sparse", loss=loss, epochs=25)).facts_["curve"]
     assert min(curve) < curve[0] / 3

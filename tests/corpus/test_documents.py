@@ -55,6 +55,7 @@ def test_comments_at_a_newdoc_are_fields_unless_they_are_about_sentences(ingest)
 
 
 @pytest.mark.parametrize(("name", "body"), [("c.vert", VERTICAL), ("c.xml", XML)])
+@pytest.mark.slow
 def test_an_inner_element_has_the_attributes_of_the_outer_one(ingest, name, body):
     text = (
         f'<corpus>\n<doc id="d1" year="1999" file="x" who=\'R &amp; D\'>\n<text>\n{body}\n</text>\n'
@@ -94,6 +95,7 @@ def test_a_folder_holds_those_below_it(ingest):
 
 
 @pytest.mark.parametrize("size", [700, 5_000, 100_000])
+@pytest.mark.slow
 def test_documents_do_not_depend_on_where_a_file_is_cut(ingest, dealt, size):
     few = dealt[: 4 if size < 1_000 else 20]
     run = ingest({"c.conllu": "".join(d.as_conllu() for d in few)}, **{"blocks.bytes": size})

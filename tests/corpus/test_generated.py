@@ -61,6 +61,7 @@ def test_bytes_depend_on_the_seed_and_not_on_the_name_or_time(tmp_path):
     assert first[4:8] == bytes(4)  # gzip's time stamp
 
 
+@pytest.mark.slow
 def test_first_line_says_that_the_text_is_generated(text):
     assert text.startswith("# This text is generated")
 

@@ -60,6 +60,7 @@ SAVED = {
         ("es-no-breaks.tt", (..., 6, 6)),
     ],
 )
+@pytest.mark.slow
 def test_layouts_however_they_were_saved(cases, tmp_path, name, expected):
     found = set()
     for save in SAVED.values():

@@ -91,6 +91,7 @@ def test_an_unclear_file_asks_for_its_kind(scored):
         scored("phrase\tscore\nred car\t3\n")
 
 
+@pytest.mark.slow
 def test_published_files_are_known_under_any_name(data, tmp_path):
     for name in PUBLISHED.keys() & {path.stem for path in (data / "tasks").iterdir()}:
         shutil.copyfile(data / f"tasks/{name}.txt", copy := tmp_path / "mine")
@@ -116,6 +117,7 @@ def test_published_files_are_known_under_any_name(data, tmp_path):
         ("coinco-phrases.tsv", "substitution", 40_000),
     ],
 )
+@pytest.mark.slow
 def test_users_files_are_read_as_they_are(data, name, kind, terms):
     task, notes = read_any_task("mine", str(data / "user-tasks" / name), shipped_relations())
     assert f"taken for {kind};" in notes[0] or f"published task {name[:-4]}" in notes[0]

@@ -137,6 +137,7 @@ class Blank(FixedModel):
 @pytest.mark.parametrize(
     "name", ["turney2012", "ml2008", "ml2010", "bird", "reddy2011", "probe", "rank"]
 )
+@pytest.mark.slow
 def test_a_predictor_that_knows_nothing_is_no_better_than_chance(data, name, fill):
     """Chance is what a score's own 95% interval reaches. Word tasks ask a model nothing."""
     rng = np.random.default_rng(1)

@@ -121,12 +121,14 @@ def test_a_label_among_scores_is_refused(table):
         ("paws-dev.tsv", "phrase-similarity", "auc", 2_000),
     ],
 )
+@pytest.mark.slow
 def test_real_files_are_read_as_they_are(data, name, kind, statistic, items):
     task, notes = read_any_task("mine", str(data / "user-tasks" / name), shipped_relations())
     assert f"taken for {kind};" in notes[0]
     assert (task.statistic, len(task.items)) == (statistic, items)
 
 
+@pytest.mark.slow
 def test_a_run_scores_and_reports_it(small_corpus, table, tmp_path):
     lines = [("cat", *pair, label) for pair, label in zip(PAIRS, LABELS, strict=True)]
     path = table("word sentence1 sentence2 label", lines)

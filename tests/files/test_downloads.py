@@ -109,6 +109,7 @@ def test_a_stalled_download_goes_on(serve, monkeypatch):
     assert read(serve("stall").url) == OLD
 
 
+@pytest.mark.slow
 def test_the_next_command_goes_on_and_a_third_keeps_its_copy(serve):
     server = serve("drop", usually=503)
     assert "503" in failure(server.url)
@@ -124,6 +125,7 @@ def test_the_next_command_goes_on_and_a_third_keeps_its_copy(serve):
 @pytest.mark.parametrize(
     "traits", [{}, {"has_tags": False}, {"has_ranges": False}, {"ignores_if_range": True}]
 )
+@pytest.mark.slow
 def test_two_versions_are_never_spliced(serve, traits):
     server = serve("drop", usually=503, **traits)
     assert "503" in failure(server.url)

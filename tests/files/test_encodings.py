@@ -110,6 +110,7 @@ def test_the_file_at_fault_is_named_among_many_small_ones(tmp_path, monkeypatch)
         inspect(None, {"corpus": str(tmp_path)})
 
 
+@pytest.mark.slow
 def test_the_option_reads_a_folder_in_which_some_files_are_utf8(cli, tmp_path):
     (folder := tmp_path / "corpus").mkdir()
     for encoding in ("latin2", "utf-8"):

@@ -123,6 +123,7 @@ def test_what_waits_for_its_upload_is_private(s3, tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_every_output_can_go_to_s3(cli, s3, finished, tmp_path):
     commands = {**COMMANDS, "zarr": "export run svd --format zarr -o"}
     for name, command in commands.items():
@@ -158,6 +159,7 @@ def test_settings_and_folders_are_no_outputs(cli, finished, name):
 
 
 @pytest.mark.parametrize("command", [*COMMANDS.values(), "compare run run -o"])
+@pytest.mark.slow
 def test_no_file_of_another_run_or_of_a_cache_is_replaced(cli, tmp_path, command):
     other = shutil.copytree("run", tmp_path / "other")
     (other / "logs").mkdir()

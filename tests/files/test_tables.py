@@ -148,6 +148,7 @@ def test_a_label_like_another_is_pointed_out(file, label, is_slip):
 
 
 @pytest.mark.parametrize("row", ["a{0} b", "a{0} b,{0}", '"a{0} b,{0}'])
+@pytest.mark.slow
 def test_long_lists_are_read_in_linear_time(file, row):
     path, start = file("\n".join(map(row.format, range(20_000)))), time.process_time()
     assert len(phrases(path)) == len(read_list(path).items) == 20_000

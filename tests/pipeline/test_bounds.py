@@ -106,6 +106,7 @@ def folder(tmp_path_factory):
 
 
 @pytest.mark.parametrize("key", OF_A_RUN)
+@pytest.mark.slow
 def test_a_setting_of_a_run(key, folder, tmp_path):
     def run(value, output):
         settings = settings_with(key, value, folder)
@@ -130,6 +131,7 @@ def test_a_setting_of_a_run(key, folder, tmp_path):
 
 
 @pytest.mark.parametrize("name", [name for name, own in OF_MODELS.items() if own])
+@pytest.mark.slow
 def test_the_settings_of_a_model(name):
     for key, own in OF_MODELS[name].items():
         for value in own.beyond():

@@ -122,6 +122,7 @@ def test_a_damaged_chunk_is_never_read_as_numbers(build, small_corpus, harm):
     assert cells_of(build(small_corpus, "count")) == cells_of(build(small_corpus, "count", "fresh"))
 
 
+@pytest.mark.slow
 def test_a_failed_fit_leaves_the_others_scored(small_corpus, tmp_path, cli):
     models = "models=[wadd, {name: rect.bld, hidden: 5, learning_rate: 1e30}]"
     folder = tmp_path / "run"

@@ -48,6 +48,7 @@ def changes(run):
     return run.change(where="side=b", k=0, quiet=True)
 
 
+@pytest.mark.slow
 def test_planted_changes_come_first_with_their_evidence(run, changes):
     assert len(changes) > 1_000
     assert {row.item for row in changes[:8]} >= PLANTED.keys()
@@ -87,6 +88,7 @@ def test_workers_and_the_size_of_tasks_change_nothing(run, changes, client, monk
     assert [row.score for row in on_workers] == pytest.approx([r.score for r in changes[:5]], 1e-4)
 
 
+@pytest.mark.slow
 def test_a_random_split_shows_no_change(run):
     splits = [run.change(where=f"s{n}=a", k=0, quiet=True) for n in range(SPLITS)]
     assert all(sum(row.q < 0.05 for row in rows) <= 1 for rows in splits)
@@ -104,6 +106,7 @@ def test_a_phrase_or_a_pattern_is_what_a_concordance_finds(run):
         assert not set(text.split()) & set(row.neighbours)
 
 
+@pytest.mark.slow
 def test_a_class_is_that_of_each_use(run):
     verbs = {row.item: row for row in run.change(where="side=a", pos="verb", k=0, quiet=True)}
     totals = [run.concordance("=form", pos="verb", where=f"side={side}").total for side in "ab"]
@@ -121,6 +124,7 @@ def test_an_empty_plot_is_a_warning(run, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_too_few_documents_get_no_p(run):
     names = [row.document for row in run.documents(k=4)]
     with pytest.warns(UserWarning, match="too few documents.*there are 4.*newdoc"):
@@ -175,6 +179,7 @@ def test_a_planted_sense_has_its_share_only_where_it_was_planted(run, tmp_path):
     ],
     ids=" ".join,
 )
+@pytest.mark.slow
 def test_the_commands_print_every_form(run, question, cli):
     def printed(*flags):
         done = cli(question[0], run.path, *question[1:], *flags)

@@ -89,6 +89,7 @@ def test_another_run_is_a_reference_like_any_documents(dealt_run, dealt, tmp_pat
     ]
 
 
+@pytest.mark.slow
 def test_a_word_that_fills_one_document_is_no_keyword(dealt, tmp_path):
     def saying(word, times):
         return [[f"1\t{word}\t{word}\tNOUN\tNN\t_\t0\troot\t_\t_"]] * times
@@ -135,6 +136,7 @@ def test_collocates_come_stay_and_go_by_their_lines(dealt_run):
 
 
 @pytest.mark.parametrize("key", ["form", "lemma-pos"])
+@pytest.mark.slow
 def test_a_corpus_has_no_keywords_against_itself_whatever_its_keys(dealt, tmp_path, key):
     one = small_run(tmp_path / "one", dealt[:40])
     other = small_run(tmp_path / "other", dealt[:40], **{"vocabulary.key": key})

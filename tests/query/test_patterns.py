@@ -112,6 +112,7 @@ def drawn_element(chance, token, depth):
     return text + sign, stops
 
 
+@pytest.mark.slow
 def test_cql_finds_the_shortest_match_from_each_token(treebank):
     (run, sentences, _), chance, matched = treebank, random.Random(0), 0
     for _ in range(40):
@@ -134,6 +135,7 @@ def test_cql_finds_the_shortest_match_from_each_token(treebank):
     assert matched > 15
 
 
+@pytest.mark.slow
 def test_typed_words_find_what_a_text_search_finds(treebank):
     (run, sentences, texts), chance = treebank, random.Random(1)
     texts = [text.replace("’", "'").lower() for text in texts]
@@ -168,6 +170,7 @@ def test_typed_words_find_what_a_text_search_finds(treebank):
 
 
 @pytest.mark.parametrize("sort", ["left", "right", "match"])
+@pytest.mark.slow
 def test_pages_are_cut_from_all_the_lines_sorted(treebank, sort):
     run, sentences, _ = treebank
     pattern = '[pos="ADJ"] []? [pos="NOUN"]'

@@ -36,6 +36,7 @@ def test_the_score_and_p_are_those_of_every_shuffle(first, count):
 
 
 @pytest.mark.parametrize("sizes", [(10, 10), (10, 150), (60, 60)])
+@pytest.mark.slow
 def test_p_is_even_where_nothing_differs(sizes):
     generator, scales = np.random.default_rng(0), 1 / np.arange(1, 21, dtype=np.float32)
     draws = (generator.standard_t(5, (sum(sizes), 20)).astype(np.float32) for _ in range(1_500))

@@ -65,6 +65,7 @@ def run(small_corpus, tmp_path_factory):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("k", [2, 10, 20, 50])
+@pytest.mark.slow
 def test_the_error_is_no_worse_than_scikit_learns(run, fit, k):
     x, peer = run.space("ppmi").vectors.toarray(), NMF(k, random_state=0)
     theirs = ((x - peer.fit_transform(x).astype(float) @ peer.components_) ** 2).sum()

@@ -73,6 +73,7 @@ def learn(tmp_path):
 
 
 @pytest.mark.parametrize("batch", [1_100, "all"])
+@pytest.mark.slow
 def test_an_overcomplete_dictionary_is_recovered_as_well_as_by_spams(learn, batch):
     ours = learn("ours", sparsity=0.1, batch=batch)
     assert np.linalg.norm(ours.atoms, axis=1).max() <= 1 + 1e-6

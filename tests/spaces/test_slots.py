@@ -215,6 +215,7 @@ def best(corpus, folder, **more):
 @pytest.mark.parametrize(
     ("name", "text"), [("pukwac.gz", "football club"), ("de_gsd-ud-dev.conllu", "gutes Essen")]
 )
+@pytest.mark.slow
 def test_best_on_other_schemes(data, tmp_path, name, text):
     run = best(data / "corpora" / name, tmp_path / "run", tasks=["rank"])
     assert run.contents.artefacts["arcs"].info["arcs"] > 1_500
@@ -223,6 +224,7 @@ def test_best_on_other_schemes(data, tmp_path, name, text):
 
 
 @pytest.mark.parametrize("sentences", [1, 4])
+@pytest.mark.slow
 def test_best_on_a_few_sentences(cut_corpus, tmp_path, sentences):
     (tmp_path / "c").write_text("\n\n".join(cut_corpus.read_text().split("\n\n")[:sentences]))
     space = best(tmp_path / "c", tmp_path / "run").space()
@@ -247,6 +249,7 @@ def test_best_needs_a_corpus(tmp_path):
         distcomp.run("best", vectors=tmp_path / "v.txt", output=tmp_path / "run")
 
 
+@pytest.mark.slow
 def test_a_plain_run_ends_by_mentioning_best(cli, cut_settings, tmp_path):
     done = cli(
         "run", cut_settings, "-o", tmp_path / "r", "--cluster", "inline", "--until", "evaluate"

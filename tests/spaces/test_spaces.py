@@ -116,6 +116,7 @@ def test_vectors_do_not_depend_on_the_workers(build, small_corpus, small_run):
     assert_allclose(alone.space().vectors, small_run.space().vectors, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_nor_do_those_of_a_matrix_wide_enough_for_lanczos(data, tmp_path):
     wide = {"vocabulary.min_count": 1, "vocabulary.contexts": 2_600, "svd.dimensions": 40}
     given = {"corpus": data / "corpora/en_ewt-ud-dev.conllu", "settings": wide, "until": "reduce"}

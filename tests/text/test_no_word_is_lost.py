@@ -56,6 +56,7 @@ def leaves(tree):
 
 
 @pytest.mark.parametrize("run_name", ["real_run", "wikipedia_run"])
+@pytest.mark.slow
 def test_a_thousand_sentences_lose_no_word(run_name, treebank, request):
     run = request.getfixturevalue(run_name)
     uses = Counter((t.form.lower(), t.pos in MEANINGFUL) for _, tokens in treebank for t in tokens)

@@ -55,6 +55,7 @@ def verb_final(tmp_path_factory):
     ]
 
 
+@pytest.mark.slow
 def test_the_order_is_the_corpus_own(verb_final):
     usual, own = verb_final
     assert usual.read("nouna adjb").tree == ("AN", "adjb", "nouna")
