@@ -48,14 +48,13 @@ def forecast(request: Request) -> dict[str, Any]:
                 "of": sizes[stage],
                 "why": _summary(list(reasons)),
                 "disk": round(sum(cost.disk for cost in costs)),
-                "scratch": round(max((cost.scratch for cost in costs), default=0)),
+                "scratch": round(sum(cost.scratch for cost in costs)),
                 "memory": round(max((cost.memory for cost in costs), default=0)),
             }
         )
-    kept = peak = 0
-    for row in rows:
-        kept += row["disk"]
-        peak = max(peak, kept + row["scratch"])
+    kept = sum(row["disk"] for row in rows)
+    # A later stage's steps may be finished while an earlier one's still hold their scratch.
+    peak = kept + max((row["scratch"] for row in rows), default=0)
     return {
         "stages": rows,
         "disk": kept,

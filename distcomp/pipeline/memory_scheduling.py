@@ -4,9 +4,9 @@ Dask's resources would do this, but only on workers that were started with them 
 """
 
 import math
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 
 from distcomp.building.workers import Item, Result
@@ -54,10 +54,9 @@ def each_within_memory(
     if not session.client or not items:
         yield from session.each(label, function, items, sizes)
         return
-    from distributed import wait
-
     waiting = list(range(len(items)))
     running: dict[Any, tuple[int, str]] = {}
+    some_have_ended = threading.Event()
 
     def start(number: int, address: str) -> None:
         options: dict[str, Any] = {"workers": [address], "allow_other_workers": True}
@@ -66,7 +65,9 @@ def each_within_memory(
             # Dask would drop this with a loose choice of worker, and a GPU takes one fit at a time.
             options = {"resources": {GPU: 1}}
         waiting.remove(number)
-        running[session.submit(label, function, items[number], **options)] = number, address
+        future = session.submit(label, function, items[number], **options)
+        future.add_done_callback(lambda _: some_have_ended.set())
+        running[future] = number, address
 
     with session.watching(label, len(items), running, sizes) as advance:
         while waiting or running:
@@ -84,8 +85,8 @@ def each_within_memory(
                             held.append(needs[number])
             if not running:  # no worker is there yet, or none large enough: take the first to come
                 start(waiting[0], "")
-            with session.client.as_current(), suppress(TimeoutError):
-                wait(list(running), timeout=1, return_when="FIRST_COMPLETED")  # workers may join
+            some_have_ended.wait(timeout=1)  # workers may join meanwhile
+            some_have_ended.clear()
             for future in [future for future in running if future.done()]:
                 result, (number, _) = session.unwrap(future.result()), running.pop(future)
                 future.release()

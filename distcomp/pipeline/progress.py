@@ -114,7 +114,7 @@ class Progress:
     ) -> None:
         """`check` is called as tasks end, and raises if the work should stop."""
         self._status, self._quiet, self._check = _StatusFile(file), quiet, check
-        self._bars = _Bars()
+        self._bars = _Bars() if not quiet and sys.stderr.isatty() else None
         self._in_step = False
         self._stage = self.label = ""
         self._place = 0
@@ -203,7 +203,7 @@ class Progress:
 
     @contextmanager
     def _bar(self, label: str, total: int) -> Iterator[Callable[[int], None] | None]:
-        if self._quiet or not sys.stderr.isatty():
+        if self._bars is None:
             yield None
             return
         with self._bars.bar(f"{self.label:<11}{label}", total) as move_bar:

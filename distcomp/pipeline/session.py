@@ -98,6 +98,7 @@ class _Shared:
     """What a session has in common with those of its steps."""
 
     supervisor: Supervisor | None = None
+    callers_tasks: set[Any] = field(default_factory=set)  # those that their client had before
     # Each session's unfinished tasks, by pool.
     demands: dict[str, dict["Session", int]] = field(default_factory=dict)
     demanding: threading.Lock = field(default_factory=threading.Lock)
@@ -143,6 +144,13 @@ class Session(ExitStack):
         self._is_stopped = True
         self._cancel(self._awaited)
 
+    def give_up(self) -> None:
+        """End every wait for a task of this command, even one that a library has handed out."""
+        if self._shared.supervisor:
+            for key, state in list(self.client.futures.items()):
+                if key not in self._shared.callers_tasks:
+                    self.client.loop.add_callback(state.cancel)
+
     def _cancel(self, futures: Iterable[Any]) -> None:
         unfinished = [future for future in list(futures) if not future.done()]
         if unfinished and self.client.status == "running":
@@ -158,6 +166,7 @@ class Session(ExitStack):
         say, report = self.progress.say, self._performance
         connection = Connection(self._cluster, self._workers, self._logs, say, bool(report))
         client = self.enter_context(connection).client
+        self._shared.callers_tasks = set(client.futures)
         if report:
             self.enter_context(performance_report(client, report, say))
         patience = self.profile.patience if self.profile else 600

@@ -1,5 +1,6 @@
 """Build every step as soon as those that it needs have ended, side by side with the others."""
 
+import math
 import time
 from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -18,6 +19,7 @@ from distcomp.store.integrity import made_from
 from distcomp.store.run_folder import RunFolder
 
 _PAUSE = 0.2  # seconds between two requests that a step stop
+_SILENCE = 10.0  # seconds for which a failure may wait unannounced for earlier steps
 
 
 class Period(NamedTuple):
@@ -71,6 +73,7 @@ class StepRunner:
         }
         ended: set[int] = set()
         first_failed, failure = len(steps), None
+        failed_at = math.inf  # until the user has been told
         while True:
             for place in [place for place, needs in waiting.items() if needs <= ended]:
                 del waiting[place]
@@ -87,6 +90,13 @@ class StepRunner:
                     self._note_time(outcome.result())
                 elif place < first_failed:
                     first_failed, failure = place, outcome.exception()
+                    failed_at = time.monotonic()
+            if underway and time.monotonic() - failed_at > _SILENCE:
+                failed_at, cause = math.inf, str(failure).partition("\n")[0]
+                self._session.progress.under(steps[first_failed].stage).say(
+                    f"{steps[first_failed].name} failed, so the run ends once the steps before "
+                    f"it are finished: {cause}"
+                )
             for session in underway.values():
                 if session.place > first_failed:
                     session.stop()
@@ -151,4 +161,5 @@ def _stop(underway: dict[Future[Period | None], Session]) -> None:
     while unfinished := [outcome for outcome in underway if not outcome.done()]:
         for outcome in unfinished:
             underway[outcome].stop()
+            underway[outcome].give_up()
         wait(unfinished, _PAUSE)

@@ -27,7 +27,7 @@ def r_factor(parts: Iterable[Matrix]) -> Matrix:
     """Return a square matrix with the singular values and right vectors of some stacked rows.
 
     It is the Cholesky factor of their products, which takes a fraction of the time of a QR
-    decomposition. Nothing is lost, since the products have twice the precision of the data.
+    decomposition. Squaring loses nothing here, since the columns of XQ are nearly orthogonal.
     """
     from scipy.linalg.lapack import dpstrf
 

@@ -26,6 +26,18 @@ def test_the_faster_pipeline_says_what_spacy_says(spacy_model, data):
     assert sum(ours != theirs for theirs, ours in pairs) <= len(pairs) / 1_000
 
 
+def test_a_lemma_that_depends_on_the_start_of_a_sentence_is_not_mistaken():
+    spacy = pytest.importorskip("spacy")
+    nlp, lookups = spacy.blank("es"), spacy.lookups.Lookups()
+    for table in ("lemma_rules", "lemma_rules_groups", "lemma_index", "lemma_exc"):
+        lookups.add_table(table, {})
+    nlp.add_pipe("lemmatizer", config={"mode": "rule"}).initialize(lookups=lookups)
+    speed_up(nlp)
+    marks = {"pos": ["ADP"] * 3, "sent_starts": [True, False, True]}
+    (doc,) = nlp.pipe([spacy.tokens.Doc(nlp.vocab, ["En"] * 3, **marks)])
+    assert [token.lemma_ for token in doc] == ["en", "En", "en"]
+
+
 def test_the_lines_hold_spacys_annotation(spacy_model, data):
     lines = (data / "corpora/en_ewt-ud-dev.conllu").read_text().splitlines()
     sentences = [line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")]

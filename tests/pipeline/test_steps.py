@@ -1,9 +1,11 @@
 """Each step names all that it needs, so that any order which respects that gives the same run."""
 
 import json
+import signal
 import threading
 from contextlib import contextmanager
 
+import dask
 import pytest
 from helpers import manifest_times, wait_until
 from numpy.testing import assert_allclose
@@ -195,6 +197,37 @@ def test_the_first_step_to_fail_in_the_plan_is_reported_and_later_ones_stop(plan
     finally:
         released.touch()
     assert plan.unfinished() == ["late", "soon", "endless", "never"]
+
+
+def test_ctrl_c_ends_a_wait_for_tasks_that_a_library_handed_out(take, client, tmp_path):
+    begun, released = tmp_path / "begun", tmp_path / "released"
+    callers_own = client.submit(abs, -7)
+
+    def task():
+        begun.touch()
+        while not released.exists():
+            threading.Event().wait(0.05)
+
+    def computing(session):
+        with session.as_scheduler("waiting"):
+            dask.delayed(task)().compute()
+
+    def interrupting(session):
+        wait_until(begun.exists)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    last_resort = threading.Timer(60, released.touch)
+    last_resort.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            take(Doing("computing", computing), Doing("interrupting", interrupting))
+        assert not released.exists()
+    finally:
+        signal.signal(signal.SIGINT, before)
+        last_resort.cancel()
+        released.touch()
+    assert callers_own.result() == 7
 
 
 def test_steps_multiply_on_one_thread_and_the_caller_gets_its_own_back(take):

@@ -37,6 +37,7 @@ def random_batch(count, width=192, rows=80):
         targets=random.integers(20, size=count).astype(np.int32),
         batches=np.array([[*random.permutation(count), -1, -1]]),
         negatives=np.array([[3, 11, 3, 17, 8]], np.int32),
+        dampings=np.array([2.0]),
     )
     return training.Parameters(table, random.normal(size=20).astype(np.float32)), examples
 
@@ -56,7 +57,7 @@ def test_a_step_follows_autograd():
         loss = loss - torch.nn.functional.logsigmoid(signs * scores).sum()
     loss.backward()
     after = training.Parameters(*map(np.copy, before))
-    training.learn_block(after, examples, (rate, rate))
+    training.learn_block(after, examples, (2 * rate, 2 * rate))
     rates = rate * np.repeat([1, PAIR_RATE, GATE_RATE], [60, 20, 5])[:, None]
     assert_allclose((before.table - after.table) / rates, table.grad, atol=0.02, rtol=0.02)
     assert_allclose((before.biases - after.biases) / rate, biases.grad, atol=0.01)
@@ -100,6 +101,7 @@ def test_examples_are_arcs_and_the_other_words_nearby():
     assert_allclose(found.scales[own], [1, 1, 0.5**0.5, 0.5**0.5])
     assert found.targets.tolist() == [0, 1, 2, 3, 4]
     of_verb = found.batches[:, 0] == 1
+    assert found.dampings[of_verb].tolist() == [8]  # the one verb is all eight negatives
     assert set(found.negatives[of_verb].ravel()) == {1}
     assert set(found.negatives[~of_verb].ravel()) == {0, 2, 3, 4}
 

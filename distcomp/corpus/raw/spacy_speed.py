@@ -11,7 +11,8 @@ import numpy as np
 
 _SETTABLE = ["TAG", "POS", "MORPH", "LEMMA", "DEP"]  # by a rule whose effect can be remembered
 _OF_THE_WORD = {"ORTH", "TEXT", "LOWER", "IS_SPACE", "IS_PUNCT", "IS_DIGIT", "IS_ALPHA"}
-_OF_A_LEMMA = ["ORTH", "TAG", "POS", "MORPH", "LEMMA"]  # all that decides one
+# All that decides a lemma. Spanish drops some capitals only at the start of a sentence.
+_OF_A_LEMMA = ["ORTH", "TAG", "POS", "MORPH", "LEMMA", "SENT_START"]
 _ANY_WORD = 0  # stands for each word that no rule singles out
 
 

@@ -25,12 +25,15 @@ class Examples(NamedTuple):
     targets: Array  # units
     batches: Array  # a row for each, of examples whose targets have one class; -1 is none
     negatives: Array  # a row of units for each batch
+    dampings: Array  # what divides each batch's rate
 
 
 class Sampling(NamedTuple):
     keep: Array  # the chance that a token of each unit is kept
     classes: Array
     noise: Array  # for each class, units in proportion to their chance of being a negative
+    # In a class of few words, one is drawn several times for a batch, whose step would overshoot.
+    dampings: Array
     negatives: int
     window: int
     without_topic: float
@@ -40,8 +43,18 @@ class Sampling(NamedTuple):
     def of(
         cls, inventory: Inventory, sample: float, negatives: int, window: int, without_topic: float
     ) -> "Sampling":
-        chances = inventory.keep(sample), inventory.classes, inventory.noise()
-        return cls(*chances, negatives, window, float(without_topic), inventory.first_gate)
+        noise = inventory.noise()
+        likeliest = np.array([np.bincount(of_class).max() / len(of_class) for of_class in noise])
+        return cls(
+            keep=inventory.keep(sample),
+            classes=inventory.classes,
+            noise=noise,
+            dampings=np.maximum(1, negatives * likeliest),
+            negatives=negatives,
+            window=window,
+            without_topic=float(without_topic),
+            first_gate=inventory.first_gate,
+        )
 
 
 def draw_examples(
@@ -62,7 +75,9 @@ def draw_examples(
         negatives.append(_negatives(noise, len(batches[-1]), sampling.negatives, random))
     # In the order of the text, so that a sentence's vectors are fetched from memory once.
     order = np.argsort(np.vstack(batches)[:, 0])
-    return Examples(*inputs, targets, np.vstack(batches)[order], np.vstack(negatives)[order])
+    ordered = np.vstack(batches)[order]
+    dampings = sampling.dampings[classes[ordered[:, 0]]]
+    return Examples(*inputs, targets, ordered, np.vstack(negatives)[order], dampings)
 
 
 def _dealt(examples: Array, size: int) -> Array:

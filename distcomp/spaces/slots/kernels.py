@@ -174,6 +174,7 @@ def learn(
     batches, size = examples.batches.shape
     for batch in range(batches):
         rate = rates[0] + (rates[1] - rates[0]) * batch / batches
+        rate /= examples.dampings[batch]
         _gather(table, examples, batch, work)
         np.dot(work.hidden, work.outputs.T, work.steps)
         _judge(table, biases, examples, batch, rate, work)
