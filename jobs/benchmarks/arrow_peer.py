@@ -2,12 +2,11 @@
 
     python arrow_peer.py PREFIX MIN_COUNT CONTEXTS FILE...
 
-It finds no phrases, and its time ends before anything is written.
+It finds no phrases and repairs no lemmas, and its time ends before anything is written.
 """
 
 import sys
 import time
-import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 from scipy import sparse
+
+from distcomp.core.spelling import plain_spelling
 
 
 def read(path: str) -> tuple[pa.Array, np.ndarray]:
@@ -48,7 +49,7 @@ def main() -> None:
     prefix, least, width, *files = sys.argv[1:]
     lemmas, firsts = zip(*map(read, files), strict=True)
     coded = pa.concat_arrays(lemmas).dictionary_encode()
-    composed = (unicodedata.normalize("NFC", lemma) for lemma in coded.dictionary.to_pylist())
+    composed = (plain_spelling(lemma) for lemma in coded.dictionary.to_pylist())
     folded = [lemma.lower().replace("i\u0307", "i") for lemma in composed]
     keys = sorted({key for key in folded if len(key) > 1 and any(map(str.isalnum, key))})
     places = pc.index_in(pa.array(folded), pa.array(keys)).fill_null(-1).to_numpy()

@@ -35,6 +35,7 @@ def measure(bench: Bench) -> Iterator[Result]:
     details = {"each": ours, "peer_each": gzip, "stages": stage_seconds(output)}
     yield Result("counting", median(ours), "gzip -dc", median(gzip), 2.2, details=details)
 
+    watched(run_command(bench.gzipped, output, "count", vocabulary__lemmas__repair=False))
     space = distcomp.open(output).space("counts")
     contexts = pq.read_table(artefact(output, "contexts").folder.path / "contexts.parquet")["key"]
     rows, columns = (Path(f"{saved}.{name}").read_text().split("\n") for name in ("rows", "cols"))
