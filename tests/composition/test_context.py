@@ -89,6 +89,7 @@ def test_an_unknown_word_matches_only_itself(demo_run):
 
 
 @both_kinds
+@pytest.mark.slow
 def test_every_question_uses_the_one_model(run):
     texts = ["red car", "steal a violin", "the old dog does not chase a cat", "Blorgsky drives"]
     vectors = np.array([run.compose(text) for text in texts])

@@ -72,6 +72,7 @@ def test_no_input_and_no_part_of_a_run_is_replaced(cli, finished, small_run, tmp
 @pytest.mark.parametrize(
     "command", ["export run svd --format dissect -o x", "report run --tables ."]
 )
+@pytest.mark.slow
 def test_none_of_several_files_is_written_if_one_is_an_input(cli, finished, command):
     before = contents(finished)
     assert "one of the run's inputs" in cli(*command.split()).stderr

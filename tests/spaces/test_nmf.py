@@ -137,6 +137,7 @@ def test_an_interrupted_fit_resumes(fit, monkeypatch, cells, repeated):
     assert len(calls) == 18 + repeated
 
 
+@pytest.mark.slow
 def test_words_and_phrases_are_projected_on_ordered_unit_components(run):
     space, counts, h = run.space(), run.space("counts"), components(artefacts(run)["nmf/transform"])
     assert_allclose(np.linalg.norm(h, axis=1), 1, atol=1e-6)
