@@ -18,9 +18,10 @@ _APOSTROPHE = r"[\u2018\u2019\u201b\u02bb\u02bc\uff07]|(?<![\d`])[`\u00b4\u2032]
 _invisible, _idle_joiner = re.compile(f"[{_INVISIBLE}]"), re.compile(_IDLE_JOINER)
 _ligature, _apostrophe = re.compile(_LIGATURE), re.compile(_APOSTROPHE)
 _hyphen = re.compile("[\u2010\u2011]")
+# These are the joiners, apostrophes and hyphens of the rules above.
+_MARKS = "\u200c\u200d\u2018\u2019\u201b\u02bb\u02bc\uff07`\u00b4\u2032\u2010\u2011"
 # Most words have none of the characters that the rules look for, and one search shows that.
-_TROUBLE = "\u200c\u200d\u2018\u2019\u201b\u02bb\u02bc\uff07`\u00b4\u2032\u2010\u2011"
-_any_rule = re.compile(f"[{_INVISIBLE}{_LIGATURE[1:-1]}{_TROUBLE}]")
+_any_rule = re.compile(f"[{_INVISIBLE}{_LIGATURE[1:-1]}{_MARKS}]")
 
 
 def plain_spelling(word: str) -> str:
